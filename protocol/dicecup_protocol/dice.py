@@ -1,0 +1,77 @@
+"""Every random number of a tournament, as a pure function of its seed. docs/fairness.md states the recipe."""
+
+import hashlib
+import hmac
+import secrets
+from dataclasses import dataclass
+from enum import StrEnum
+
+DICE_VERSION = 1
+
+
+class DiceMode(StrEnum):
+    PAIRED = "paired"  # every pair has its own dice
+    COMMON = "common"  # the n-th pair of every pairing has the same dice
+    INDEPENDENT = "independent"  # every match has its own
+
+
+def new_secret() -> str:
+    """256 random bits, in hexadecimal."""
+    return secrets.token_hex(32)
+
+
+def commitment(seed: str, salt: str) -> str:
+    """The hash that is published before the first roll, and proves afterwards that the seed was not changed."""
+    return hashlib.sha256(f"{salt}:{seed}".encode()).hexdigest()
+
+
+class Draws:
+    """An endless stream of uniform numbers that depends only on a seed and a label."""
+
+    def __init__(self, seed: str, label: str) -> None:
+        self._key = seed.encode()
+        self._label = label
+        self._blocks_made = 0
+        self._unread = iter(b"")
+
+    def below(self, bound: int) -> int:
+        """A number from 0 to `bound` - 1, for a bound of at most 256."""
+        if not 1 <= bound <= 256:
+            raise ValueError(f"one byte cannot choose among {bound}")
+        unbiased = 256 - 256 % bound
+        while True:
+            for byte in self._unread:
+                if byte < unbiased:
+                    return byte % bound
+            message = f"dicecup/{DICE_VERSION}/{self._label}/{self._blocks_made}"
+            self._unread = iter(hmac.digest(self._key, message.encode(), "sha256"))
+            self._blocks_made += 1
+
+    def between(self, low: int, high: int) -> int:
+        return low + self.below(high - low + 1)
+
+    def die(self) -> int:
+        return 1 + self.below(6)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class PairDice:
+    """The draws of the pair at one place in a schedule."""
+
+    seed: str
+    mode: DiceMode
+    pair: int  # its number in the whole schedule, from 0
+    round: int  # its number among the pairs of its pairing, from 0
+    leg: int = 0  # always 0 while a match is a single game
+
+    def start(self) -> Draws:
+        return Draws(self.seed, f"{self._place}/start")
+
+    def roll(self, mirror: int, number: int) -> Draws:
+        """The draws for roll `number` in the pair's first match (`mirror` 0) or its second (1)."""
+        place = f"{self._place}/match/{mirror}" if self.mode is DiceMode.INDEPENDENT else self._place
+        return Draws(self.seed, f"{place}/leg/{self.leg}/roll/{number}")
+
+    @property
+    def _place(self) -> str:
+        return f"round/{self.round}" if self.mode is DiceMode.COMMON else f"pair/{self.pair}"

@@ -1,0 +1,25 @@
+"""Mistakes that a user or a bot can put right. Any other exception is a bug of ours."""
+
+from collections.abc import Iterable
+
+
+class DicecupError(Exception):
+    """Its message is a sentence or two for the person who has to act on it."""
+
+
+class BadPosition(DicecupError):
+    pass
+
+
+class IllegalMove(DicecupError):
+    pass
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """Someone else's text, made short and printable so that it is safe in a message, a log or a database."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def listed(choices: Iterable[str], limit: int = 12) -> str:
+    names = list(choices)
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")

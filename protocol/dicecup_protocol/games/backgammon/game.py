@@ -1,0 +1,41 @@
+"""Backgammon as the referee sees it."""
+
+from collections.abc import Sequence
+
+from dicecup_protocol.dice import Draws
+from dicecup_protocol.games.backgammon import notation_reader
+from dicecup_protocol.games.backgammon.rules import BackgammonRules, checker_counts
+from dicecup_protocol.games.compiled import CompiledGame
+from dicecup_protocol.games.game import Board, Dice, Play
+
+START = "4HPwATDgc/ABMA"
+ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
+
+
+class Backgammon(CompiledGame):
+    """`money` scores 1 for a win, 2 for a gammon and 3 for a backgammon; `one-point` scores 1 for each."""
+
+    name = "backgammon"
+    rule_names = ("money", "one-point")
+
+    def __init__(self, rules: str) -> None:
+        super().__init__(rules, 3 if rules == "money" else 1, ROLLS)
+
+    def new_kernel(self) -> BackgammonRules:
+        return BackgammonRules(self.max_points, self.rolls)
+
+    def start(self, draws: Draws) -> str:
+        return START
+
+    def roll(self, draws: Draws, position: str, turn: int) -> Dice:
+        first, second = draws.die(), draws.die()
+        while first == second and turn == 0 and position == START:  # the opening roll is never a double
+            first, second = draws.die(), draws.die()
+        return (first, second) if first > second else (second, first)
+
+    def board(self, position: str) -> Board:
+        mine, theirs = checker_counts(position)
+        return {"mine": mine, "theirs": theirs}
+
+    def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
+        return notation_reader.plays_meant(move, self.board(position), legal, self.board)

@@ -1,0 +1,65 @@
+"""Writes a play in standard notation: `24/13`, `bar/20* 6/5`, `24/18*/13`, `8/4(2) 6/off(2)`.
+
+A point that a checker only passes through is named if, and only if, it hit there. So the text fixes the position.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython import address, pointer
+
+if not cython.compiled:
+    from dicecup_protocol.games.c_names import MAX_STEPS, Board, Journey, step_source, step_target
+
+POINT_NAMES = ("off", *map(str, range(1, 25)), "bar")
+
+
+def write_play(before: pointer[Board], after: pointer[Board]) -> str:
+    journeys = cython.declare(Journey[MAX_STEPS])  # type: ignore[misc]
+    count = trace_journeys(before, after, journeys)
+    parts = []
+    first: cython.int = 0
+    while first < count:
+        repeats: cython.int = 1
+        while first + repeats < count and same_way(address(journeys[first]), address(journeys[first + repeats])):
+            repeats += 1
+        parts.append(write_journey(address(journeys[first]), repeats))
+        first += repeats
+    return " ".join(parts) if parts else "pass"
+
+
+def trace_journeys(before: pointer[Board], after: pointer[Board], out: pointer[Journey]) -> cython.int:
+    """Joins the steps of a play, which run from the highest point down, into journeys. Returns how many."""
+    count: cython.int = 0
+    already_hit: cython.uint = 0
+    for index in range(MAX_STEPS):
+        if not after.steps[index]:
+            break
+        source, target = step_source(after.steps[index]), step_target(after.steps[index])
+        # Of several checkers that arrived here the last goes on, which leaves the one that hit in place.
+        mover: cython.int = count - 1
+        while mover >= 0 and out[mover].end != source:
+            mover -= 1
+        if mover < 0:
+            mover, count = count, count + 1
+            out[mover].start, out[mover].hits = source, 0
+        out[mover].end = target
+        if target and before.cell[target] == -1:
+            out[mover].hits |= (1 << target) & ~already_hit
+            already_hit |= 1 << target
+    return count
+
+
+def same_way(first: pointer[Journey], second: pointer[Journey]) -> cython.bint:
+    hits_on_the_way: cython.uint = (first.hits | second.hits) & ~(1 << first.end)
+    return bool(first.start == second.start and first.end == second.end and not hits_on_the_way)
+
+
+def write_journey(journey: pointer[Journey], repeats: cython.int) -> str:
+    text: str = POINT_NAMES[journey.start]
+    for point in range(journey.start - 1, journey.end - 1, -1):
+        if journey.hits >> point & 1:
+            text = f"{text}/{POINT_NAMES[point]}*"
+        elif point == journey.end:
+            text = f"{text}/{POINT_NAMES[point]}"
+    return text if repeats == 1 else f"{text}({repeats})"

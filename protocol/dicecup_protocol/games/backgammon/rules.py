@@ -1,0 +1,195 @@
+"""Backgammon's plays and scores. board.pxd has the layout of a position."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import cython
+from cython import address, cast, pointer
+
+if not cython.compiled:
+    from dicecup_protocol.games.backgammon.notation_writer import write_play
+    from dicecup_protocol.games.backgammon.position_id import read_id, write_id
+    from dicecup_protocol.games.c_names import (
+        BAR,
+        CELLS,
+        CHECKERS,
+        HOME,
+        MAX_PLAYS,
+        MAX_STEPS,
+        OFF,
+        TABLE_BITS,
+        TABLE_SIZE,
+        THEIR_BAR,
+        THEIR_OFF,
+        Board,
+        Slot,
+        State,
+        highest_bit,
+        memcmp,
+        memcpy,
+        pack_step,
+        step_source,
+        step_target,
+        turn_round,
+    )
+    from dicecup_protocol.games.rules import Rules
+
+
+class BackgammonRules(Rules):
+    high_die: list[int]
+    low_die: list[int]
+
+    # The call to `plays` that is under way.
+    dice: list[int]
+    dice_count: int
+    most_pips: int
+    found: int
+    out: pointer[State]
+    seen: list[Slot]
+    generation: int  # slots of an earlier generation are empty, so the table is never cleared
+
+    def __init__(self, max_points: int, rolls: Mapping[tuple[int, ...], int]) -> None:
+        super().__init__(max_points, MAX_PLAYS, rolls.values())
+        for outcome, (high, low) in enumerate(rolls):
+            self.high_die[outcome], self.low_die[outcome] = high, low
+
+    def plays(self, state: pointer[State], outcome: cython.int, out: pointer[State]) -> cython.int:
+        board = cast(pointer[Board], state)
+        high, low = self.high_die[outcome], self.low_die[outcome]
+        occupied: cython.uint = 0
+        for point in range(1, BAR + 1):
+            occupied |= (board.cell[point] > 0) << point
+        self.out, self.most_pips = out, -1
+        self.dice_count = MAX_STEPS if high == low else 2
+        self.dice[0], self.dice[1], self.dice[2], self.dice[3] = high, low, low, low
+        self.extend(board, occupied, 0, 0, BAR)
+        if high != low:
+            self.dice[0], self.dice[1] = low, high
+            self.extend(board, occupied, 0, 0, BAR)
+        return self.found
+
+    def extend(
+        self, board: pointer[Board], occupied: cython.uint, played: cython.int, pips: cython.int, highest: cython.int
+    ) -> cython.void:
+        """Tries the next die from every point up to `highest`. `occupied` has a bit for each point of the mover's.
+
+        Moving a rear checker first never rules out a step further on, so steps need only be tried from the top down.
+        """
+        moved = cython.declare(Board)
+        die = self.dice[played]
+        sources: cython.uint = 1 << BAR if occupied >> BAR else occupied & ((2 << highest) - 1)
+        stuck: cython.bint = True
+        while sources:
+            source = highest_bit(sources)
+            sources ^= 1 << source
+            target: cython.int = source - die
+            if target > 0 and board.cell[target] < -1:
+                continue
+            # Bearing off needs every checker home, and a die that is too large may only take the rearmost.
+            if target <= 0 and (occupied >> (HOME + 1) or (target < 0 and occupied >> (source + 1))):
+                break
+            stuck = False
+            moved = board[0]
+            moved.steps[played] = pack_step(source, die)
+            moved.cell[source] -= 1
+            now_occupied: cython.uint = occupied if moved.cell[source] else occupied ^ (1 << source)
+            if target <= 0:
+                moved.cell[OFF] += 1
+            else:
+                if moved.cell[target] == -1:
+                    moved.cell[target] = 0
+                    moved.cell[THEIR_BAR] -= 1
+                moved.cell[target] += 1
+                now_occupied |= 1 << target
+            if played + 1 == self.dice_count:
+                self.keep(address(moved), pips + die)
+            else:
+                self.extend(address(moved), now_occupied, played + 1, pips + die, source)
+        if stuck:
+            self.keep(board, pips)
+
+    def keep(self, board: pointer[Board], pips: cython.int) -> cython.void:
+        """Only the plays that use the most pips are legal: that is both dice where possible, else the larger."""
+        if pips < self.most_pips:
+            return
+        if pips > self.most_pips:
+            self.most_pips, self.found = pips, 0
+            self.generation += 1
+        # A double played from the top down cannot reach a position twice.
+        if self.dice_count == MAX_STEPS or not self.is_repeat(board):
+            cast(pointer[Board], self.out + self.found)[0] = board[0]
+            self.found += 1
+
+    def is_repeat(self, board: pointer[Board]) -> cython.bint:
+        """Whether this position has been kept already. If not, it is noted as the next play."""
+        index = table_index(board)
+        while self.seen[index].generation == self.generation:
+            if memcmp(self.out + self.seen[index].play, board, CELLS) == 0:
+                return True
+            index = (index + 1) % TABLE_SIZE
+        self.seen[index].generation, self.seen[index].play = self.generation, self.found
+        return False
+
+    def flip(self, after: pointer[State], out: pointer[State]) -> cython.void:
+        turn_round(cast(pointer[Board], after), cast(pointer[Board], out))
+
+    def result(self, after: pointer[State]) -> cython.int:
+        board = cast(pointer[Board], after)
+        if board.cell[OFF] < CHECKERS:
+            return 0
+        if board.cell[THEIR_OFF] or self.max_points == 1:
+            return 1
+        for point in range(THEIR_BAR, HOME + 1):
+            if board.cell[point]:
+                return 3
+        return 2
+
+    def promise(self, state: pointer[State], after: pointer[State]) -> cython.int:
+        """Hit, bear off, make points, leave no blots; judged only on the points that the move touches."""
+        old, new = cast(pointer[Board], state), cast(pointer[Board], after)
+        score: cython.int = 4 * (old.cell[THEIR_BAR] - new.cell[THEIR_BAR] + new.cell[OFF] - old.cell[OFF])
+        touched: cython.uint = 0
+        for index in range(MAX_STEPS):
+            touched |= 1 << step_source(new.steps[index]) | 1 << step_target(new.steps[index])
+        touched &= ~(1 << BAR | 1)
+        while touched:
+            point = highest_bit(touched)
+            touched ^= 1 << point
+            score += safety(new.cell[point]) - safety(old.cell[point])
+        return score
+
+    def read(self, position: str, out: pointer[State]) -> cython.void:
+        read_id(position, cast(pointer[Board], out))
+
+    def write(self, state: pointer[State]) -> str:
+        return write_id(cast(pointer[Board], state))
+
+    def write_move(self, state: pointer[State], after: pointer[State]) -> str:
+        return write_play(cast(pointer[Board], state), cast(pointer[Board], after))
+
+
+def safety(checkers: cython.int) -> cython.int:
+    return 2 * (checkers > 1) - (checkers == 1)
+
+
+def table_index(board: pointer[Board]) -> cython.uint:
+    """Multiplicative hashing, eight cells at a time. The first 24 cells are enough to spread the plays."""
+    golden_ratio: cython.ulonglong = 0x9E3779B97F4A7C15
+    word: cython.ulonglong = 0
+    mixed: cython.ulonglong = 0
+    for start in range(3):
+        memcpy(address(word), address(board.cell[8 * start]), 8)
+        mixed = ((mixed >> 32) + mixed + word) * golden_ratio
+    return mixed >> (64 - TABLE_BITS)
+
+
+def checker_counts(position: str) -> tuple[list[int], list[int]]:
+    """The mover's and the opponent's checkers, each on its own points 1 to 24 and then its bar."""
+    board = cython.declare(Board)
+    read_id(position, address(board))
+    mine, theirs = [], []
+    for point in range(1, BAR + 1):
+        mine.append(max(0, board.cell[point]))
+        theirs.append(max(0, -board.cell[BAR - point]))
+    return mine, theirs

@@ -1,0 +1,68 @@
+"""For mypy: the names that the game kernels get from their `.pxd` files."""
+
+from typing import Any
+
+def malloc(size: int) -> Any: ...
+def free(memory: Any) -> None: ...
+def memcmp(left: Any, right: Any, size: int) -> int: ...
+def memcpy(target: Any, source: Any, size: int) -> None: ...
+def memset(target: Any, value: int, size: int) -> None: ...
+def highest_bit(mask: int) -> int: ...
+def bit_count(mask: int) -> int: ...
+
+MAX_OUTCOMES: int
+
+class State: ...
+
+# backgammon/board.pxd
+CHECKERS: int
+POINTS: int
+HOME: int
+THEIR_BAR: int
+BAR: int
+OFF: int
+THEIR_OFF: int
+CELLS: int
+MAX_STEPS: int
+
+class Board:
+    cell: list[int]
+    steps: list[int]
+
+def pack_step(source: int, die: int) -> int: ...
+def step_source(step: int) -> int: ...
+def step_target(step: int) -> int: ...
+def turn_round(board: Any, out: Any) -> None: ...
+
+# backgammon/notation_writer.pxd
+class Journey:
+    start: int
+    end: int
+    hits: int
+
+# backgammon/position_id.pxd
+ID_LENGTH: int
+ID_BYTES: int
+
+class Key:
+    byte: list[int]
+
+# backgammon/rules.pxd
+MAX_PLAYS: int
+TABLE_BITS: int
+TABLE_SIZE: int
+
+class Slot:
+    generation: int
+    play: int
+
+# nim/rules.pxd
+MAX_COUNTERS: int
+
+class Run:
+    size: int
+    count: int
+
+class Heaps:
+    length: int
+    runs: list[Run]

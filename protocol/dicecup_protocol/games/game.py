@@ -1,0 +1,90 @@
+"""The plain-Python face of a game: all that the referee knows of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+from dicecup_protocol.dice import Draws
+from dicecup_protocol.errors import BadPosition, DicecupError, IllegalMove, listed, quoted
+
+Dice = tuple[int, ...]
+Board = dict[str, Any]
+
+MAX_MOVE_LENGTH = 200
+
+
+class Play(Struct, frozen=True, gc=False):
+    """One legal use of a whole roll, and the position it reaches, seen from the next player."""
+
+    move: str
+    position: str
+
+
+class Game(ABC):
+    """A two-player, zero-sum game without draws. A position is text, seen from the player to move."""
+
+    name: ClassVar[str]
+    rule_names: ClassVar[tuple[str, ...]]  # the default comes first
+
+    def __init__(self, rules: str, max_points: int, rolls: Mapping[Dice, int]) -> None:
+        self.rules = rules
+        self.max_points = max_points
+        # Every roll, larger die first, with the number of ways to throw it. A game without dice has just `()`.
+        self.rolls = rolls
+
+    @abstractmethod
+    def start(self, draws: Draws) -> str:
+        """The position that a pair starts from."""
+
+    @abstractmethod
+    def roll(self, draws: Draws, position: str, turn: int) -> Dice:
+        """The dice for turn number `turn` of a match, counted from 0."""
+
+    @abstractmethod
+    def canonical(self, position: str) -> str:
+        """The one standard spelling of a position. Raises BadPosition if it is malformed or impossible."""
+
+    @abstractmethod
+    def legal(self, position: str, dice: Dice) -> list[Play]:
+        """One play for each position that can be reached. An unfinished game always has at least one."""
+
+    @abstractmethod
+    def result(self, position: str) -> int:
+        """The points won by the player who has just moved, or 0 if the game goes on."""
+
+    @abstractmethod
+    def board(self, position: str) -> Board:
+        """The position as plain numbers."""
+
+    def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
+        """The plays that `move` may stand for, in a game that has more than one spelling."""
+        return []
+
+    def read_move(self, position: str, move: str, legal: Sequence[Play]) -> Play:
+        """The play in `legal` that `move` spells. Raises IllegalMove if it spells none, or several."""
+        for play in legal:
+            if play.move == move:
+                return play
+        meant = self.plays_meant(position, move, legal) if len(move) <= MAX_MOVE_LENGTH else []
+        if len(meant) == 1:
+            return meant[0]
+        problem = "is ambiguous; it could be" if meant else "is not a legal play; the choices are"
+        raise IllegalMove(f"{quoted(move)} {problem} {listed(play.move for play in meant or legal)}.")
+
+    def playable(self, position: str) -> str:
+        """Like `canonical`, but refuses a finished game too."""
+        position = self.canonical(position)
+        if self.result(position):
+            raise BadPosition(f"The game is already over in the position {quoted(position)}.")
+        return position
+
+    def checked_dice(self, dice: Sequence[int]) -> Dice:
+        """The dice as a key of `rolls`."""
+        roll = tuple(sorted(dice, reverse=True))
+        if roll in self.rolls:
+            return roll
+        needs = ["no dice", "one die from 1 to 6", "two dice from 1 to 6"][len(next(iter(self.rolls)))]
+        given = f"the roll is {quoted('-'.join(map(str, dice)))}" if dice else "no roll is given"
+        raise DicecupError(f"{self.name} with {self.rules} rules takes {needs}, but {given}.")

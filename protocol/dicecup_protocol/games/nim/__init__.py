@@ -1,0 +1,1 @@
+"""Nim, under four sets of rules."""

@@ -1,0 +1,162 @@
+"""The wire protocol. Every field that a bot sends is bounded here, so that nothing further in has to doubt it."""
+
+from enum import IntEnum, StrEnum
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.games import Board, Dice, Play, load_game
+
+PROTOCOL_VERSION = 1
+MAX_CAPACITY = 1024
+
+ShortText = Annotated[str, Meta(max_length=200)]
+TurnId = Annotated[int, Meta(ge=0, le=2**53)]
+Milliseconds = Annotated[float, Meta(ge=0, le=1e12)]
+
+
+class Ending(StrEnum):
+    PLAYED = "played"
+    TIMEOUT = "timeout"
+    ILLEGAL_MOVE = "illegal_move"
+    DISCONNECTED = "disconnected"
+    RESIGNED = "resigned"
+    ABSENT = "absent"
+
+
+class ErrorCode(StrEnum):
+    BAD_MESSAGE = "bad_message"
+    BAD_PROTOCOL = "bad_protocol"
+    BAD_TOKEN = "bad_token"
+    ILLEGAL_MOVE = "illegal_move"
+    NO_HELLO = "no_hello"
+    REPLACED = "replaced"
+    TIMEOUT = "timeout"
+    TOO_MANY_MISTAKES = "too_many_mistakes"
+    UNKNOWN_TURN = "unknown_turn"
+
+
+class CloseCode(IntEnum):
+    TRY_AGAIN = 1013
+    REFUSED = 1008  # connecting again with the same hello will not help
+
+
+class Info(Struct, omit_defaults=True, frozen=True):
+    """A bot's own account of one search. It is stored as given; only the arena's clock is official."""
+
+    think_ms: Milliseconds | None = None
+    cpu_ms: Milliseconds | None = None
+    nodes: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+    depth: Annotated[int, Meta(ge=0, le=10_000)] | None = None
+
+
+class Hello(Struct, tag="hello", omit_defaults=True):
+    protocol: int
+    token: ShortText
+    games: Annotated[list[ShortText], Meta(max_length=100)] | None = None
+    capacity: Annotated[int, Meta(ge=1, le=MAX_CAPACITY)] = 1
+    instance: ShortText | None = None
+
+
+class Move(Struct, tag="move", omit_defaults=True):
+    id: TurnId
+    move: str
+    info: Info | None = None
+
+
+class Resign(Struct, tag="resign"):
+    id: TurnId
+
+
+class Welcome(Struct, tag="welcome"):
+    protocol: int
+    bot: str
+
+
+class Turn(Struct, tag="turn"):
+    """All that a bot needs to choose a move. `position` and `board` are seen from the bot's own side."""
+
+    id: int
+    match: str
+    game: str
+    rules: str
+    position: str
+    board: Board
+    dice: Dice
+    time_ms: int
+    legal: list[Play]
+
+    def board_after(self, play: Play) -> Board:
+        """The board that `play` leaves, seen from the opponent's side, since the opponent is then to move."""
+        return load_game(self.game, self.rules).board(play.position)
+
+
+class End(Struct, tag="end"):
+    match: str
+    points: int
+    ending: str
+
+
+class Error(Struct, tag="error", omit_defaults=True):
+    code: str
+    message: str
+    id: int | None = None
+
+
+BotMessage = Hello | Move | Resign
+ArenaMessage = Welcome | Turn | End | Error
+
+
+class BadMessage(DicecupError):
+    """`salvaged` is the move itself, where only its optional `info` was at fault."""
+
+    def __init__(self, reason: str, salvaged: Move | None = None) -> None:
+        super().__init__(reason)
+        self.salvaged = salvaged
+
+
+class _MoveWithoutInfo(Struct):
+    type: Literal["move"]
+    id: TurnId
+    move: str
+
+
+encode = msgspec.json.Encoder().encode
+_decode_from_bot = msgspec.json.Decoder(BotMessage).decode
+_decode_from_arena = msgspec.json.Decoder(ArenaMessage).decode
+
+
+def decode_from_bot(frame: str | bytes) -> BotMessage:
+    if not isinstance(frame, str):
+        raise BadMessage("Send JSON in text frames, not binary ones.")
+    try:
+        message: BotMessage = _decode_from_bot(frame)
+    except RecursionError:
+        raise BadMessage("The message is nested too deeply.") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        reason = quoted(str(error), 200)
+        if move := _salvage_move(frame):
+            raise BadMessage(f"The move counts, but its info was dropped: {reason}.", move) from None
+        raise BadMessage(f"The message is not a valid hello, move or resign: {reason}.") from None
+    return message
+
+
+def _salvage_move(frame: str) -> Move | None:
+    try:
+        bare = msgspec.json.decode(frame, type=_MoveWithoutInfo)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return Move(bare.id, bare.move)
+
+
+def decode_from_arena(frame: str | bytes) -> ArenaMessage | None:
+    """None for a type of message that this release does not know."""
+    try:
+        message: ArenaMessage = _decode_from_arena(frame)
+    except msgspec.DecodeError as error:
+        if str(error).endswith("`$.type`"):
+            return None
+        raise BadMessage(f"The arena sent a message that cannot be read: {error}.") from None
+    return message
