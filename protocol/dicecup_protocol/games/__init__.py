@@ -4,10 +4,11 @@ from functools import cache
 
 from dicecup_protocol.errors import DicecupError, listed, quoted
 from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.compiled import CompiledGame
 from dicecup_protocol.games.game import Board, Dice, Game, Play
 from dicecup_protocol.games.nim.game import Nim
 
-__all__ = ["GAMES", "Board", "Dice", "Game", "Play", "load_game"]
+__all__ = ["GAMES", "Board", "Dice", "Game", "Play", "load_compiled_game", "load_game"]
 
 GAMES: dict[str, type[Game]] = {"backgammon": Backgammon, "nim": Nim}
 
@@ -21,3 +22,10 @@ def load_game(name: str, rules: str | None = None) -> Game:
     if rules is not None and rules.lower() not in kind.rule_names:
         raise DicecupError(f"{kind.name} has no rules called {quoted(rules)}; choose from {listed(kind.rule_names)}.")
     return kind(rules.lower() if rules else kind.rule_names[0])
+
+
+def load_compiled_game(name: str, rules: str | None = None) -> CompiledGame:
+    game = load_game(name, rules)
+    if not isinstance(game, CompiledGame):
+        raise DicecupError(f"The searches need compiled rules, which {game.name} does not have.")
+    return game

@@ -1,0 +1,106 @@
+"""From a description such as `star2:depth=3` or `./mine.py` to a bot."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dicecup_bots import builtin
+from dicecup_bots.bot import Bot
+from dicecup_bots.evaluation import EVALUATORS
+from dicecup_bots.search.depth_limited import MAX_DEPTH
+from dicecup_bots.user_file import FileBot
+from dicecup_protocol.errors import DicecupError, listed, quoted
+
+MAX_WORKERS = 256
+
+
+BUILTINS: dict[str, type[Bot]] = {
+    "expectimax": builtin.ExpectimaxBot,
+    "parallel-expectimax": builtin.ParallelExpectimaxBot,
+    "star2": builtin.Star2Bot,
+    "mcts": builtin.MctsBot,
+    "random": builtin.RandomBot,
+}
+
+
+def _count(most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,20}", text) or not 1 <= int(text) <= most:
+            raise ValueError(f"a whole number from 1 to {most:,}")
+        return int(text)
+
+    return read
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise ValueError("a number of seconds above 0 and up to 86,400")
+    return seconds
+
+
+def _evaluator(text: str) -> str:
+    if text not in EVALUATORS:
+        raise ValueError(f"one of: {listed(EVALUATORS)}")
+    return text
+
+
+def _text(text: str) -> str:
+    if not text or not text.isprintable():
+        raise ValueError("some printable text")
+    return text
+
+
+_READERS: dict[str, Callable[[str], Any]] = {
+    "depth": _count(MAX_DEPTH),
+    "width": _count(1_000_000),
+    "simulations": _count(builtin.MAX_SIMULATIONS),
+    "time": _seconds,
+    "eval": _evaluator,
+    "seed": _text,
+    "workers": _count(MAX_WORKERS),
+    "name": _text,
+}
+
+
+def keys_of(kind: type[Bot]) -> list[str]:
+    fields = {field.name for field in dataclasses.fields(kind)}
+    return [key for key in _READERS if key in fields]
+
+
+def parse_bot(description: str) -> Bot:
+    """Without a `name`, a built-in bot is called by its description, and a file by its name less `.py`."""
+    head, _, options = description.partition(":")
+    if kind := BUILTINS.get(head.strip().lower()):
+        return kind(**{"name": description.strip(), **_read_options(head, options, kind)})
+    file = re.fullmatch(r"(?P<path>.+?\.py)(?::(?P<options>.*))?", description)
+    if file is None:
+        raise DicecupError(f"There is no bot called {quoted(head)}; give a .py file or one of {listed(BUILTINS)}.")
+    path = Path(file["path"]).expanduser()
+    if not path.is_file():
+        raise DicecupError(f"There is no file {quoted(file['path'], 200)}.")
+    settings = _read_options(path.name, file["options"] or "", FileBot)
+    return FileBot(**{"name": path.stem, "path": path.absolute(), **settings})
+
+
+def _read_options(bot: str, options: str, kind: type[Bot]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for option in filter(str.strip, options.split(",")):
+        key, equals, value = (part.strip() for part in option.partition("="))
+        if not equals:
+            raise DicecupError(f"Write each setting of {bot} as key=value, not as {quoted(option)}.")
+        if key not in keys_of(kind):
+            raise DicecupError(f"{bot} has no setting {quoted(key)}; it takes {listed(keys_of(kind))}.")
+        if key in settings:
+            raise DicecupError(f"{bot} is given {key} twice.")
+        try:
+            settings[key] = _READERS[key](value)
+        except ValueError as error:
+            raise DicecupError(f"The {key} of {bot} must be {error}, not {quoted(value)}.") from None
+    return settings

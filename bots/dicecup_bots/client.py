@@ -1,0 +1,109 @@
+"""Connects a player to an arena, and connects again whenever the line drops."""
+
+import asyncio
+import logging
+import random
+import secrets
+import time
+from collections.abc import Callable, Sequence
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidHandshake
+
+from dicecup_bots.player import Player
+from dicecup_protocol.addresses import ArenaAddress
+from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.messages import (
+    PROTOCOL_VERSION,
+    CloseCode,
+    End,
+    Error,
+    Hello,
+    Turn,
+    Welcome,
+    decode_from_arena,
+    encode,
+)
+
+logger = logging.getLogger(__name__)
+
+FIRST_CONTACT_SECONDS = 10.0
+BACK_OFF_SECONDS = (0.1, 3.0)
+
+
+class Client:
+    def __init__(
+        self,
+        player: Player,
+        address: ArenaAddress,
+        token: str,
+        games: Sequence[str] | None = None,
+        on_welcome: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._player = player
+        self._address = address
+        self._on_welcome = on_welcome
+        # With the same instance, a new connection takes over from one that the arena still believes in.
+        self._hello = Hello(PROTOCOL_VERSION, token, list(games) if games else None, player.capacity, secrets.token_hex(8))
+        self._last_error = "it gave no reason."
+        self._welcomed_at: float | None = None
+
+    async def run(self) -> None:
+        """Plays until it is cancelled. Raises DicecupError if the arena refuses the bot or is never reached."""
+        started = time.monotonic()
+        delay = BACK_OFF_SECONDS[0]
+        while True:
+            await self._player.pool.executor()  # say hello only when warm
+            attempt = time.monotonic()
+            trouble = await self._play_until_dropped()
+            if self._welcomed_at is None and attempt - started > FIRST_CONTACT_SECONDS:
+                raise DicecupError(f"No arena answers at {self._address.http} ({trouble}).")
+            if self._welcomed_at is not None and attempt <= self._welcomed_at < time.monotonic() - 1:
+                delay = BACK_OFF_SECONDS[0]
+            if delay == BACK_OFF_SECONDS[0]:
+                logger.warning("No connection to %s (%s); trying again.", self._address.http, trouble)
+            await asyncio.sleep(delay * random.uniform(0.5, 1))
+            delay = min(2 * delay, BACK_OFF_SECONDS[1])
+
+    async def _play_until_dropped(self) -> str:
+        proxy = None if self._address.is_local else True
+        try:
+            async with connect(self._address.websocket, compression=None, proxy=proxy, close_timeout=1) as socket:
+                await socket.send(encode(self._hello), text=True)
+                await self._serve(socket)
+        except ConnectionClosed as closed:
+            if closed.rcvd is not None and closed.rcvd.code == CloseCode.REFUSED:
+                raise DicecupError(f"The arena refused the bot: {self._last_error}") from None
+        except (OSError, InvalidHandshake) as error:
+            return str(error) or type(error).__name__
+        return "the connection was closed"
+
+    async def _serve(self, socket: ClientConnection) -> None:
+        thinking: set[int] = set()
+        try:
+            async with asyncio.TaskGroup() as answers:
+                while True:
+                    match decode_from_arena(await socket.recv()):
+                        case Turn() as turn:
+                            thinking.add(turn.id)
+                            answers.create_task(self._answer(socket, turn, thinking))
+                        case Welcome(bot=name):
+                            self._welcomed_at = time.monotonic()
+                            logger.info("Connected to %s as %s.", self._address.http, name)
+                            self._on_welcome()
+                        case End() as end:
+                            logger.info("Match %s: %+d (%s).", end.match, end.points, end.ending)
+                        case Error(message=message):
+                            self._last_error = message
+                            logger.warning("The arena tells %s: %s", self._player.bot.name, message)
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        finally:
+            if thinking:  # a running search cannot be cancelled, and would hold up the next connection's turns
+                self._player.pool.kill()
+
+    async def _answer(self, socket: ClientConnection, turn: Turn, thinking: set[int]) -> None:
+        reply = await self._player.answer(turn)
+        thinking.discard(turn.id)
+        await socket.send(encode(reply), text=True)
+        await self._player.pool.executor()  # replace dead workers while no clock is running

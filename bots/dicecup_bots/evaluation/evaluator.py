@@ -1,0 +1,43 @@
+"""What a search needs of an evaluator."""
+
+from __future__ import annotations
+
+import cython
+from cython import address, pointer
+
+if not cython.compiled:
+    from dicecup_protocol.games.c_names import State
+    from dicecup_protocol.games.rules import Rules
+
+
+class Evaluator:
+    """Scores finished games and calls all others even. Subclasses know more."""
+
+    rules: Rules
+
+    def __init__(self, rules: Rules) -> None:
+        if rules is None:
+            raise TypeError("an evaluator needs a game's rules")
+        self.rules = rules
+
+    def estimate(self, after: pointer[State]) -> cython.double:
+        """Expected points for the player who has just moved, in an unfinished game.
+
+        It must lie within plus and minus `max_points`: pruning relies on that, and goes silently wrong otherwise.
+        """
+        return 0.0
+
+    def value(self, after: pointer[State]) -> cython.double:
+        points = self.rules.result(after)
+        return points if points else self.estimate(after)
+
+    def judge(self, position: str) -> float:
+        """The value of a play's `position` for the player who made the play."""
+        after = cython.declare(State)
+        self.read_after(position, address(after))
+        return self.value(address(after))
+
+    def read_after(self, position: str, out: pointer[State]) -> cython.void:
+        state = cython.declare(State)
+        self.rules.read(position, address(state))
+        self.rules.flip(address(state), out)

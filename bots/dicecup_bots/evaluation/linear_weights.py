@@ -1,0 +1,2 @@
+from collections import defaultdict
+WEIGHTS = defaultdict(lambda: (0,0,0,0))

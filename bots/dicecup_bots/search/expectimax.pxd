@@ -1,0 +1,7 @@
+cimport cython
+from dicecup_bots.search.depth_limited cimport DepthLimitedSearch
+from dicecup_protocol.games.rules cimport State
+
+@cython.final
+cdef class Expectimax(DepthLimitedSearch):
+    pass

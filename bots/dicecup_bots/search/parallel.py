@@ -1,0 +1,119 @@
+"""Expectimax with the children of the top chance nodes shared among workers.
+
+After Lamanosa, Lim, Manarang, Sagum and Vitug (2013), who split chance nodes among threads. We split only those
+below the root's plays, which is enough to fill a pool; without dice, that is the root's plays themselves.
+The children's values are summed in the serial search's order, so play and value match it to the last bit.
+"""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
+from dicecup_protocol.games import Dice
+
+# A task's round trip costs about 0.4 ms, so a share of fewer nodes than this gains nothing.
+MIN_NODES_PER_TASK = 25_000
+MAX_TASKS_PER_WORKER = 4
+
+Child = tuple[str, int]  # a position and an outcome
+
+
+class Branch(NamedTuple):
+    """One of the root's plays."""
+
+    play: int
+    position: str
+    points: int  # if it ends the game
+
+
+@dataclass(frozen=True)
+class Root:
+    branches: list[Branch]
+    nodes: int
+
+
+@dataclass
+class Share:
+    """What one task found."""
+
+    values: dict[Child, float]
+    nodes: int = 0
+    stopped: bool = False
+    reached_horizon: bool = False
+    cpu_seconds: float = 0.0
+
+
+async def deepen_in_parallel(
+    setup: Setup, position: str, dice: Dice, limit: Limit, executor: Executor, workers: int
+) -> Deepening:
+    """The same answer as `deepen`. Iterations too small to gain from splitting are left to one worker."""
+    run = asyncio.get_running_loop().run_in_executor
+    if workers == 1:
+        return await run(executor, deepen, setup, position, dice, limit)
+    progress, root = await run(executor, _deepen_while_small, setup, position, dice, limit)
+    outcomes = range(len(setup.compiled_game.rolls))
+    children = [(branch.position, outcome) for branch in root.branches if not branch.points for outcome in outcomes]
+    while not progress.done:
+        tasks_per_worker = int(progress.next_nodes / (4 * MIN_NODES_PER_TASK * workers))
+        tasks = min(workers * max(1, min(tasks_per_worker, MAX_TASKS_PER_WORKER)), len(children))
+        # Interleaved, so that each task has its part of the doubles and of the plays that lead to long lines.
+        shares = await asyncio.gather(
+            *(
+                run(executor, _search_share, setup, children[task::tasks], progress.depth, limit.deadline)
+                for task in range(tasks)
+            )
+        )
+        progress.record(_combine(setup, root, shares))
+        progress.cpu_seconds += sum(share.cpu_seconds for share in shares)
+    return progress
+
+
+def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -> tuple[Deepening, Root]:
+    progress = deepen(setup, position, dice, limit, node_limit=2 * MIN_NODES_PER_TASK)
+    if progress.done:
+        return progress, Root([], 0)
+    search, game = searcher(setup), setup.compiled_game
+    legal = game.legal(position, dice)
+    branches = [
+        Branch(play, legal[play].position, game.result(legal[play].position))
+        for play in search.root_plays(position, game.outcome(dice))
+    ]
+    return progress, Root(branches, search.nodes + len(branches))
+
+
+def _search_share(setup: Setup, children: Sequence[Child], depth: int, deadline: float) -> Share:
+    cpu_start = time.process_time()
+    search, share = searcher(setup), Share({})
+    for child in children:
+        share.values[child] = search.roll_value(*child, depth, deadline)
+        share.nodes += search.nodes
+        share.stopped |= search.stopped
+        share.reached_horizon |= search.reached_horizon
+    share.cpu_seconds = time.process_time() - cpu_start
+    return share
+
+
+def _combine(setup: Setup, root: Root, shares: Sequence[Share]) -> Iteration:
+    values = {child: value for share in shares for child, value in share.values.items()}
+    weights = setup.compiled_game.rolls.values()
+
+    def value_of(branch: Branch) -> float:
+        if branch.points:
+            return float(branch.points)
+        total = 0.0
+        for outcome, weight in enumerate(weights):  # not sum(), which rounds differently from Python 3.12 on
+            total += weight * values[branch.position, outcome]
+        return -(total / sum(weights))
+
+    best = max(root.branches, key=value_of)
+    return Iteration(
+        best.play,
+        value_of(best),
+        root.nodes + sum(share.nodes for share in shares),
+        any(share.stopped for share in shares),
+        any(share.reached_horizon for share in shares),
+    )

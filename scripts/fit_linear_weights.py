@@ -1,0 +1,83 @@
+"""Fits the linear evaluator's weights to its own self-play, and prints linear_weights.py.
+
+Starting from zero, each generation plays money games at depth 1 and is fitted to their TD(lambda) returns.
+"""
+
+import math
+import random
+import sys
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from dicecup_bots.evaluation.linear import LinearEvaluator, feature_names
+from dicecup_bots.search.expectimax import Expectimax
+from dicecup_protocol.games import load_compiled_game
+from dicecup_protocol.games.backgammon.game import START
+
+GAMES_BY_GENERATION = [500] * 10 + [3000] * 4
+LAMBDA = 0.8
+RIDGE = 1.0
+GAME = load_compiled_game("backgammon", "money")
+NAMES = feature_names()
+HEADER = '''"""Made by scripts/fit_linear_weights.py, from the evaluator's own self-play."""
+
+# In contact: the mover's weight, the opponent's. In a race: the same.
+WEIGHTS = {'''
+
+
+def table(weights: np.ndarray) -> dict[str, list[float]]:
+    return dict(zip(NAMES, weights.reshape(4, -1).T.round(4).tolist(), strict=True))
+
+
+def self_play(evaluator: LinearEvaluator, games: int, rng: random.Random) -> list[np.ndarray]:
+    """For each phase, a row for each position reached: its features, the stakes both ways, and its return."""
+    search = Expectimax(evaluator)
+    rows: list[list[list[float]]] = [[], []]
+    for _ in range(games):
+        positions = [START]
+        while not GAME.result(positions[-1]):
+            dice = GAME.checked_dice([rng.randint(1, 6), rng.randint(1, 6)])
+            play, _ = search.best_play(positions[-1], GAME.outcome(dice), 1, math.inf)
+            positions.append(GAME.legal(positions[-1], dice)[play].position)
+        blended = GAME.result(positions[-1])
+        for position in reversed(positions[1:-1]):
+            survey, target = evaluator.explain(position), -blended
+            features = [side[name] for side in survey["sides"] for name in NAMES]
+            rows[survey["phase"]].append([*features, survey["most_won"], survey["most_lost"], target])
+            blended = (1 - LAMBDA) * evaluator.judge(position) + LAMBDA * target
+    return [np.array(phase) for phase in rows]
+
+
+def fit(rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+    features, (most_won, most_lost, returns) = rows[:, :-3], rows[:, -3:].T
+
+    def bend(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        total = features @ weights
+        return total, 1 / np.sqrt(1 + (total / np.where(total > 0, most_won, most_lost)) ** 2)
+
+    def residuals(weights: np.ndarray) -> np.ndarray:
+        total, shrink = bend(weights)
+        return np.concatenate([total * shrink - returns, RIDGE * weights])
+
+    def jacobian(weights: np.ndarray) -> np.ndarray:
+        return np.vstack([features * bend(weights)[1][:, None] ** 3, RIDGE * np.eye(len(weights))])
+
+    return least_squares(residuals, start, jacobian, max_nfev=8).x
+
+
+def main() -> None:
+    rng = random.Random(1)
+    weights = np.zeros((2, 2 * len(NAMES)))
+    for generation, games in enumerate(GAMES_BY_GENERATION, 1):
+        phases = self_play(LinearEvaluator(GAME.new_kernel(), table(weights)), games, rng)
+        weights = np.array([fit(rows, start) for rows, start in zip(phases, weights, strict=True)])
+        print(f"generation {generation} of {len(GAMES_BY_GENERATION)}", file=sys.stderr)
+    print(HEADER)
+    for name, row in table(weights).items():
+        print(f'    "{name}": {tuple(weight + 0.0 for weight in row)},')
+    print("}")
+
+
+if __name__ == "__main__":
+    main()
