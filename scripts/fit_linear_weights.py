@@ -1,6 +1,6 @@
 """Fits the linear evaluator's weights to its own self-play, and prints linear_weights.py.
 
-Starting from zero, each generation plays money games at depth 1 and is fitted to their TD(lambda) returns.
+Starting from a beginner's guess, each generation plays money games at depth 1 and is fitted to their TD(lambda) returns.
 """
 
 import math
@@ -16,6 +16,8 @@ from dicecup_protocol.games import load_compiled_game
 from dicecup_protocol.games.backgammon.game import START
 
 GAMES_BY_GENERATION = [500] * 10 + [3000] * 4
+# Players who hit at every chance and never make a point take 10,000 turns to finish, so zero is no place to start.
+FIRST_GUESS = {"pips": -0.01, "blots": -0.05, "home_points": 0.1, "borne_off": 0.05}
 LAMBDA = 0.8
 RIDGE = 1.0
 GAME = load_compiled_game("backgammon", "money")
@@ -68,7 +70,8 @@ def fit(rows: np.ndarray, start: np.ndarray) -> np.ndarray:
 
 def main() -> None:
     rng = random.Random(1)
-    weights = np.zeros((2, 2 * len(NAMES)))
+    guess = np.array([FIRST_GUESS.get(name, 0.0) for name in NAMES])
+    weights = np.tile([*guess, *-guess], (2, 1))
     for generation, games in enumerate(GAMES_BY_GENERATION, 1):
         phases = self_play(LinearEvaluator(GAME.new_kernel(), table(weights)), games, rng)
         weights = np.array([fit(rows, start) for rows, start in zip(phases, weights, strict=True)])

@@ -1,0 +1,3 @@
+"""The Alembic environment. Each file in `versions/` starts with its four-digit revision, and is never edited."""
+
+VERSION_TABLE = "dicecup_version"

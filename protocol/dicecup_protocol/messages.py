@@ -24,6 +24,7 @@ class Ending(StrEnum):
     DISCONNECTED = "disconnected"
     RESIGNED = "resigned"
     ABSENT = "absent"
+    TOO_LONG = "too_long"  # nobody wins
 
 
 class ErrorCode(StrEnum):
@@ -32,13 +33,15 @@ class ErrorCode(StrEnum):
     BAD_TOKEN = "bad_token"
     ILLEGAL_MOVE = "illegal_move"
     NO_HELLO = "no_hello"
+    OVERLOADED = "overloaded"
     REPLACED = "replaced"
     TIMEOUT = "timeout"
-    TOO_MANY_MISTAKES = "too_many_mistakes"
+    TOO_MANY_MESSAGES = "too_many_messages"
     UNKNOWN_TURN = "unknown_turn"
 
 
 class CloseCode(IntEnum):
+    GOING_AWAY = 1001
     TRY_AGAIN = 1013
     REFUSED = 1008  # connecting again with the same hello will not help
 
@@ -87,6 +90,7 @@ class Turn(Struct, tag="turn"):
     dice: Dice
     time_ms: int
     legal: list[Play]
+    bank_ms: int = 0  # the part of `time_ms` that is kept for later moves if it is not used
 
     def board_after(self, play: Play) -> Board:
         """The board that `play` leaves, seen from the opponent's side, since the opponent is then to move."""

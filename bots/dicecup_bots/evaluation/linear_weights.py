@@ -1,2 +1,23 @@
-from collections import defaultdict
-WEIGHTS = defaultdict(lambda: (0,0,0,0))
+"""Made by scripts/fit_linear_weights.py, from the evaluator's own self-play."""
+
+# In contact: the mover's weight, the opponent's. In a race: the same.
+WEIGHTS = {
+    "tempo": (-0.2906, -0.2906, -0.3145, -0.3145),
+    "pips": (0.0279, -0.0288, 0.0091, -0.0211),
+    "pip_share": (-0.5519, 0.631, -0.566, 0.7477),
+    "borne_off": (0.0495, -0.0425, 0.1009, -0.1221),
+    "on_bar": (-0.173, 0.1424, 0.0, 0.0),
+    "back_checkers": (-0.0698, 0.0836, -0.2511, -0.1035),
+    "outside_home": (0.03, -0.0385, -0.0303, 0.063),
+    "buried": (-0.0575, 0.061, -0.0652, 0.058),
+    "stacked": (-0.0166, 0.018, -0.0462, 0.0466),
+    "home_points": (0.09, -0.0927, 0.0945, -0.0834),
+    "outfield_points": (0.0143, -0.0049, 0.1229, -0.1129),
+    "anchors": (-0.0944, 0.0324, -0.1233, 0.4024),
+    "prime": (0.0744, -0.0574, 0.0144, -0.0076),
+    "blocking": (0.0386, -0.0241, 0.0, 0.0),
+    "shut_out": (0.0028, -0.0012, 0.0, 0.0),
+    "blots": (0.0121, -0.0255, 0.087, -0.075),
+    "direct_shots": (-0.0259, 0.0182, 0.0, 0.0),
+    "pips_at_risk": (-0.009, 0.0013, 0.0, 0.0),
+}

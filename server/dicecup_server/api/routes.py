@@ -1,0 +1,146 @@
+"""Version 1 of the API. Each function's docstring is its description in /openapi.json."""
+
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi.security import HTTPBearer
+
+from dicecup_protocol.dice import DiceMode
+from dicecup_server import limits
+from dicecup_server.records import (
+    API_PATH,
+    Conflict,
+    Credentials,
+    MatchRecord,
+    NewBot,
+    NewTournament,
+    RegisteredBot,
+    Report,
+    Scope,
+    Standing,
+    Timing,
+    Tournament,
+)
+from dicecup_server.services import Services
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+async def _scope(
+    tournament: Annotated[int | None, Query(ge=0, le=limits.LARGEST_ID)] = None,
+    game: str | None = None,
+    rules: str | None = None,
+) -> Scope:
+    return Scope(tournament, game, rules)
+
+
+ServicesOf = Annotated[Services, Depends(_services)]
+ScopeOf = Annotated[Scope, Depends(_scope)]
+TournamentId = Annotated[int, Path(ge=0, le=limits.LARGEST_ID)]
+Offset = Annotated[int, Query(ge=0, le=limits.LARGEST_ID)]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
+ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is what enforces it
+
+router = APIRouter(prefix=API_PATH)
+
+
+@router.get("/bots")
+async def list_bots(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[RegisteredBot]:
+    """Oldest first."""
+    bots = await services.reader.bots(offset, limit)
+    return [replace(bot, connections=len(services.lobby.connections(bot.name))) for bot in bots]
+
+
+@router.post("/bots", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
+async def register_bot(services: ServicesOf, bot: NewBot) -> Credentials:
+    """The token is shown this once."""
+    return await services.register(bot.name)
+
+
+@router.post("/bots/revoke", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
+async def revoke_token(services: ServicesOf, bot: NewBot) -> None:
+    """Closes the bot's connections. Its results stay, and it can be registered again."""
+    await services.revoke(bot.name)
+
+
+@router.get("/tournaments")
+async def list_tournaments(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[Tournament]:
+    """Oldest first."""
+    return [services.annotated(tournament) for tournament in await services.reader.tournaments(offset, limit)]
+
+
+@router.post("/tournaments", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
+async def create_tournament(services: ServicesOf, new: NewTournament) -> Tournament:
+    """It starts at once, with whichever of its bots are connected."""
+    return await show_tournament(services, await services.create(new))
+
+
+@router.get("/tournaments/{tournament}")
+async def show_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+    """Its settings and progress; cheap enough to poll."""
+    return services.annotated(await services.reader.tournament(tournament))
+
+
+@router.post("/tournaments/{tournament}/pause", dependencies=ADMIN)
+async def pause_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+    """Pairs in flight are played to their end."""
+    await services.director.pause(tournament)
+    return await show_tournament(services, tournament)
+
+
+@router.post("/tournaments/{tournament}/resume", dependencies=ADMIN)
+async def resume_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+    await services.director.resume(tournament)
+    return await show_tournament(services, tournament)
+
+
+@router.post("/tournaments/{tournament}/cancel", dependencies=ADMIN)
+async def cancel_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+    """Ends it for good, and reveals its seed. Finished pairs stay; those in flight are dropped."""
+    await services.director.cancel(tournament)
+    return await show_tournament(services, tournament)
+
+
+@router.get("/tournaments/{tournament}/report")
+async def show_report(services: ServicesOf, tournament: TournamentId) -> Report:
+    """The tournament with its leaderboard, timing and cross-table."""
+    return services.annotated(await services.reader.report(tournament))
+
+
+@router.get("/tournaments/{tournament}/positions")
+async def list_start_positions(services: ServicesOf, tournament: TournamentId) -> list[str]:
+    """The start positions that it was given, once it has ended."""
+    if not (await services.reader.tournament(tournament)).status.ended:
+        raise Conflict("The start positions are shown once the tournament has ended.")
+    return await services.reader.positions(tournament)
+
+
+@router.get("/tournaments/{tournament}/matches")
+async def list_matches(
+    services: ServicesOf,
+    tournament: TournamentId,
+    from_pair: Offset = 0,
+    pairs: Annotated[int, Query(ge=1, le=limits.PAGE_PAIRS)] = limits.PAGE_PAIRS,
+) -> list[MatchRecord]:
+    """Both matches of each of the next finished pairs, with their moves."""
+    about = await services.reader.tournament(tournament)
+    if about.settings.dice is DiceMode.COMMON and not about.status.ended:
+        raise Conflict("On common dice, matches are shown once the tournament has ended: others still get their rolls.")
+    return await services.reader.matches(tournament, from_pair, pairs)
+
+
+@router.get("/leaderboard")
+async def show_leaderboard(services: ServicesOf, scope: ScopeOf) -> list[Standing]:
+    """Of one tournament, ranked by points; or over all of one game and rules, ranked by rating."""
+    return await services.reader.leaderboard(scope)
+
+
+@router.get("/timing")
+async def show_timing(services: ServicesOf, scope: ScopeOf) -> list[Timing]:
+    """Of one tournament, or over all of one game and rules. Forced moves are left out."""
+    return await services.reader.timing(scope)

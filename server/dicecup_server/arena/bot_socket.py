@@ -1,0 +1,88 @@
+"""A websocket that cannot hold the arena up: sending never waits, and what it buffers and reads is bounded."""
+
+import logging
+import socket
+import time
+from typing import Any
+
+from websockets.asyncio.server import Server, ServerConnection, broadcast
+from websockets.protocol import Event, State
+from websockets.server import ServerProtocol
+
+from dicecup_protocol.messages import ArenaMessage, CloseCode, Error, ErrorCode, encode
+from dicecup_server import limits
+
+logger = logging.getLogger(__name__)
+
+CLOSE_SECONDS = 1.0
+DEAD_PEER_MS = 30_000
+FRAMES_FOR_A_REPLY = 4  # some libraries send a message in fragments
+READ_STEP_BYTES = 4096
+
+
+class BotSocket(ServerConnection):
+    def __init__(self, server: Server, **ignored: Any) -> None:
+        super().__init__(
+            ServerProtocol(max_size=limits.MESSAGE_BYTES, logger=server.logger),
+            server,
+            # A simple bot answers no pings while it thinks. Pings only give TCP something to notice a dead peer by.
+            ping_timeout=None,
+            close_timeout=CLOSE_SECONDS,
+            write_limit=2 * limits.UNREAD_BYTES,  # never reached, so that closing never waits for a full buffer
+        )
+        self.dismissed = False
+        self._spare_frames = float(limits.SPARE_FRAMES)
+        self._refilled_at = time.monotonic()
+        self._frames_due = 0
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DEAD_PEER_MS)
+
+    def post(self, message: ArenaMessage) -> None:
+        """Sends without waiting. A peer that has let too much pile up is cut off, since it could not be told."""
+        if self.transport.is_closing():
+            return
+        broadcast((self,), encode(message), text=True)
+        if self.transport.get_write_buffer_size() > limits.UNREAD_BYTES:
+            logger.warning("Cut off %s, which had stopped reading.", self.remote_address)
+            self.transport.abort()
+
+    def expect_reply(self) -> None:
+        self._frames_due = min(self._frames_due + FRAMES_FOR_A_REPLY, 10_000)
+
+    def dismiss(self, code: ErrorCode, reason: str, close_code: CloseCode = CloseCode.REFUSED) -> None:
+        """Says why, and closes. Whatever still comes is thrown away unread."""
+        if self.dismissed:
+            return
+        self.post(Error(code, reason))
+        self.dismissed = True
+        if self.state is State.OPEN and not self.transport.is_closing():
+            self.protocol.fail(close_code, code)
+            self.send_data()
+        # Not at once: closing with input pending resets the connection, and the peer might lose the reason.
+        self.loop.call_later(CLOSE_SECONDS, self.transport.abort)
+
+    def data_received(self, data: bytes) -> None:
+        """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
+        for start in range(0, len(data), READ_STEP_BYTES):
+            if not self.dismissed:
+                super().data_received(data[start : start + READ_STEP_BYTES])
+
+    def process_event(self, event: Event) -> None:
+        if self._frames_due:
+            self._frames_due -= 1
+        elif not self._take_spare_frame():
+            self.dismiss(
+                ErrorCode.TOO_MANY_MESSAGES,
+                f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second.",
+            )
+        if not self.dismissed:
+            super().process_event(event)
+
+    def _take_spare_frame(self) -> bool:
+        now = time.monotonic()
+        earned = (now - self._refilled_at) * limits.SPARE_FRAMES_A_SECOND
+        self._spare_frames, self._refilled_at = min(self._spare_frames + earned, limits.SPARE_FRAMES) - 1, now
+        return self._spare_frames >= 0

@@ -1,0 +1,77 @@
+"""Who is connected, and which connection holds which seats."""
+
+import itertools
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from dicecup_server.arena.clock import Clock
+from dicecup_server.arena.connection import Connection
+from dicecup_server.arena.seat import Seat
+from dicecup_server.records import Settings
+
+
+class Lobby:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        # Microseconds pass faster than turns do, so a restarted arena begins above every id that it has used.
+        self.turn_ids = itertools.count(time.time_ns() // 1000)
+        self.on_change: Callable[[], object] = lambda: None
+        self._connections: defaultdict[str, list[Connection]] = defaultdict(list)
+        self._seats: defaultdict[str, list[Seat]] = defaultdict(list)
+        self._load: Counter[Connection] = Counter()
+
+    def __len__(self) -> int:
+        return len(self._load)
+
+    def connections(self, bot: str) -> list[Connection]:
+        return list(self._connections.get(bot, ()))
+
+    def is_present(self, bot: str, game: str) -> bool:
+        return any(connection.plays(game) for connection in self._connections.get(bot, ()))
+
+    def has_room(self, bot: str, game: str) -> bool:
+        for connection in self._connections.get(bot, ()):
+            if self._load[connection] < connection.capacity and connection.plays(game):
+                return True
+        return False
+
+    def join(self, connection: Connection, replacing: Connection | None = None) -> None:
+        self._connections[connection.bot].append(connection)
+        self._load[connection] = 0
+        if replacing:
+            self.leave(replacing, heir=connection)
+        for seat in self._seats[connection.bot]:
+            if seat.connection is None:
+                self._place(seat)
+        self.on_change()
+
+    def leave(self, connection: Connection, heir: Connection | None = None) -> None:
+        """Its seats go to the heir or to replicas, even full ones: their turns then wait, and no clock runs."""
+        if self._load.pop(connection, None) is None:
+            return
+        self._connections[connection.bot].remove(connection)
+        for seat in self._seats[connection.bot]:
+            if seat.connection is connection:
+                self._place(seat, heir)
+        connection.drop()
+        self.on_change()
+
+    def seat(self, bot: str, settings: Settings) -> Seat:
+        seat = Seat(bot, settings, self.clock)
+        self._seats[bot].append(seat)
+        self._place(seat)
+        return seat
+
+    def release(self, seat: Seat) -> None:
+        self._seats[seat.bot].remove(seat)
+        if seat.connection:
+            self._load[seat.connection] -= 1
+        self.on_change()
+
+    def _place(self, seat: Seat, preferred: Connection | None = None) -> None:
+        able = [connection for connection in self._connections[seat.bot] if connection.plays(seat.game)]
+        least_busy = min(able, key=lambda connection: self._load[connection] / connection.capacity, default=None)
+        seat.move_to(preferred if preferred in able else least_busy)
+        if seat.connection:
+            self._load[seat.connection] += 1

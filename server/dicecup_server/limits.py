@@ -1,0 +1,30 @@
+"""Every limit that the arena sets. docs/limits.md says what happens past each."""
+
+# Bots' connections.
+MESSAGE_BYTES = 64 * 1024
+UNREAD_BYTES = 8 * 1024 * 1024  # sent to one connection, and not yet taken by it
+SPARE_FRAMES = 200  # beyond those that answer turns
+SPARE_FRAMES_A_SECOND = 20
+HELLO_SECONDS = 10.0
+SOCKETS_BEFORE_HELLO = 1024
+CONNECTIONS = 4096
+CONNECTIONS_OF_ONE_BOT = 256
+
+# HTTP.
+HTTP_CONNECTIONS = 1024
+HTTP_SECONDS = 120.0  # for one request and its response
+REQUEST_BYTES = 4 * 1024 * 1024
+PAGE_ITEMS = 1000
+PAGE_PAIRS = 20
+
+# Bots and tournaments.
+NAME_LENGTH = 64
+SEED_LENGTH = 256
+ENTRANTS = 1000
+PAIRS = 1_000_000
+START_POSITIONS = 100_000
+CONCURRENCY = 10_000
+SECONDS = 86_400  # for any setting that is a time
+LARGEST_ID = 2**31 - 1
+# Two backgammon bots that hit at every chance and never make a point can go on for 10,000 turns. Others need 60.
+MATCH_TURNS = 2000

@@ -1,0 +1,200 @@
+"""The referee of one pair. It has no sockets and no clock: it is told each reply and its time, and returns events.
+
+The two matches advance in lockstep. Roll n is played in the first and then in the second, and only after that does
+either bot learn anything new: roll n + 1, the opponent's move, or the end of a match.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from dicecup_protocol import Play
+from dicecup_protocol.errors import IllegalMove
+from dicecup_protocol.games import Dice
+from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
+from dicecup_server import limits
+from dicecup_server.records import MatchRecord, MoveRecord
+from dicecup_server.terms import Fixture, Terms
+
+NO_INFO = Info()
+
+
+class NoAnswer(Enum):
+    SILENCE = auto()  # the time ran out
+    DROPPED = auto()  # the bot went away, and did not come back in time
+
+
+class Reply(NamedTuple):
+    answer: Move | Resign | NoAnswer
+    charged_ms: float = 0.0
+    stalled_ms: float = 0.0  # time that passed as well, but while the arena was not listening
+
+
+class Ask(NamedTuple):
+    """`side` is 0 for the fixture's first bot and 1 for its second, in both matches."""
+
+    side: int
+    turn: Turn
+
+
+class Tell(NamedTuple):
+    side: int
+    message: End | Error
+
+
+Event = Ask | Tell
+
+
+@dataclass(slots=True)
+class _Match:
+    id: str
+    mirror: int
+    position: str
+    bank_ms: list[float]  # by side
+    moves: list[MoveRecord] = field(default_factory=list)
+    record: MatchRecord | None = None
+
+    @property
+    def side_to_move(self) -> int:
+        return (len(self.moves) + self.mirror) % 2
+
+
+class Referee:
+    """Call `begin`, and then `judge` for as long as the events end in an `Ask`. After that there are `results`."""
+
+    def __init__(self, terms: Terms, fixture: Fixture, turn_ids: Iterator[int]) -> None:
+        self._terms, self._fixture, self._turn_ids = terms, fixture, turn_ids
+        self._game, self._dice = terms.game, terms.dice(fixture)
+        self._names = terms.seats(fixture, 0)
+        self._move_ms, self._lag_ms = 1000 * terms.settings.move_time, 1000 * terms.settings.lag
+        self._start = terms.start(fixture)
+        self._matches = [
+            _Match(terms.match_id(fixture, mirror), mirror, self._start, [1000 * terms.settings.bank] * 2)
+            for mirror in (0, 1)
+        ]
+        self._events: list[Event] = []
+        self._script = self._play()
+
+    def begin(self) -> list[Event]:
+        next(self._script, None)
+        return self._take_events()
+
+    def judge(self, reply: Reply) -> list[Event]:
+        try:  # noqa: SIM105 (this runs for every move, and suppress() is slow)
+            self._script.send(reply)
+        except StopIteration:
+            pass
+        return self._take_events()
+
+    @property
+    def results(self) -> list[MatchRecord]:
+        return [match.record for match in self._matches if match.record]
+
+    def _take_events(self) -> list[Event]:
+        events, self._events = self._events, []
+        return events
+
+    def _play(self) -> Generator[None, Reply, None]:
+        """Pauses wherever it needs a reply."""
+        live = self._matches
+        while live:
+            for match in live:
+                number = len(match.moves)
+                dice = self._game.roll(self._dice.roll(match.mirror, number), match.position, number)
+                legal = self._game.legal(match.position, dice)
+                if len(legal) == 1:
+                    self._apply(match, dice, legal[0])
+                else:
+                    turn = self._turn(match, dice, legal)
+                    self._events.append(Ask(match.side_to_move, turn))
+                    self._rule_on(match, turn, (yield))
+            for match in live:
+                if match.record:
+                    self._announce(match.record)
+            live = [match for match in live if not match.record]
+
+    def _turn(self, match: _Match, dice: Dice, legal: list[Play]) -> Turn:
+        game, bank_ms = self._game, int(match.bank_ms[match.side_to_move])
+        time_ms = round(self._move_ms) + bank_ms
+        board = game.board(match.position)
+        return Turn(
+            next(self._turn_ids), match.id, game.name, game.rules, match.position, board, dice, time_ms, legal, bank_ms
+        )
+
+    def _rule_on(self, match: _Match, turn: Turn, reply: Reply) -> None:
+        answer, side = reply.answer, match.side_to_move
+        if answer is NoAnswer.DROPPED:
+            grace = self._terms.settings.grace
+            self._forfeit(match, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
+        elif answer is NoAnswer.SILENCE or reply.charged_ms > turn.time_ms + self._lag_ms:
+            reason = f"It did not answer within {turn.time_ms:,} ms."
+            self._forfeit(match, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
+        elif isinstance(answer, Resign):
+            self._forfeit(match, turn, Ending.RESIGNED, "It resigned.")
+        else:
+            try:
+                play = self._game.read_move(match.position, answer.move, turn.legal)
+            except IllegalMove as mistake:
+                self._forfeit(match, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
+                return
+            overtime_ms = reply.charged_ms - self._move_ms - self._lag_ms
+            if overtime_ms > 0:
+                match.bank_ms[side] = max(0.0, match.bank_ms[side] - overtime_ms)
+            info = answer.info or NO_INFO
+            # A bot goes on thinking while the arena is stalled. That is never charged, but is recorded if it says so.
+            wall_ms = max(reply.charged_ms, min(info.think_ms or 0.0, reply.charged_ms + reply.stalled_ms))
+            self._apply(match, turn.dice, play, round(wall_ms, 3), info)
+
+    def _apply(self, match: _Match, dice: Dice, play: Play, wall_ms: float | None = None, info: Info = NO_INFO) -> None:
+        mover = self._names[match.side_to_move]
+        match.moves.append(
+            MoveRecord(mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth)
+        )
+        match.position = play.position
+        if points := self._game.result(play.position):
+            self._finish(match, mover, points, Ending.PLAYED)
+        elif len(match.moves) == limits.MATCH_TURNS:
+            self._finish(match, None, 0, Ending.TOO_LONG, f"Nobody had won after {limits.MATCH_TURNS:,} turns.")
+
+    def _forfeit(self, match: _Match, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
+        side = match.side_to_move
+        roll = f" with roll {''.join(map(str, turn.dice))}" if turn.dice else ""
+        reason = f"{self._names[side]} forfeited in position {turn.position}{roll}. {reason}"
+        if code:
+            self._events.append(Tell(side, Error(code, reason, turn.id)))
+        self._finish(match, self._names[1 - side], self._game.max_points, ending, reason)
+
+    def _finish(self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None) -> None:
+        pair, seats = self._fixture, self._terms.seats(self._fixture, match.mirror)
+        match.record = MatchRecord(
+            match.id, pair.pair, pair.round, match.mirror, seats, self._start, winner, points, ending, reason, match.moves
+        )
+
+    def _announce(self, record: MatchRecord) -> None:
+        for side, name in enumerate(self._names):
+            points = record.points if name == record.winner else -record.points
+            self._events.append(Tell(side, End(record.match, points, record.ending)))
+
+
+def walkover(terms: Terms, fixture: Fixture, absent: list[str]) -> list[MatchRecord]:
+    """The results of a pair that is never played, because one of its bots or both are absent."""
+    winner = next((name for name in terms.seats(fixture, 0) if name not in absent), None)
+    points = terms.game.max_points if winner else 0
+    reason = f"{' and '.join(absent)} did not connect to play {terms.game.name}."
+    return [
+        MatchRecord(
+            terms.match_id(fixture, mirror),
+            fixture.pair,
+            fixture.round,
+            mirror,
+            terms.seats(fixture, mirror),
+            terms.start(fixture),
+            winner,
+            points,
+            Ending.ABSENT,
+            reason,
+            [],
+        )
+        for mirror in (0, 1)
+    ]

@@ -1,0 +1,49 @@
+"""The parts of a running arena, and the few actions that need several of them."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from dicecup_protocol.errors import listed, quoted
+from dicecup_server.arena.clock import Clock
+from dicecup_server.arena.gate import Gate
+from dicecup_server.arena.lobby import Lobby
+from dicecup_server.metrics import Metrics
+from dicecup_server.records import Credentials, NewTournament, NotFound, Tournament
+from dicecup_server.store.database import Database
+from dicecup_server.store.reader import Reader
+from dicecup_server.store.registry import Registry
+from dicecup_server.store.writer import Writer
+from dicecup_server.tournaments.checks import checked_name, checked_tournament
+from dicecup_server.tournaments.director import Director
+
+Described = TypeVar("Described", bound=Tournament)
+
+
+class Services:
+    def __init__(self, database: Database, absent_after: float) -> None:
+        self.database = database
+        self.metrics = Metrics()
+        self.reader, self.writer, self.registry = Reader(database), Writer(database), Registry(database)
+        self.lobby = Lobby(Clock(self.metrics.loop_lag.observe))
+        self.gate = Gate(self.lobby, self.registry.owner_of)
+        self.director = Director(database, self.writer, self.lobby, self.metrics, absent_after)
+        self.metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
+        self.metrics.watch("writer_queue_pairs", "Finished pairs that are not yet stored.", lambda: self.writer.backlog)
+
+    async def register(self, name: str) -> Credentials:
+        name = checked_name(name)
+        return Credentials(name, await self.registry.register(name))
+
+    async def revoke(self, name: str) -> None:
+        name = checked_name(name)
+        await self.registry.revoke(name)
+        self.gate.expel(name)
+
+    async def create(self, new: NewTournament) -> int:
+        new = checked_tournament(new)
+        if unknown := self.registry.without_token(new.bots):
+            raise NotFound(f"Not registered, or revoked: {listed(map(quoted, unknown))}.")
+        return await self.director.create(new)
+
+    def annotated(self, tournament: Described) -> Described:
+        return replace(tournament, note=None if tournament.status.ended else self.director.note(tournament.tournament))

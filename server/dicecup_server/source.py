@@ -1,0 +1,44 @@
+"""What can be asked of an arena over HTTP, or of its database directly."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Protocol, TypeVar
+
+from dicecup_server import limits
+from dicecup_server.records import MatchRecord, RegisteredBot, Report, Scope, Standing, Timing, Tournament
+
+Item = TypeVar("Item")
+
+
+class Source(Protocol):
+    async def bots(self, offset: int, limit: int) -> list[RegisteredBot]: ...
+
+    async def tournaments(self, offset: int, limit: int) -> list[Tournament]: ...
+
+    async def tournament(self, tournament: int) -> Tournament: ...
+
+    async def report(self, tournament: int) -> Report: ...
+
+    async def leaderboard(self, scope: Scope) -> list[Standing]: ...
+
+    async def timing(self, scope: Scope) -> list[Timing]: ...
+
+    async def positions(self, tournament: int) -> list[str]: ...
+
+    async def matches(self, tournament: int, from_pair: int, pairs: int) -> list[MatchRecord]:
+        """Both matches of each of the next so many finished pairs, in the schedule's order."""
+
+
+async def every_page(page: Callable[[int, int], Awaitable[list[Item]]]) -> list[Item]:
+    items: list[Item] = []
+    while more := await page(len(items), limits.PAGE_ITEMS):
+        items += more
+    return items
+
+
+async def every_pair(source: Source, tournament: int) -> AsyncIterator[list[MatchRecord]]:
+    """A page at a time, so that a tournament of any size fits in memory."""
+    from_pair = 0
+    while page := await source.matches(tournament, from_pair, limits.PAGE_PAIRS):
+        for number in sorted({match.pair for match in page}):
+            yield [match for match in page if match.pair == number]
+        from_pair = page[-1].pair + 1

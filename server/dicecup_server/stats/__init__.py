@@ -1,0 +1,1 @@
+"""Pure functions from results and times to the figures that reports show."""

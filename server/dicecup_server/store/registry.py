@@ -1,0 +1,71 @@
+"""Bots' names and tokens. The hashes are kept in memory too, so that bots can connect while the database is down."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from sqlalchemy import insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dicecup_protocol.errors import quoted
+from dicecup_server.records import Conflict, NotFound
+from dicecup_server.store.database import Database
+from dicecup_server.store.tables import bots
+
+
+def new_token() -> str:
+    return secrets.token_hex(24)
+
+
+def _hash(token: str) -> str:
+    """Tokens are random and long, so a fast hash is enough; and looking one up by it gives a timer nothing."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Registry:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._owners: dict[str, str] = {}
+
+    async def load(self) -> None:
+        async with self._database.read() as connection:
+            rows = await connection.execute(select(bots.c.token_hash, bots.c.name).where(bots.c.token_hash.is_not(None)))
+            self._owners.update(rows.all())
+
+    def owner_of(self, token: str) -> str | None:
+        return self._owners.get(_hash(token))
+
+    def without_token(self, names: Iterable[str]) -> list[str]:
+        owners = set(self._owners.values())
+        return [name for name in names if name not in owners]
+
+    async def register(self, name: str) -> str:
+        """Returns the token, which is not kept. A revoked bot gets a new one, and keeps its record."""
+        token = new_token()
+        async with self._database.write() as connection:
+            await _ensure_row(connection, name)
+            unclaimed = update(bots).where(bots.c.name == name, bots.c.token_hash.is_(None))
+            if not (await connection.execute(unclaimed.values(token_hash=_hash(token)))).rowcount:
+                raise Conflict(f"{quoted(name)} is already registered; to give it a new token, revoke it first.")
+        self._owners[_hash(token)] = name
+        return token
+
+    async def admit_guest(self, name: str) -> str:
+        """Returns a token that lasts as long as this process."""
+        async with self._database.write() as connection:
+            await _ensure_row(connection, name)
+        token = new_token()
+        self._owners[_hash(token)] = name
+        return token
+
+    async def revoke(self, name: str) -> None:
+        async with self._database.write() as connection:
+            if not (await connection.execute(update(bots).where(bots.c.name == name).values(token_hash=None))).rowcount:
+                raise NotFound(f"There is no bot called {quoted(name)}.")
+        self._owners = {token_hash: owner for token_hash, owner in self._owners.items() if owner != name}
+
+
+async def _ensure_row(connection: AsyncConnection, name: str) -> None:
+    if await connection.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
+        await connection.execute(insert(bots).values(name=name, created_at=datetime.now(UTC)))

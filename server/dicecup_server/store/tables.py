@@ -1,0 +1,178 @@
+"""The schema. Only the migrations create it; a test holds the two to each other."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops a time's offset."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value and not value.tzinfo else value
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_key",
+        "fk": "%(table_name)s_%(column_0_N_name)s_reference",
+        "uq": "%(table_name)s_%(column_0_N_name)s_unique",
+    }
+)
+
+
+def _tournament_key() -> Column[int]:
+    return Column("tournament", Integer, ForeignKey("tournaments.id"), primary_key=True)
+
+
+def _bot(name: str, primary_key: bool = False) -> Column[int]:
+    return Column(name, Integer, ForeignKey("bots.id"), primary_key=primary_key, nullable=False)
+
+
+bots = Table(
+    "bots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("token_hash", Text, unique=True),  # null once revoked, and for the bots of `dicecup play`
+    Column("created_at", UtcTime, nullable=False),
+)
+
+tournaments = Table(
+    "tournaments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("game", Text, nullable=False),
+    Column("rules", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("total_pairs", Integer, nullable=False),
+    Column("finished_pairs", Integer, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("ended_at", UtcTime),
+    Column("dice_version", Integer, nullable=False),
+    Column("commitment", Text, nullable=False),
+    Column("salt", Text, nullable=False),
+    Column("seed", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("positions", JSON, nullable=False),
+)
+
+entrants = Table(
+    "entrants",
+    metadata,
+    _tournament_key(),
+    Column("place", Integer, primary_key=True),
+    _bot("bot"),
+    Column("description", Text),  # how `dicecup play` starts it; null for a bot that connects by itself
+)
+
+pairs = Table(
+    "pairs",
+    metadata,
+    _tournament_key(),
+    Column("pair", Integer, primary_key=True),
+    Column("round", Integer, nullable=False),
+    _bot("first_bot"),
+    _bot("second_bot"),
+    Column("finished", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    Column("tournament", Integer, primary_key=True),
+    Column("pair", Integer, primary_key=True),
+    Column("mirror", Integer, primary_key=True),
+    Column("public_id", Text, nullable=False),
+    _bot("first_bot"),
+    _bot("second_bot"),
+    Column("start", Text, nullable=False),
+    Column("winner", Integer, ForeignKey("bots.id")),
+    Column("points", Integer, nullable=False),
+    Column("ending", Text, nullable=False),
+    Column("reason", Text),
+    ForeignKeyConstraint(["tournament", "pair"], ["pairs.tournament", "pairs.pair"]),
+    sqlite_with_rowid=False,
+)
+
+moves = Table(
+    "moves",
+    metadata,
+    Column("tournament", Integer, primary_key=True),
+    Column("pair", Integer, primary_key=True),
+    Column("mirror", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("bot", Integer, nullable=False),
+    Column("position", Text, nullable=False),
+    Column("dice", Text, nullable=False),  # like "3-1"; empty in a game without dice
+    Column("move", Text, nullable=False),
+    Column("wall_ms", Double),
+    Column("think_ms", Double),
+    Column("cpu_ms", Double),
+    Column("nodes", BigInteger),
+    Column("depth", Integer),
+    ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
+    sqlite_with_rowid=False,
+)
+
+# The rest are sums of the above, kept in the same transactions, so that no query has to read every match or move.
+
+tallies = Table(
+    "tallies",
+    metadata,
+    _tournament_key(),
+    _bot("first_bot", primary_key=True),
+    _bot("second_bot", primary_key=True),
+    *(
+        Column(name, Integer, nullable=False)
+        for name in (
+            "pairs",
+            "first_wins",
+            "second_wins",
+            "first_forfeits",
+            "second_forfeits",
+            "points",
+            "points_squared",
+        )
+    ),
+    sqlite_with_rowid=False,
+)
+
+# Only for tournaments on common dice, where a whole round is one sample.
+round_tallies = Table(
+    "round_tallies",
+    metadata,
+    _tournament_key(),
+    _bot("bot", primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("matches", Integer, nullable=False),
+    Column("points", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+move_times = Table(
+    "move_times",
+    metadata,
+    _tournament_key(),
+    _bot("bot", primary_key=True),
+    Column("summary", Text, nullable=False),  # stats.move_times.MoveTimes, as JSON
+)

@@ -1,0 +1,123 @@
+"""Stores a tournament and its schedule, and loads what is needed to go on playing it."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import msgspec
+from sqlalchemy import exists, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
+from dicecup_server.records import Conflict, NewTournament, NotFound, Settings, Status
+from dicecup_server.store.bulk import insert_rows
+from dicecup_server.store.database import Database
+from dicecup_server.store.tables import bots, entrants, pairs, tournaments
+from dicecup_server.terms import Fixture, Terms
+
+FIXTURES_A_READ = 1000
+
+
+@dataclass(frozen=True)
+class StoredTournament:
+    terms: Terms
+    status: Status
+    total_pairs: int
+    bot_ids: Mapping[str, int]
+    descriptions: Mapping[str, str]  # empty unless `dicecup play` starts its bots
+
+
+def no_such_tournament(tournament: int) -> NotFound:
+    return NotFound(f"There is no tournament {tournament}.")
+
+
+async def create(
+    database: Database, new: NewTournament, schedule: Iterable[Fixture], total_pairs: int, descriptions: Mapping[str, str]
+) -> int:
+    seed, salt = new.seed or new_secret(), new_secret()
+    row = insert(tournaments).values(
+        game=new.settings.game,
+        rules=new.settings.rules,
+        status=Status.RUNNING,
+        total_pairs=total_pairs,
+        finished_pairs=0,
+        created_at=datetime.now(UTC),
+        dice_version=DICE_VERSION,
+        commitment=commitment(seed, salt),
+        salt=salt,
+        seed=seed,
+        settings=msgspec.to_builtins(new.settings),
+        positions=new.positions,
+    )
+    async with database.write() as connection:
+        by_name = dict((await connection.execute(select(bots.c.name, bots.c.id).where(bots.c.name.in_(new.bots)))).all())
+        ids = [by_name[name] for name in new.bots]
+        number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
+        entries = ((number, place, ids[place], descriptions.get(name)) for place, name in enumerate(new.bots))
+        await insert_rows(connection, entrants, entries)
+        fixtures = ((number, pair, round_, ids[first], ids[second], False) for pair, round_, first, second in schedule)
+        await insert_rows(connection, pairs, fixtures)
+    return number
+
+
+async def load(database: Database, tournament: int) -> StoredTournament:
+    async with database.read() as connection:
+        row = (await connection.execute(select(tournaments).where(tournaments.c.id == tournament))).first()
+        if row is None:
+            raise no_such_tournament(tournament)
+        entered = select(bots.c.name, bots.c.id, entrants.c.description).join_from(entrants, bots)
+        field = (await connection.execute(entered.where(entrants.c.tournament == tournament).order_by("place"))).all()
+    settings = msgspec.convert(row.settings, Settings)
+    return StoredTournament(
+        Terms(tournament, settings, [bot.name for bot in field], row.seed, row.positions),
+        Status(row.status),
+        row.total_pairs,
+        {bot.name: bot.id for bot in field},
+        {bot.name: bot.description for bot in field if bot.description},
+    )
+
+
+async def unfinished_fixtures(database: Database, stored: StoredTournament) -> AsyncIterator[Fixture]:
+    """The last comes first."""
+    place = {stored.bot_ids[name]: place for place, name in enumerate(stored.terms.bots)}
+    query = select(pairs.c.pair, pairs.c.round, pairs.c.first_bot, pairs.c.second_bot)
+    query = query.where(pairs.c.tournament == stored.terms.tournament, ~pairs.c.finished).order_by(pairs.c.pair.desc())
+    async with database.read() as connection:
+        for end in range(stored.total_pairs, 0, -FIXTURES_A_READ):
+            rows = await connection.execute(query.where(pairs.c.pair.between(end - FIXTURES_A_READ, end - 1)))
+            for pair, round_number, first, second in rows.all():
+                yield Fixture(pair, round_number, place[first], place[second])
+
+
+async def left_running(database: Database) -> list[int]:
+    """The tournaments that a new arena should carry on. Those of `dicecup play` lost their bots, and are paused."""
+    running = tournaments.c.status == Status.RUNNING
+    private = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
+    async with database.write() as connection:
+        await connection.execute(update(tournaments).where(running, private).values(status=Status.PAUSED))
+        return list(await connection.scalars(select(tournaments.c.id).where(running).order_by(tournaments.c.id)))
+
+
+async def set_status(database: Database, tournament: int, status: Status) -> None:
+    async with database.write() as connection:
+        found = await connection.scalar(select(tournaments.c.status).where(tournaments.c.id == tournament))
+        if found is None:
+            raise no_such_tournament(tournament)
+        if Status(found).ended:
+            raise Conflict(f"Tournament {tournament} is already {found}.")
+        await _write_status(connection, tournament, status)
+
+
+async def count_finished_pairs(connection: AsyncConnection, tournament: int, more: int) -> None:
+    """The last pair ends its tournament in the same transaction, so that no crash can come between the two."""
+    counted = update(tournaments).where(tournaments.c.id == tournament)
+    counted = counted.values(finished_pairs=tournaments.c.finished_pairs + more)
+    left = tournaments.c.total_pairs - tournaments.c.finished_pairs
+    unfinished, status = (await connection.execute(counted.returning(left, tournaments.c.status))).one()
+    if not unfinished and not Status(status).ended:
+        await _write_status(connection, tournament, Status.FINISHED)
+
+
+async def _write_status(connection: AsyncConnection, tournament: int, status: Status) -> None:
+    change = update(tournaments).where(tournaments.c.id == tournament)
+    await connection.execute(change.values(status=status, ended_at=datetime.now(UTC) if status.ended else None))

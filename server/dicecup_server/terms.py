@@ -1,0 +1,50 @@
+"""What is fixed about a tournament before its first roll, the secret seed included."""
+
+import hmac
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from dicecup_protocol import Game, load_game
+from dicecup_protocol.dice import PairDice
+from dicecup_server.records import Settings
+
+
+class Fixture(NamedTuple):
+    """A pair's place in the schedule."""
+
+    pair: int
+    round: int  # its number among the pairs of its pairing
+    first: int  # the entrant who moves first in its first match
+    second: int
+
+
+@dataclass(frozen=True)
+class Terms:
+    tournament: int
+    settings: Settings
+    bots: Sequence[str]  # the entrants, in order
+    seed: str = field(repr=False)
+    positions: Sequence[str] = ()
+
+    @cached_property
+    def game(self) -> Game:
+        return load_game(self.settings.game, self.settings.rules)
+
+    def dice(self, fixture: Fixture) -> PairDice:
+        return PairDice(self.seed, self.settings.dice, fixture.pair, fixture.round)
+
+    def start(self, fixture: Fixture) -> str:
+        if self.positions:
+            return self.positions[fixture.round % len(self.positions)]
+        return self.game.start(self.dice(fixture).start())
+
+    def seats(self, fixture: Fixture, mirror: int) -> tuple[str, str]:
+        first, second = self.bots[fixture.first], self.bots[fixture.second]
+        return (second, first) if mirror else (first, second)
+
+    def match_id(self, fixture: Fixture, mirror: int) -> str:
+        """Opaque, so that it tells a bot nothing of the round and so of common dice; and the same after a restart."""
+        label = f"dicecup/match/{self.tournament}/{fixture.pair}/{mirror}"
+        return hmac.digest(self.seed.encode(), label.encode(), "sha256")[:8].hex()

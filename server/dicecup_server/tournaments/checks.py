@@ -1,0 +1,70 @@
+"""Refuses a bot's name or a new tournament that the arena could not honour, and says what to change."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+
+from dicecup_protocol import Game, load_game
+from dicecup_protocol.errors import BadPosition, DicecupError, quoted
+from dicecup_server import limits
+from dicecup_server.records import NewTournament, Settings
+from dicecup_server.tournaments.schedule import pairs_in_round_robin
+
+SHORTEST_MOVE_TIME = 0.001
+GUESSABLE_SEED_LENGTH = 20
+
+
+def checked_name(name: str) -> str:
+    if not 1 <= len(name) <= limits.NAME_LENGTH:
+        raise DicecupError(f"A bot's name has 1 to {limits.NAME_LENGTH} characters; {quoted(name)} has {len(name)}.")
+    if not name.isprintable() or name != name.strip():
+        raise DicecupError(f"A bot's name must be printable, with no space at either end; {quoted(name)} is not.")
+    return unicodedata.normalize("NFC", name)  # or two names could look exactly alike
+
+
+def checked_tournament(new: NewTournament) -> NewTournament:
+    """The same tournament, with its game, rules and positions in their standard spellings."""
+    game = load_game(new.settings.game, new.settings.rules)
+    if not 2 <= len(new.bots) <= limits.ENTRANTS:
+        raise DicecupError(f"A tournament has from 2 to {limits.ENTRANTS:,} bots, not {len(new.bots):,}.")
+    bots = [checked_name(name) for name in new.bots]
+    name, times = Counter(bots).most_common(1)[0]
+    if times > 1:
+        raise DicecupError(f"{quoted(name)} is entered more than once; each bot needs a name of its own.")
+    _check_numbers(new.settings, len(bots))
+    if new.seed is not None and not (1 <= len(new.seed) <= limits.SEED_LENGTH and new.seed.isprintable()):
+        raise DicecupError(f"A seed is from 1 to {limits.SEED_LENGTH} printable characters.")
+    settings = replace(new.settings, game=game.name, rules=game.rules)
+    return replace(new, bots=bots, settings=settings, positions=_checked_positions(game, new.positions))
+
+
+def check_seconds(name: str, seconds: float, least: float = 0) -> None:
+    if not least <= seconds <= limits.SECONDS:
+        raise DicecupError(f"The {name} must be from {least:g} to {limits.SECONDS:,} seconds, not {seconds:g}.")
+
+
+def _check_numbers(settings: Settings, bots: int) -> None:
+    if settings.pairs < 1:
+        raise DicecupError("The number of pairs must be at least 1.")
+    if pairs_in_round_robin(bots, settings.pairs) > limits.PAIRS:
+        most = limits.PAIRS // pairs_in_round_robin(bots, 1)
+        raise DicecupError(f"A tournament has at most {limits.PAIRS:,} pairs: with {bots} bots, {most:,} a pairing.")
+    if settings.concurrency is not None and not 1 <= settings.concurrency <= limits.CONCURRENCY:
+        raise DicecupError(f"The concurrency must be from 1 to {limits.CONCURRENCY:,}.")
+    check_seconds("move time", settings.move_time, SHORTEST_MOVE_TIME)
+    check_seconds("bank", settings.bank)
+    check_seconds("lag allowance", settings.lag)
+    check_seconds("grace", settings.grace)
+    check_seconds("wait for absent bots", settings.absent_after or 0)
+
+
+def _checked_positions(game: Game, positions: list[str]) -> list[str]:
+    if len(positions) > limits.START_POSITIONS:
+        raise DicecupError(f"A tournament has at most {limits.START_POSITIONS:,} start positions.")
+    checked = []
+    for number, position in enumerate(positions, 1):
+        try:
+            checked.append(game.playable(position))
+        except BadPosition as mistake:
+            raise BadPosition(f"Start position {number}: {mistake}") from None
+    return checked

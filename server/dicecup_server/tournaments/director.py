@@ -1,0 +1,204 @@
+"""Hands out the pairs of all running tournaments, and owns the tasks that play them."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+from collections.abc import Coroutine, Iterable, Mapping
+from typing import Any, NoReturn
+
+from dicecup_server.arena.lobby import Lobby
+from dicecup_server.arena.pair import play_pair
+from dicecup_server.metrics import Metrics
+from dicecup_server.records import Conflict, MatchRecord, NewTournament, Status, Unavailable
+from dicecup_server.referee import Referee, walkover
+from dicecup_server.store import tournaments as store
+from dicecup_server.store.database import Database
+from dicecup_server.store.writer import PAIRS_A_COMMIT, Writer
+from dicecup_server.terms import Fixture
+from dicecup_server.tournaments.cores import CoreBudget
+from dicecup_server.tournaments.pair_queue import PairQueue
+from dicecup_server.tournaments.run import Run
+from dicecup_server.tournaments.schedule import pairs_in_round_robin, round_robin
+
+logger = logging.getLogger(__name__)
+
+FAULTS_BEFORE_PAUSING = 3
+
+
+class Director:
+    def __init__(self, database: Database, writer: Writer, lobby: Lobby, metrics: Metrics, absent_after: float) -> None:
+        self.budget: CoreBudget | None = None
+        self._database, self._writer, self._lobby, self._metrics = database, writer, lobby, metrics
+        self._absent_after = absent_after
+        self._runs: dict[int, Run] = {}  # the one that has waited longest for a new pair comes first
+        self._busy_cores = 0
+        self._changed = asyncio.Event()
+        self._control = asyncio.Lock()
+        lobby.on_change = writer.on_room = self._changed.set
+
+    async def create(self, new: NewTournament, descriptions: Mapping[str, str] | None = None) -> int:
+        """`new` has been checked, and its bots exist."""
+        size = len(new.bots), new.settings.pairs
+        number = await store.create(self._database, new, round_robin(*size), pairs_in_round_robin(*size), descriptions or {})
+        logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)
+        await self.resume(number, own_bots=bool(descriptions))
+        return number
+
+    async def resume(self, tournament: int, own_bots: bool = False) -> None:
+        """`own_bots` says that the caller runs the bots, as `dicecup play` does."""
+        async with self._control:
+            run = self._runs.get(tournament) or await self._load(tournament)
+            if run.stored.descriptions and not own_bots and not run.stored.status.ended:
+                raise Conflict(f"Tournament {tournament} needs its own bots; use `dicecup play --resume {tournament}`.")
+            await store.set_status(self._database, tournament, Status.RUNNING)
+            run.paused, run.stuck_since, run.faults = False, None, []
+            self._runs[tournament] = run
+            self._changed.set()
+
+    async def pause(self, tournament: int) -> None:
+        """Pairs in flight are played to their end."""
+        async with self._control:
+            await store.set_status(self._database, tournament, Status.PAUSED)
+            if run := self._runs.get(tournament):
+                run.paused = True
+
+    async def cancel(self, tournament: int) -> None:
+        """Pairs in flight are dropped, since the seed is now public."""
+        async with self._control:
+            await store.set_status(self._database, tournament, Status.CANCELLED)
+            if run := self._runs.pop(tournament, None):
+                await _stop([run])
+
+    async def stop(self) -> None:
+        """Drops the pairs in flight. The next arena plays them again."""
+        runs, self._runs = self._runs, {}
+        await _stop(runs.values())
+
+    def note(self, tournament: int) -> str | None:
+        """Why a tournament is not moving, if there is more to that than its status."""
+        run = self._runs.get(tournament)
+        if run and self._writer.trouble:
+            return f"Waiting. {self._writer.trouble}"
+        return run.note() if run else None
+
+    async def run(self) -> NoReturn:
+        while True:
+            self._changed.clear()
+            while self._writer.has_room and self._start_a_pair():
+                await asyncio.sleep(0)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(self._tend_runs()):
+                    await self._changed.wait()
+
+    async def _load(self, tournament: int) -> Run:
+        stored = await store.load(self._database, tournament)
+        queue = PairQueue(len(stored.terms.bots), stored.total_pairs)
+        async for fixture in store.unfinished_fixtures(self._database, stored):
+            queue.push(fixture)
+        own_wait = stored.terms.settings.absent_after
+        return Run(stored, queue, self._lobby, self._absent_after if own_wait is None else own_wait)
+
+    def _start_a_pair(self) -> bool:
+        reserved: set[str] = set()
+        for number, run in self._runs.items():
+            if not run.may_start_a_pair:
+                continue
+            if fixture := run.next_among_free(reserved):
+                cores = self.budget.cost(run.terms.seats(fixture, 0)) if self.budget else 0
+                if self.budget and self._busy_cores + cores > self.budget.cores:
+                    return False  # smaller pairs must not overtake it, or it might never fit
+                self._runs[number] = self._runs.pop(number)
+                self._start(run, fixture, cores)
+                return True
+            # Other tournaments could keep its two bots busy by turns for ever, so each is held once it is free.
+            if not run.playing and len(self._runs) > 1 and (wanted := run.next_among_present()):
+                reserved.update(run.terms.seats(wanted, 0))
+        return False
+
+    def _start(self, run: Run, fixture: Fixture, cores: int) -> None:
+        """Takes both bots' places at once, so that no two pairs can wait for each other."""
+        seats = [self._lobby.seat(bot, run.terms.settings) for bot in run.terms.seats(fixture, 0)]
+        run.queue.remove(fixture)
+        run.playing += 1
+        run.stuck_since = None
+        self._busy_cores += cores
+
+        def release(_: object = None) -> None:
+            if seats:
+                run.playing -= 1
+                self._busy_cores -= cores
+            while seats:
+                self._lobby.release(seats.pop())
+
+        async def play() -> list[MatchRecord]:
+            try:
+                with self._lobby.clock.running():
+                    return await play_pair(Referee(run.terms, fixture, self._lobby.turn_ids), seats)
+            finally:
+                release()
+
+        async def play_and_save() -> None:
+            await self._save(run, fixture, play())
+
+        self._own(run, play_and_save()).add_done_callback(release)  # also if it is cancelled before it has begun
+
+    async def _save(self, run: Run, fixture: Fixture, results: Coroutine[Any, Any, list[MatchRecord]]) -> None:
+        """A bug of ours costs no bot anything: the pair is tried again, and in the end the tournament is paused."""
+        try:
+            pair = await results
+            self._metrics.count(pair)
+            await self._writer.save(run.stored, pair)
+        except Exception as error:
+            logger.exception("Pair %d of tournament %d failed through a fault of ours.", fixture.pair, run.terms.tournament)
+            run.queue.push(fixture)
+            run.faults.append(type(error).__name__)
+            if len(run.faults) >= FAULTS_BEFORE_PAUSING and not run.paused:
+                run.paused = True
+                with contextlib.suppress(Conflict, Unavailable):
+                    await store.set_status(self._database, run.terms.tournament, Status.PAUSED)
+
+    def _tend_runs(self) -> float | None:
+        """Retires finished runs and calls off stuck ones. Returns when it must next be called, at the latest."""
+        now, deadlines = asyncio.get_running_loop().time(), []
+        for number, run in list(self._runs.items()):
+            if not run.queue and not run.tasks:
+                logger.info("Tournament %d finished.", number)
+                del self._runs[number]
+            elif not run.may_start_a_pair or run.playing or run.next_among_present():
+                run.stuck_since = None
+            elif run.stuck_since is not None and now >= run.stuck_since + run.absent_after:
+                run.calling_off = True
+                self._own(run, self._call_off(run, run.absentees()))
+            else:
+                run.stuck_since = now if run.stuck_since is None else run.stuck_since
+                deadlines.append(run.stuck_since + run.absent_after)
+        return min(deadlines, default=None)
+
+    async def _call_off(self, run: Run, absentees: list[str]) -> None:
+        """Forfeits every pair that is left, whoever connects meanwhile, so that all opponents gain alike."""
+        logger.warning("Tournament %d: absent, and so forfeiting: %s.", run.terms.tournament, ", ".join(absentees))
+        absent, fixtures = set(absentees), run.queue.drain()
+
+        async def forfeit(fixture: Fixture) -> list[MatchRecord]:
+            return walkover(run.terms, fixture, [bot for bot in run.terms.seats(fixture, 0) if bot in absent])
+
+        try:
+            while not run.faults[FAULTS_BEFORE_PAUSING - 1 :] and (batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))):
+                await asyncio.gather(*(self._save(run, fixture, forfeit(fixture)) for fixture in batch))
+        finally:
+            run.calling_off = False
+
+    def _own(self, run: Run, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        run.tasks.add(task)
+        task.add_done_callback(run.tasks.discard)
+        task.add_done_callback(lambda _: self._changed.set())
+        return task
+
+
+async def _stop(runs: Iterable[Run]) -> None:
+    tasks = [task for run in runs for task in run.tasks]
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
