@@ -1,6 +1,6 @@
 """Fits the linear evaluator's weights to its own self-play, and prints linear_weights.py.
 
-Starting from a beginner's guess, each generation plays money games at depth 1 and is fitted to their TD(lambda) returns.
+From a beginner's guess on, each generation plays money games at depth 1 and is fitted to their TD(lambda) returns.
 """
 
 import math

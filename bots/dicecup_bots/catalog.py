@@ -89,6 +89,17 @@ def parse_bot(description: str) -> Bot:
     return FileBot(**{"name": path.stem, "path": path.absolute(), **settings})
 
 
+def describe(bot: Bot) -> str:
+    """A description that gives the same bot from any folder, but for its name."""
+    head = (
+        str(bot.path)
+        if isinstance(bot, FileBot)
+        else next(name for name, kind in BUILTINS.items() if type(bot) is kind)
+    )
+    settings = {key: getattr(bot, key) for key in keys_of(type(bot)) if key != "name"}
+    return f"{head}:" + ",".join(f"{key}={value}" for key, value in settings.items() if value is not None)
+
+
 def _read_options(bot: str, options: str, kind: type[Bot]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for option in filter(str.strip, options.split(",")):

@@ -6,6 +6,7 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
@@ -44,7 +45,9 @@ class Client:
         self._address = address
         self._on_welcome = on_welcome
         # With the same instance, a new connection takes over from one that the arena still believes in.
-        self._hello = Hello(PROTOCOL_VERSION, token, list(games) if games else None, player.capacity, secrets.token_hex(8))
+        self._hello = Hello(
+            PROTOCOL_VERSION, token, list(games) if games else None, player.capacity, secrets.token_hex(8)
+        )
         self._last_error = "it gave no reason."
         self._welcomed_at: float | None = None
 
@@ -66,7 +69,7 @@ class Client:
             delay = min(2 * delay, BACK_OFF_SECONDS[1])
 
     async def _play_until_dropped(self) -> str:
-        proxy = None if self._address.is_local else True
+        proxy: Literal[True] | None = None if self._address.is_local else True
         try:
             async with connect(self._address.websocket, compression=None, proxy=proxy, close_timeout=1) as socket:
                 await socket.send(encode(self._hello), text=True)

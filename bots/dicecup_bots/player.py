@@ -52,7 +52,9 @@ class Player:
         try:
             choice = await self._choose_in_time(turn, start)
         except BotFault as fault:
-            logger.error("%s resigns a match at position %s, dice %s. %s", self.bot.name, turn.position, turn.dice, fault)
+            logger.error(
+                "%s resigns a match at position %s, dice %s. %s", self.bot.name, turn.position, turn.dice, fault
+            )
             return Resign(turn.id)
         think_ms, cpu_ms = 1000 * (time.monotonic() - start), 1000 * choice.cpu_seconds
         return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))

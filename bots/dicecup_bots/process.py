@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 import msgspec
 import uvloop
@@ -25,6 +26,7 @@ STOP_SECONDS = 3.0
 
 class Order(msgspec.Struct):
     description: str
+    name: str
     capacity: int
     url: str
     token: str
@@ -43,9 +45,13 @@ class BotProcess:
         line = await self._process.stdout.readline()
         if not line:
             status = await self._process.wait()
-            raise DicecupError(f"The process of {self._order.description} ended with status {status}.")
+            raise DicecupError(f"The process of {self._order.name} ended with status {status}.")
         if error := msgspec.json.decode(line):
             raise DicecupError(error)
+
+    def ask_to_stop(self) -> None:
+        assert self._process.stdin is not None
+        self._process.stdin.close()
 
     async def watch(self) -> None:
         """Raises DicecupError when the process ends."""
@@ -80,7 +86,7 @@ def _tell_parent(error: str | None) -> None:
 
 
 async def _play(order: Order) -> None:
-    async with Player(parse_bot(order.description), order.capacity) as player:
+    async with Player(replace(parse_bot(order.description), name=order.name), order.capacity) as player:
         await Client(player, ArenaAddress(order.url), order.token, on_welcome=lambda: _tell_parent(None)).run()
 
 

@@ -33,7 +33,9 @@ class FileBot(SerialBot):
             return Choice(answer.move)
         if isinstance(answer, str):
             return Choice(str(answer))
-        raise BotFault(f"choose() in {self.path.name} returned {quoted(repr(answer))}, not one of turn.legal or a move.")
+        raise BotFault(
+            f"choose() in {self.path.name} returned {quoted(repr(answer))}, not one of turn.legal or a move."
+        )
 
 
 @cache

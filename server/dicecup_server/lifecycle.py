@@ -10,6 +10,7 @@ from typing import Any
 
 from dicecup_server.api.app import create_app
 from dicecup_server.api.one_port import listen, serving
+from dicecup_server.records import ABSENT_AFTER_SECONDS
 from dicecup_server.services import Services
 from dicecup_server.store import schema
 from dicecup_server.store.database import Database
@@ -30,17 +31,21 @@ class Arena:
 
 @contextlib.asynccontextmanager
 async def open_arena(
-    location: str, host: str, port: int, admin_token: str, absent_after: float = 60.0, private: bool = False
+    location: str,
+    host: str,
+    port: int,
+    admin_token: str,
+    absent_after: float = ABSENT_AFTER_SECONDS,
+    private: bool = False,
 ) -> AsyncIterator[Arena]:
     """A `private` arena admits only its guests, and leaves the database's other tournaments alone.
 
     If one of the arena's tasks fails, the block is cancelled and that task's exception is raised.
     """
     _allow_many_sockets()
-    database = Database(location)
     try:
         async with contextlib.AsyncExitStack() as stack:
-            stack.push_async_callback(database.close)
+            database = await stack.enter_async_context(Database(location))
             tasks = await stack.enter_async_context(asyncio.TaskGroup())
 
             def keep_running(work: Coroutine[Any, Any, object]) -> None:
@@ -64,7 +69,10 @@ async def open_arena(
             stack.push_async_callback(_stop_play, services)  # before the sockets close, so that no bot is blamed
             yield Arena(url, services)
     except BaseExceptionGroup as group:
-        raise group.exceptions[0] from group.exceptions[0].__cause__
+        first: BaseException = group
+        while isinstance(first, BaseExceptionGroup):
+            first = first.exceptions[0]
+        raise first from first.__cause__
 
 
 async def _stop_play(services: Services) -> None:

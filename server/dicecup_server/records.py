@@ -9,6 +9,7 @@ from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.messages import Ending
 
 API_PATH = "/api/v1"
+ABSENT_AFTER_SECONDS = 60.0
 FORFEITS = (Ending.TIMEOUT, Ending.ILLEGAL_MOVE, Ending.DISCONNECTED, Ending.RESIGNED, Ending.ABSENT)
 
 

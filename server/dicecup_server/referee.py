@@ -149,7 +149,9 @@ class Referee:
     def _apply(self, match: _Match, dice: Dice, play: Play, wall_ms: float | None = None, info: Info = NO_INFO) -> None:
         mover = self._names[match.side_to_move]
         match.moves.append(
-            MoveRecord(mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth)
+            MoveRecord(
+                mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth
+            )
         )
         match.position = play.position
         if points := self._game.result(play.position):
@@ -165,10 +167,22 @@ class Referee:
             self._events.append(Tell(side, Error(code, reason, turn.id)))
         self._finish(match, self._names[1 - side], self._game.max_points, ending, reason)
 
-    def _finish(self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None) -> None:
+    def _finish(
+        self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None
+    ) -> None:
         pair, seats = self._fixture, self._terms.seats(self._fixture, match.mirror)
         match.record = MatchRecord(
-            match.id, pair.pair, pair.round, match.mirror, seats, self._start, winner, points, ending, reason, match.moves
+            match.id,
+            pair.pair,
+            pair.round,
+            match.mirror,
+            seats,
+            self._start,
+            winner,
+            points,
+            ending,
+            reason,
+            match.moves,
         )
 
     def _announce(self, record: MatchRecord) -> None:

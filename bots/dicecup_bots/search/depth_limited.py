@@ -87,7 +87,9 @@ class DepthLimitedSearch:
                 level.candidates = cast(pointer[Candidate], allocate(room * sizeof(Candidate)))
         self.deadline, self.nodes, self.stopped, self.reached_horizon = deadline, 0, False, False
 
-    def chance(self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double) -> cython.double:
+    def chance(
+        self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double
+    ) -> cython.double:
         """The value for the player about to roll. Outside (alpha, beta) it may be only a bound on the true value."""
         raise NotImplementedError
 

@@ -11,7 +11,9 @@ if not cython.compiled:
 
 
 class Expectimax(DepthLimitedSearch):
-    def chance(self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double) -> cython.double:
+    def chance(
+        self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double
+    ) -> cython.double:
         """Always exact, whatever the window."""
         total: cython.double = 0.0
         value: cython.double = 0.0

@@ -82,7 +82,7 @@ class Mcts:
 
     def simulate(self, root: pointer[State], outcome: cython.int) -> cython.void:
         """Walks down to a play that is new to the tree, plays the game out from there, and backs up the points."""
-        path = cython.declare(cython.int[MAX_PATH])  # type: ignore[misc]
+        path = cython.declare(cython.int[MAX_PATH])  # type: ignore[valid-type]
         state, after = root[0], root[0]
         length: cython.int = 0
         roll: cython.int = 0
@@ -119,7 +119,8 @@ class Mcts:
             return self.add_child(roll, (latest + 1) % plays)
         spread = self.exploration * sqrt(log(parent.visits))
         highest: cython.double = -INFINITY
-        chosen = child = parent.first_child
+        child: cython.int = parent.first_child
+        chosen = child
         while child != NO_NODE:
             node = self.tree + child
             upper = node.total / node.visits + spread / sqrt(node.visits)

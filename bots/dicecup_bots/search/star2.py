@@ -17,7 +17,9 @@ if not cython.compiled:
 
 
 class Star2(DepthLimitedSearch):
-    def chance(self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double) -> cython.double:
+    def chance(
+        self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double
+    ) -> cython.double:
         rolls = cython.declare(Roll[MAX_OUTCOMES])  # type: ignore[misc]
         bound: cython.double = self.rules.max_points
         total_weight: cython.double = self.rules.total_weight

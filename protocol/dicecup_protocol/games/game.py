@@ -28,11 +28,11 @@ class Game(ABC):
     name: ClassVar[str]
     rule_names: ClassVar[tuple[str, ...]]  # the default comes first
 
-    def __init__(self, rules: str, max_points: int, rolls: Mapping[Dice, int]) -> None:
+    def __init__(self, rules: str, max_points: int = 1, rolls: Mapping[Dice, int] | None = None) -> None:
+        """`rolls` has every roll, larger die first, with the number of ways to throw it. Without dice it is just ()."""
         self.rules = rules
         self.max_points = max_points
-        # Every roll, larger die first, with the number of ways to throw it. A game without dice has just `()`.
-        self.rolls = rolls
+        self.rolls = rolls or {(): 1}
 
     @abstractmethod
     def start(self, draws: Draws) -> str:

@@ -62,7 +62,8 @@ class Connection:
         try:
             message = decode_from_bot(frame)
         except BadMessage as mistake:
-            self.socket.post(Error(ErrorCode.BAD_MESSAGE, str(mistake), mistake.salvaged and mistake.salvaged.id))
+            turn_id = mistake.salvaged.id if mistake.salvaged else None
+            self.socket.post(Error(ErrorCode.BAD_MESSAGE, str(mistake), turn_id))
             if mistake.salvaged is None:
                 return
             message = mistake.salvaged

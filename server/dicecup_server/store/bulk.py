@@ -37,7 +37,9 @@ def replacing(table: Table) -> str:
 
 def _on_conflict(table: Table, new_value: str) -> str:
     keys = ", ".join(table.primary_key.columns.keys())
-    changes = ", ".join(f"{column.name} = {new_value.format(column.name)}" for column in table.c if not column.primary_key)
+    changes = ", ".join(
+        f"{column.name} = {new_value.format(column.name)}" for column in table.c if not column.primary_key
+    )
     return f"ON CONFLICT ({keys}) DO UPDATE SET {changes}"
 
 

@@ -5,7 +5,7 @@ import importlib.util
 import sqlite3
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import URL, Connection, NullPool, event, make_url
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
@@ -32,7 +32,10 @@ class Database:
         self._readers = self._engine(writing=False, pool_size=READERS, max_overflow=0)
         self._writer = self._engine(writing=True, pool_size=1, max_overflow=0)  # writes queue for this connection
 
-    async def close(self) -> None:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
         await self._readers.dispose()
         await self._writer.dispose()
 

@@ -82,4 +82,6 @@ class Ownership:
                 await session.execute(select(1))
 
     def _taken(self) -> DicecupError:
-        return DicecupError(f"Another arena is using the database {self._database.label}; stop it, or give another --db.")
+        return DicecupError(
+            f"Another arena is using the database {self._database.label}; stop it, or give another --db."
+        )

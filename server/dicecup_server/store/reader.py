@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 import msgspec
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol import load_game
@@ -88,7 +88,9 @@ class Reader:
             rows = (await connection.execute(heads.order_by(matches.pair, matches.mirror).limit(2 * pairs))).all()
             if not rows:
                 return []
-            turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.between(from_pair, rows[-1].pair))
+            turns = select(tables.moves).where(
+                moves.tournament == tournament, moves.pair.between(from_pair, rows[-1].pair)
+            )
             played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
         by_match = defaultdict(list)
         for _, pair, mirror, _, bot, position, dice, *rest in played.all():
@@ -113,6 +115,7 @@ class Reader:
 
 async def _sums(connection: AsyncConnection, scope: Scope) -> Sums:
     tournaments = tables.tournaments.c
+    chosen: ColumnElement[bool]
     if scope.tournament is None:
         game = load_game(scope.game or Settings.game, scope.rules)
         chosen = (tournaments.game == game.name) & (tournaments.rules == game.rules)

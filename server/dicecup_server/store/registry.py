@@ -30,7 +30,9 @@ class Registry:
 
     async def load(self) -> None:
         async with self._database.read() as connection:
-            rows = await connection.execute(select(bots.c.token_hash, bots.c.name).where(bots.c.token_hash.is_not(None)))
+            rows = await connection.execute(
+                select(bots.c.token_hash, bots.c.name).where(bots.c.token_hash.is_not(None))
+            )
             self._owners.update(rows.all())
 
     def owner_of(self, token: str) -> str | None:

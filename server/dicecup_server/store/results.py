@@ -36,7 +36,9 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
     """Passes over any that is stored already, as after a commit whose answer was lost."""
     tournament, by_number = stored.terms.tournament, {pair[0].pair: pair for pair in pairs}
     schedule = tables.pairs.c
-    claim = update(tables.pairs).where(schedule.tournament == tournament, schedule.pair.in_(by_number), ~schedule.finished)
+    claim = update(tables.pairs).where(
+        schedule.tournament == tournament, schedule.pair.in_(by_number), ~schedule.finished
+    )
     claimed = await connection.scalars(claim.values(finished=True).returning(schedule.pair))
     pairs = [by_number[number] for number in sorted(claimed)]
     matches = [match for pair in pairs for match in pair]
@@ -96,7 +98,9 @@ def _summed(entries: Iterable[tuple[tuple[int, ...], Sequence[int]]]) -> list[Ro
     return [(*key, *map(sum, zip(*group, strict=True))) for key, group in groups.items()]
 
 
-async def _add_move_times(connection: AsyncConnection, stored: StoredTournament, matches: Sequence[MatchRecord]) -> None:
+async def _add_move_times(
+    connection: AsyncConnection, stored: StoredTournament, matches: Sequence[MatchRecord]
+) -> None:
     moves_by_bot: defaultdict[int, list[MoveRecord]] = defaultdict(list)
     for match in matches:
         for bot in match.bots:

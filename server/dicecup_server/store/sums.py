@@ -56,7 +56,9 @@ class Sums:
     async def timing(self) -> list[Timing]:
         names, times = await self.names(), tables.move_times
         totals: defaultdict[int, MoveTimes] = defaultdict(MoveTimes)
-        for bot, summary in await self.connection.execute(select(times.c.bot, times.c.summary).where(self._within(times))):
+        for bot, summary in await self.connection.execute(
+            select(times.c.bot, times.c.summary).where(self._within(times))
+        ):
             totals[bot].add(read_move_times(summary))
         return [totals[bot].timing(name) for bot, name in names.items() if bot in totals or not self.all_time]
 

@@ -32,7 +32,11 @@ def no_such_tournament(tournament: int) -> NotFound:
 
 
 async def create(
-    database: Database, new: NewTournament, schedule: Iterable[Fixture], total_pairs: int, descriptions: Mapping[str, str]
+    database: Database,
+    new: NewTournament,
+    schedule: Iterable[Fixture],
+    total_pairs: int,
+    descriptions: Mapping[str, str],
 ) -> int:
     seed, salt = new.seed or new_secret(), new_secret()
     row = insert(tournaments).values(
@@ -50,7 +54,9 @@ async def create(
         positions=new.positions,
     )
     async with database.write() as connection:
-        by_name = dict((await connection.execute(select(bots.c.name, bots.c.id).where(bots.c.name.in_(new.bots)))).all())
+        by_name = dict(
+            (await connection.execute(select(bots.c.name, bots.c.id).where(bots.c.name.in_(new.bots)))).all()
+        )
         ids = [by_name[name] for name in new.bots]
         number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
         entries = ((number, place, ids[place], descriptions.get(name)) for place, name in enumerate(new.bots))

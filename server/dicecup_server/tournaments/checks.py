@@ -11,7 +11,6 @@ from dicecup_server.records import NewTournament, Settings
 from dicecup_server.tournaments.schedule import pairs_in_round_robin
 
 SHORTEST_MOVE_TIME = 0.001
-GUESSABLE_SEED_LENGTH = 20
 
 
 def checked_name(name: str) -> str:

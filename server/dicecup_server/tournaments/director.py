@@ -40,7 +40,9 @@ class Director:
     async def create(self, new: NewTournament, descriptions: Mapping[str, str] | None = None) -> int:
         """`new` has been checked, and its bots exist."""
         size = len(new.bots), new.settings.pairs
-        number = await store.create(self._database, new, round_robin(*size), pairs_in_round_robin(*size), descriptions or {})
+        number = await store.create(
+            self._database, new, round_robin(*size), pairs_in_round_robin(*size), descriptions or {}
+        )
         logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)
         await self.resume(number, own_bots=bool(descriptions))
         return number
@@ -85,8 +87,8 @@ class Director:
     async def run(self) -> NoReturn:
         while True:
             self._changed.clear()
-            while self._writer.has_room and self._start_a_pair():
-                await asyncio.sleep(0)
+            while self._writer.has_room and self._start_a_pair():  # noqa: ASYNC110
+                await asyncio.sleep(0)  # starting hundreds at once would stall the pairs in flight
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(self._tend_runs()):
                     await self._changed.wait()
@@ -150,7 +152,9 @@ class Director:
             self._metrics.count(pair)
             await self._writer.save(run.stored, pair)
         except Exception as error:
-            logger.exception("Pair %d of tournament %d failed through a fault of ours.", fixture.pair, run.terms.tournament)
+            logger.exception(
+                "Pair %d of tournament %d failed through a fault of ours.", fixture.pair, run.terms.tournament
+            )
             run.queue.push(fixture)
             run.faults.append(type(error).__name__)
             if len(run.faults) >= FAULTS_BEFORE_PAUSING and not run.paused:
@@ -165,7 +169,7 @@ class Director:
             if not run.queue and not run.tasks:
                 logger.info("Tournament %d finished.", number)
                 del self._runs[number]
-            elif not run.may_start_a_pair or run.playing or run.next_among_present():
+            elif not run.may_start_a_pair or run.tasks or run.next_among_present():
                 run.stuck_since = None
             elif run.stuck_since is not None and now >= run.stuck_since + run.absent_after:
                 run.calling_off = True
@@ -184,7 +188,9 @@ class Director:
             return walkover(run.terms, fixture, [bot for bot in run.terms.seats(fixture, 0) if bot in absent])
 
         try:
-            while not run.faults[FAULTS_BEFORE_PAUSING - 1 :] and (batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))):
+            while len(run.faults) < FAULTS_BEFORE_PAUSING and (
+                batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))
+            ):
                 await asyncio.gather(*(self._save(run, fixture, forfeit(fixture)) for fixture in batch))
         finally:
             run.calling_off = False

@@ -1,0 +1,11 @@
+"""The `dicecup` command.
+
+Every pool worker imports this package again, and `--help` should be instant, so the modules in `commands/` import
+anything heavy only when a command runs.
+"""
+
+
+def main() -> None:
+    from dicecup_server.cli.app import run
+
+    run()

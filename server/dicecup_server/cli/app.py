@@ -1,0 +1,85 @@
+"""The tree of commands, and how a mistake ends one."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.cli.commands import bot, play, positions, results, serve, tournament
+
+MISTAKE_STATUS = 2
+
+
+def _group(summary: str, *commands: Callable[..., None]) -> typer.Typer:
+    group = typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # its tracebacks can show variables, and so secrets
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for command in commands:
+        group.command(command.__name__.rstrip("_"))(command)
+    return group
+
+
+app = _group(
+    "A tournament server for bots that play games with dice. Try `dicecup demo`.",
+    play.demo,
+    play.play,
+    serve.serve,
+    results.leaderboard,
+    results.timing,
+    results.export,
+    results.verify,
+    positions.moves,
+    positions.hint,
+)
+app.add_typer(
+    _group("Register bots, and run them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins), name="bot"
+)
+app.add_typer(
+    _group(
+        "Start, follow and steer tournaments on an arena.",
+        tournament.create,
+        tournament.list_,
+        tournament.show,
+        tournament.wait,
+        tournament.pause,
+        tournament.resume,
+        tournament.cancel,
+    ),
+    name="tournament",
+)
+app.add_typer(_group("Look after the database.", serve.upgrade), name="db")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"dicecup {version('dicecup')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def run() -> None:
+    # NumPy's idle threads would spin on the cores that the bots are being timed on.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="dicecup")
+    except DicecupError as mistake:
+        print(f"Error: {mistake}", file=sys.stderr)
+        sys.exit(MISTAKE_STATUS)

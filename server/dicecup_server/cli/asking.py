@@ -1,0 +1,56 @@
+"""Puts a command's question to an arena or to a database."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.cli.options import DEFAULT_DB, DEFAULT_URL
+from dicecup_server.source import Source
+
+if TYPE_CHECKING:
+    from dicecup_server.cli.remote import Remote
+
+Answer = TypeVar("Answer")
+Subject = TypeVar("Subject")
+
+
+def ask_arena(url: str, question: Callable[["Remote"], Awaitable[Answer]]) -> Answer:
+    from dicecup_server.cli.remote import Remote
+
+    return _ask(Remote(url), question)
+
+
+def ask(db: str | None, url: str | None, question: Callable[[Source], Awaitable[Answer]]) -> Answer:
+    """An option comes before the environment; with neither, the default database if it exists, else the arena."""
+    if db and url:
+        raise DicecupError("Give --db or --url, not both.")
+    if not db:
+        url = url or os.environ.get("DICECUP_URL")
+        db = os.environ.get("DICECUP_DB") or (DEFAULT_DB if Path(DEFAULT_DB).exists() else None)
+    return _ask(_reader(db), question) if db and not url else ask_arena(url or DEFAULT_URL, question)
+
+
+def _ask(
+    opened: contextlib.AbstractAsyncContextManager[Subject], question: Callable[[Subject], Awaitable[Answer]]
+) -> Answer:
+    from dicecup_server.cli.running import run
+
+    async def put() -> Answer:
+        async with opened as subject:
+            return await question(subject)
+
+    return run(put())
+
+
+@contextlib.asynccontextmanager
+async def _reader(location: str) -> AsyncIterator[Source]:
+    from dicecup_server.store import schema
+    from dicecup_server.store.database import Database
+    from dicecup_server.store.reader import Reader
+
+    async with Database(location) as database:
+        await schema.require_current(database)
+        yield Reader(database)

@@ -1,0 +1,1 @@
+"""What each command takes and prints. A docstring is its `--help`."""

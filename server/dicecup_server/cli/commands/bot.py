@@ -1,0 +1,84 @@
+"""Registering bots, and connecting them."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dicecup_protocol import DicecupError, load_game
+from dicecup_protocol.messages import MAX_CAPACITY
+from dicecup_server.cli.asking import ask, ask_arena
+from dicecup_server.cli.options import BOT_HELP, DEFAULT_URL, AsJson, ReadDb, ReadUrl, Url
+from dicecup_server.cli.output import emit, print_table, say
+from dicecup_server.records import RegisteredBot
+from dicecup_server.source import every_page
+
+Name = Annotated[str, Argument(metavar="NAME", help="Its name on the leaderboard.")]
+
+
+def register(name: Name, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
+    """Register a bot and print its token, this once."""
+    emit(ask_arena(url, lambda arena: arena.register(name)), as_json, lambda credentials: print(credentials.token))
+    say("Keep this token: the arena has only its hash. The bot takes it as DICECUP_TOKEN.")
+
+
+def list_(db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+    """List the bots, and how many connections each has."""
+    emit(ask(db, url, lambda source: every_page(source.bots)), as_json, _print_bots)
+
+
+def revoke(name: Name, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
+    """Revoke a bot's token and close its connections. Its results stay."""
+    ask_arena(url, lambda arena: arena.revoke(name))
+    emit({"name": name, "has_token": False}, as_json, lambda _: print(f"The token of {name} is revoked."))
+
+
+def run(
+    description: Annotated[str, Argument(metavar="BOT", help=BOT_HELP)],
+    token: Annotated[
+        str, Option(envvar="DICECUP_TOKEN", metavar="TEXT", show_default=False, help="Safer in the environment.")
+    ] = "",
+    url: Url = DEFAULT_URL,
+    capacity: Annotated[
+        int | None, Option(metavar="N", min=1, max=MAX_CAPACITY, help="Pairs at once, each with its own workers.")
+    ] = None,
+    games: Annotated[list[str] | None, Option("--game", metavar="NAME", help="Play only this; repeatable.")] = None,
+) -> None:
+    """Connect a bot to an arena, and keep it connected until it is stopped."""
+    from dicecup_bots.catalog import parse_bot
+    from dicecup_bots.client import Client
+    from dicecup_bots.player import Player
+    from dicecup_protocol.addresses import ArenaAddress
+    from dicecup_server.cli import running
+
+    bot, address, names = parse_bot(description), ArenaAddress(url), [load_game(game).name for game in games or ()]
+    if not token.strip() or not token.strip().isprintable():
+        raise DicecupError(
+            "The bot needs the token that `dicecup bot register` gave: set DICECUP_TOKEN, or give --token."
+        )
+
+    async def stay_connected() -> None:
+        async with Player(bot, capacity or bot.capacity or 1) as player:
+            await Client(player, address, token.strip(), names).run()
+
+    running.run(stay_connected(), until_stopped=True)
+
+
+def builtins(as_json: AsJson = False) -> None:
+    """List the bots that come with Dicecup, and their settings."""
+    from dicecup_bots.catalog import BUILTINS, keys_of
+
+    bots = [{"name": name, "about": kind.__doc__, "keys": keys_of(kind)} for name, kind in BUILTINS.items()]
+    rows = [[name, kind.__doc__, ", ".join(keys_of(kind))] for name, kind in BUILTINS.items()]
+    emit(bots, as_json, lambda _: print_table(["Bot", "What it is", "Settings"], rows, text_columns=range(3)))
+
+
+def _print_bots(bots: Sequence[RegisteredBot]) -> None:
+    if not bots:
+        print("There are no bots yet.")
+        return
+    rows = (
+        [bot.name, "yes" if bot.has_token else "no", bot.connections, f"{bot.created_at:%Y-%m-%d %H:%M}"]
+        for bot in bots
+    )
+    print_table(["Bot", "Token", "Connections", "Since (UTC)"], rows)

@@ -1,0 +1,99 @@
+"""Questions about single positions; they need no arena."""
+
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from dicecup_protocol import DicecupError, Game, Turn, load_game
+from dicecup_server import limits
+from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
+from dicecup_server.cli.output import emit, print_table
+from dicecup_server.cli.positions_file import Situation, read_positions, read_roll
+from dicecup_server.records import Settings
+
+Position = Annotated[str | None, Option(metavar="P", help="A backgammon Position ID, or Nim heaps like 1-2-4.")]
+Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31.")]
+PositionsFile = Annotated[Path | None, Option(metavar="FILE", help="JSON Lines with `position` and `dice`.")]
+
+
+def moves(
+    position: Position = None,
+    roll: Roll = None,
+    positions: PositionsFile = None,
+    game: GameName = Settings.game,
+    rules: Rules = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the legal plays."""
+    played = load_game(game, rules)
+    for situation in _situations(played, position, roll, positions):
+        emit({**situation._asdict(), "legal": played.legal(*situation)}, as_json, _print_moves)
+
+
+def hint(
+    description: Annotated[str, Argument(metavar="BOT", help=BOT_HELP)],
+    position: Position = None,
+    roll: Roll = None,
+    positions: PositionsFile = None,
+    game: GameName = Settings.game,
+    rules: Rules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the play that a bot would choose. There is no deadline, unless the bot has a `time`."""
+    from concurrent.futures import BrokenExecutor
+
+    from dicecup_bots.catalog import parse_bot
+    from dicecup_bots.player import Player
+    from dicecup_server.cli.running import run
+
+    played, bot = load_game(game, rules), parse_bot(description)
+    situations = _situations(played, position, roll, positions)
+
+    async def ask_each() -> None:
+        async with Player(bot) as player:
+            for number, situation in enumerate(situations):
+                turn = _turn(played, number, situation)
+                start = time.perf_counter()
+                choice = await player.choose(turn)
+                think_ms = round(1000 * (time.perf_counter() - start), 3)
+                play = played.read_move(turn.position, choice.move, turn.legal)
+                found = {"move": play.move, "after": play.position, "value": choice.value}
+                effort = {"nodes": choice.nodes, "depth": choice.depth, "think_ms": think_ms}
+                emit(situation._asdict() | found | effort, as_json, _print_hint)
+
+    try:
+        run(ask_each())
+    except BrokenExecutor:
+        raise DicecupError(f"A worker of {bot.name} died during its search.") from None
+
+
+def _situations(game: Game, position: str | None, roll: str | None, path: Path | None) -> list[Situation]:
+    if path and position is None:
+        return read_positions(path, game, with_dice=True, roll=roll)
+    if position is not None and not path:
+        return [Situation(game.playable(position.strip()), read_roll(roll, game))]
+    raise DicecupError("Give either --position or --positions.")
+
+
+def _turn(game: Game, number: int, situation: Situation) -> Turn:
+    position, dice = situation
+    board, legal = game.board(position), game.legal(position, dice)
+    return Turn(number, "hint", game.name, game.rules, position, board, dice, 1000 * limits.SECONDS, legal)
+
+
+def _heading(line: dict[str, Any]) -> str:
+    return f"{line['position']}" + (f", roll {''.join(map(str, line['dice']))}" if line["dice"] else "")
+
+
+def _print_moves(line: dict[str, Any]) -> None:
+    print_table(
+        [_heading(line), "Reaches"], ([play.move, play.position] for play in line["legal"]), text_columns=(0, 1)
+    )
+
+
+def _print_hint(line: dict[str, Any]) -> None:
+    facts = {"value": "{:+.3f} points", "depth": "depth {}", "nodes": "{:,} nodes", "think_ms": "{:,.1f} ms"}
+    known = ", ".join(layout.format(line[key]) for key, layout in facts.items() if line[key] is not None)
+    print(f"{_heading(line)}: {line['move']}  ({known})")

@@ -1,0 +1,90 @@
+"""Tournaments among registered bots."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dicecup_server.cli.asking import ask, ask_arena
+from dicecup_server.cli.options import (
+    DEFAULT_URL,
+    AsJson,
+    ReadDb,
+    ReadUrl,
+    TournamentId,
+    Url,
+    with_tournament_options,
+)
+from dicecup_server.cli.output import emit, say
+from dicecup_server.cli.reports import print_report, print_tournaments, title
+from dicecup_server.records import NewTournament, Report, Tournament
+from dicecup_server.source import Source, every_page
+
+GUESSABLE_SEED_LENGTH = 20
+
+
+@with_tournament_options
+def create(
+    new: NewTournament,
+    names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Registered bots.")],
+    wait: Annotated[bool, Option("--wait", help="Follow it to its end, and print the report.")] = False,
+    url: Url = DEFAULT_URL,
+    as_json: AsJson = False,
+) -> None:
+    """Start a round robin. Its bots may connect afterwards."""
+    if new.seed and len(new.seed) < GUESSABLE_SEED_LENGTH:
+        say(
+            "Warning: a short seed can be guessed, and a bot that has it knows every roll. Without --seed it is secret."
+        )
+    created = ask_arena(url, lambda arena: arena.create(replace(new, bots=names)))
+    if wait:
+        say(f"Tournament {created.tournament} has started; it goes on even if this command is stopped.")
+        emit(ask_arena(url, lambda arena: _follow(arena, created)), as_json, print_report)
+    else:
+        emit(created, as_json, _print_status)
+
+
+def list_(db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+    """List the tournaments, oldest first."""
+    emit(ask(db, url, lambda source: every_page(source.tournaments)), as_json, print_tournaments)
+
+
+def show(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+    """Print a tournament's report, as it stands."""
+    emit(ask(db, url, lambda source: source.report(tournament)), as_json, print_report)
+
+
+def wait(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+    """Follow a tournament to its end, through restarts of the arena, and print its report."""
+
+    async def find_and_follow(source: Source) -> Report:
+        return await _follow(source, await source.tournament(tournament))
+
+    emit(ask(db, url, find_and_follow), as_json, print_report)
+
+
+def pause(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
+    """Start no more pairs; those in flight are played to their end."""
+    emit(ask_arena(url, lambda arena: arena.steer(tournament, "pause")), as_json, _print_status)
+
+
+def resume(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
+    """Go on with a paused tournament."""
+    emit(ask_arena(url, lambda arena: arena.steer(tournament, "resume")), as_json, _print_status)
+
+
+def cancel(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
+    """End a tournament for good. Its finished pairs stay, and its seed is revealed."""
+    emit(ask_arena(url, lambda arena: arena.steer(tournament, "cancel")), as_json, _print_status)
+
+
+async def _follow(source: Source, tournament: Tournament) -> Report:
+    from dicecup_server.cli.following import follow
+
+    return await follow(source, tournament)
+
+
+def _print_status(tournament: Tournament) -> None:
+    print(
+        f"{title(tournament)}: {tournament.status}, {tournament.finished_pairs:,} of {tournament.total_pairs:,} pairs"
+    )

@@ -1,0 +1,60 @@
+"""Follows a tournament to its end with a progress bar, through restarts of the arena and its database."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from dicecup_server.cli.output import say
+from dicecup_server.cli.reports import title
+from dicecup_server.records import Report, Status, Tournament, Unavailable
+from dicecup_server.source import Source
+
+Answer = TypeVar("Answer")
+
+POLL_SECONDS = 0.25
+
+
+async def follow(source: Source, tournament: Tournament) -> Report:
+    await until_ended(tournament, lambda: source.tournament(tournament.tournament))
+    return await _persist(lambda: source.report(tournament.tournament), _Notes())
+
+
+async def until_ended(tournament: Tournament, look: Callable[[], Awaitable[Tournament]]) -> None:
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("pairs")
+    clocks = TimeElapsedColumn(), TimeRemainingColumn()
+    notes = _Notes()
+    with Progress(
+        *columns, *clocks, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False
+    ) as progress:
+        bar = progress.add_task(title(tournament), total=tournament.total_pairs, completed=tournament.finished_pairs)
+        while not tournament.status.ended:
+            await asyncio.sleep(POLL_SECONDS)
+            tournament = await _persist(look, notes)
+            notes.tell(tournament.note or ("It is paused." if tournament.status is Status.PAUSED else None))
+            progress.update(bar, completed=tournament.finished_pairs, refresh=True)
+
+
+class _Notes:
+    """Says each piece of news once, however its countdown changes."""
+
+    def __init__(self) -> None:
+        self._gist: str | None = None
+
+    def tell(self, note: str | None) -> None:
+        gist = note and re.sub(r"\d+ s\b", "", note)
+        if note and gist != self._gist:
+            say(note)
+        self._gist = gist
+
+
+async def _persist(ask: Callable[[], Awaitable[Answer]], notes: _Notes) -> Answer:
+    while True:
+        try:
+            return await ask()
+        except Unavailable as trouble:
+            notes.tell(f"{trouble} Still waiting.")
+            await asyncio.sleep(POLL_SECONDS)

@@ -1,0 +1,86 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from dicecup_protocol import load_game
+from dicecup_protocol.dice import DiceMode
+from dicecup_server import limits
+from dicecup_server.cli.positions_file import read_positions
+from dicecup_server.records import Format, NewTournament, Settings
+
+DEFAULT_DB = "dicecup.db"
+DEFAULT_PORT = 8750
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
+RULES_HELP = "Backgammon: money (default) or one-point. Nim: split (default), grundy, take or dice."
+BOT_HELP = "Such as star2:depth=3 or ./mine.py; see `dicecup bot builtins`."
+
+AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
+Db = Annotated[str, Option("--db", envvar="DICECUP_DB", metavar="FILE|URL", help="A SQLite file or a PostgreSQL URL.")]
+Url = Annotated[str, Option("--url", envvar="DICECUP_URL", metavar="URL", help="The arena's address.")]
+ReadDb = Annotated[str | None, Option("--db", metavar="FILE|URL", help="Read this database.  [env: DICECUP_DB]")]
+ReadUrl = Annotated[str | None, Option("--url", metavar="URL", help="Ask this arena.  [env: DICECUP_URL]")]
+GameName = Annotated[str, Option("--game", metavar="NAME", help="backgammon or nim.")]
+Rules = Annotated[str | None, Option("--rules", metavar="NAME", help=RULES_HELP)]
+TournamentId = Annotated[int, Argument(metavar="ID", min=0, max=limits.LARGEST_ID, help="The tournament's number.")]
+
+
+def seconds(meaning: str) -> Any:
+    return Option(metavar="SECONDS", help=meaning)
+
+
+def _new_tournament(
+    game: GameName = Settings.game,
+    rules: Rules = None,
+    pairs: Annotated[int, Option(metavar="N", help="Pairs of matches for each pairing.")] = Settings.pairs,
+    seed: Annotated[str | None, Option(metavar="TEXT", help="Fixes the dice.  [default: a 256-bit secret]")] = None,
+    dice: Annotated[DiceMode, Option(help="Own dice for each pair, each round or each match.")] = Settings.dice,
+    positions: Annotated[
+        Path | None, Option(metavar="FILE", help="Start positions, one for each pair in turn.")
+    ] = None,
+    format: Annotated[Format, Option(help="Who meets whom.")] = Settings.format,
+    move_time: Annotated[float, seconds("Time for each move.")] = Settings.move_time,
+    bank: Annotated[float, seconds("Extra time for each bot in each match.")] = Settings.bank,
+    lag: Annotated[float, seconds("How late a reply may be, free of charge.")] = Settings.lag,
+    grace: Annotated[float, seconds("How long a bot may be disconnected during a pair.")] = Settings.grace,
+    absent_after: Annotated[float | None, seconds("Wait for absent bots.  [default: the arena's, 60]")] = None,
+    concurrency: Annotated[int | None, Option(metavar="N", help="Pairs in flight.  [default: all that fit]")] = None,
+) -> NewTournament:
+    settings = Settings(
+        game=game,
+        rules=rules,
+        format=format,
+        pairs=pairs,
+        dice=dice,
+        move_time=move_time,
+        bank=bank,
+        lag=lag,
+        grace=grace,
+        absent_after=absent_after,
+        concurrency=concurrency,
+    )
+    starts = [line.position for line in read_positions(positions, load_game(game, rules))] if positions else []
+    return NewTournament(bots=[], settings=settings, seed=seed, positions=starts)
+
+
+NO_TOURNAMENT_OPTIONS = _new_tournament()
+
+
+def with_tournament_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offers all the tournament options in place of the command's first parameter, a `NewTournament` without bots."""
+    shared = inspect.signature(_new_tournament).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @functools.wraps(command)
+    def expanded(**arguments: Any) -> None:
+        command(_new_tournament(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+    parameters = [own[0], *shared.values(), *own[1:]]
+    setattr(expanded, "__signature__", inspect.Signature(parameters))  # noqa: B010 (mypy knows no such attribute)
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded

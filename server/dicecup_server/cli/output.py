@@ -1,0 +1,43 @@
+"""Standard output: JSON for programs, tables for people. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import msgspec
+
+Result = TypeVar("Result")
+
+UNLIMITED_WIDTH = 10_000
+
+
+def print_json(result: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+    sys.stdout.flush()
+
+
+def emit(result: Result, as_json: bool, for_people: Callable[[Result], object]) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        for_people(result)
+
+
+def say(text: str) -> None:
+    """For the person at the terminal; it is no part of the result."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], text_columns: Sequence[int] = (0,)) -> None:
+    """Columns hold numbers, flush right, unless they are among `text_columns`."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, header in enumerate(headers):
+        table.add_column(Text(header), justify="left" if index in text_columns else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)

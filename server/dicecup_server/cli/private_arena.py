@@ -1,0 +1,106 @@
+"""A tournament on this machine alone: an arena on a free port, and a client process for each bot."""
+
+import asyncio
+import contextlib
+import math
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import replace
+
+from dicecup_bots.bot import Bot, available_cores
+from dicecup_bots.catalog import describe, parse_bot
+from dicecup_bots.process import BotProcess, Order, bot_process
+from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.messages import MAX_CAPACITY
+from dicecup_server import limits
+from dicecup_server.cli.following import until_ended
+from dicecup_server.cli.output import say
+from dicecup_server.lifecycle import Arena, open_arena
+from dicecup_server.records import Conflict, NewTournament, Report, Settings, Status, Tournament, Unavailable
+from dicecup_server.store import tournaments as store
+from dicecup_server.store.registry import new_token
+from dicecup_server.tournaments.checks import checked_tournament
+from dicecup_server.tournaments.cores import CoreBudget
+
+PAUSE_SECONDS = 2.0
+
+
+def private_arena(location: str) -> contextlib.AbstractAsyncContextManager[Arena]:
+    return open_arena(location, "127.0.0.1", 0, admin_token=new_token(), private=True)
+
+
+def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTournament, dict[str, Bot]]:
+    """The checked tournament, and its bots by name. A bot entered twice without a `name` gets a number."""
+    bots, names = [parse_bot(description) for description in descriptions], list[str]()
+    for description, bot in zip(descriptions, bots, strict=True):
+        name = bot.name
+        if "name=" not in description.replace(" ", ""):
+            name = stem = name[: limits.NAME_LENGTH - 5].rstrip()
+            for copy in range(2, len(bots) + 1):
+                name = f"{stem}#{copy}" if name in names else name
+        names.append(name)
+    new = checked_tournament(replace(new, bots=names))
+    return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
+
+
+async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot]) -> Report:
+    async with _connected(arena, bots, new.settings) as processes:
+        descriptions = {name: describe(bot) for name, bot in bots.items()}
+        return await _see_through(arena, await arena.services.director.create(new, descriptions), processes)
+
+
+async def resume(arena: Arena, tournament: int) -> Report:
+    stored = await store.load(arena.services.database, tournament)
+    if stored.status.ended:
+        return await arena.services.reader.report(tournament)
+    if not stored.descriptions:
+        raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
+    bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
+    async with _connected(arena, bots, stored.terms.settings) as processes:
+        await arena.services.director.resume(tournament, own_bots=True)
+        return await _see_through(arena, tournament, processes)
+
+
+@contextlib.asynccontextmanager
+async def _connected(arena: Arena, bots: Mapping[str, Bot], settings: Settings) -> AsyncIterator[list[BotProcess]]:
+    cores, budget = available_cores(), None
+    if settings.concurrency is None:
+        budget = CoreBudget(cores, {name: bot.cores_per_search for name, bot in bots.items()})
+    arena.services.director.budget = budget
+    async with contextlib.AsyncExitStack() as stack:
+        processes = []
+        for name, bot in bots.items():
+            in_flight = settings.concurrency or max(1, cores // bot.cores_per_search)
+            # Its share of the seats, but no more workers than could ever be busy.
+            share = min(math.ceil(2 * in_flight / len(bots)), settings.pairs * (len(bots) - 1), MAX_CAPACITY)
+            token = await arena.services.registry.admit_guest(name)
+            order = Order(describe(bot), name, bot.capacity or share, arena.url, token)
+            processes.append(await stack.enter_async_context(bot_process(order)))
+        for process in processes:
+            stack.callback(process.ask_to_stop)  # so that they stop side by side
+        for process in processes:
+            await process.connected()
+        yield processes
+
+
+async def _see_through(arena: Arena, number: int, processes: Sequence[BotProcess]) -> Report:
+    services = arena.services
+
+    async def look() -> Tournament:
+        tournament = services.annotated(await services.reader.tournament(number))
+        if tournament.status is Status.PAUSED:
+            raise DicecupError(tournament.note or "The tournament has been paused.")
+        return tournament
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            watchers = [tasks.create_task(process.watch()) for process in processes]
+            await until_ended(await look(), look)
+            for watcher in watchers:
+                watcher.cancel()
+    except BaseException:
+        await services.director.stop()  # before the bots go, or they would forfeit what they are playing
+        with contextlib.suppress(Conflict, Unavailable, TimeoutError):
+            await asyncio.wait_for(services.director.pause(number), PAUSE_SECONDS)
+        say(f"Stopped; the finished pairs are kept. To go on: dicecup play --resume {number}")
+        raise
+    return await services.reader.report(number)

@@ -1,0 +1,118 @@
+"""An arena, over its HTTP API: a `Source`, and the changes that its admin can make."""
+
+import json
+from http import HTTPStatus
+from typing import Any, Self, TypeVar
+
+import httpx
+import msgspec
+
+from dicecup_protocol.addresses import ArenaAddress
+from dicecup_protocol.errors import DicecupError
+from dicecup_server import limits
+from dicecup_server.cli import admin_token
+from dicecup_server.records import (
+    API_PATH,
+    Credentials,
+    MatchRecord,
+    NewBot,
+    NewTournament,
+    RegisteredBot,
+    Report,
+    Scope,
+    Standing,
+    Timing,
+    Tournament,
+    Unavailable,
+)
+
+Answer = TypeVar("Answer")
+
+CONNECT_SECONDS = 5.0
+PASSING_TROUBLE = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+
+
+class Remote:
+    def __init__(self, url: str) -> None:
+        self._address = ArenaAddress(url)
+        self._client = httpx.AsyncClient(
+            base_url=self._address.http + API_PATH,
+            timeout=httpx.Timeout(limits.HTTP_SECONDS, connect=CONNECT_SECONDS),
+            trust_env=not self._address.is_local,
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._client.aclose()
+
+    async def bots(self, offset: int, limit: int) -> list[RegisteredBot]:
+        return await self._get("/bots", list[RegisteredBot], offset=offset, limit=limit)
+
+    async def tournaments(self, offset: int, limit: int) -> list[Tournament]:
+        return await self._get("/tournaments", list[Tournament], offset=offset, limit=limit)
+
+    async def tournament(self, tournament: int) -> Tournament:
+        return await self._get(f"/tournaments/{tournament}", Tournament)
+
+    async def report(self, tournament: int) -> Report:
+        return await self._get(f"/tournaments/{tournament}/report", Report)
+
+    async def leaderboard(self, scope: Scope) -> list[Standing]:
+        return await self._get("/leaderboard", list[Standing], **vars(scope))
+
+    async def timing(self, scope: Scope) -> list[Timing]:
+        return await self._get("/timing", list[Timing], **vars(scope))
+
+    async def positions(self, tournament: int) -> list[str]:
+        return await self._get(f"/tournaments/{tournament}/positions", list[str])
+
+    async def matches(self, tournament: int, from_pair: int, pairs: int) -> list[MatchRecord]:
+        return await self._get(
+            f"/tournaments/{tournament}/matches", list[MatchRecord], from_pair=from_pair, pairs=pairs
+        )
+
+    async def register(self, name: str) -> Credentials:
+        return await self._post("/bots", Credentials, NewBot(name))
+
+    async def revoke(self, name: str) -> None:
+        await self._post("/bots/revoke", type(None), NewBot(name))
+
+    async def create(self, new: NewTournament) -> Tournament:
+        return await self._post("/tournaments", Tournament, new)
+
+    async def steer(self, tournament: int, action: str) -> Tournament:
+        """`action` is pause, resume or cancel."""
+        return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
+
+    async def _get(self, path: str, kind: type[Answer], **query: Any) -> Answer:
+        given = {name: value for name, value in query.items() if value is not None}
+        return await self._ask(self._client.build_request("GET", path, params=given), kind)
+
+    async def _post(self, path: str, kind: type[Answer], body: object = None) -> Answer:
+        headers = {
+            "Authorization": f"Bearer {admin_token.for_asking(self._address)}",
+            "Content-Type": "application/json",
+        }
+        content = json.dumps(msgspec.to_builtins(body))
+        return await self._ask(self._client.build_request("POST", path, content=content, headers=headers), kind)
+
+    async def _ask(self, request: httpx.Request, kind: type[Answer]) -> Answer:
+        try:
+            response = await self._client.send(request)
+        except httpx.HTTPError as error:
+            cause = str(error) or type(error).__name__
+            raise Unavailable(f"No arena answers at {self._address.http} ({cause}).") from None
+        mistake = Unavailable if response.status_code in PASSING_TROUBLE else DicecupError
+        try:
+            if response.is_success:
+                return msgspec.json.decode(response.content or b"null", type=kind)
+            raise mistake(msgspec.json.decode(response.content, type=_Refusal).detail)
+        except msgspec.DecodeError:
+            status = f"{response.status_code} {response.reason_phrase}"
+            raise mistake(f"{self._address.http} does not answer as an arena should (HTTP {status}).") from None
+
+
+class _Refusal(msgspec.Struct):
+    detail: str
