@@ -82,7 +82,7 @@ class Mcts:
 
     def simulate(self, root: pointer[State], outcome: cython.int) -> cython.void:
         """Walks down to a play that is new to the tree, plays the game out from there, and backs up the points."""
-        path = cython.declare(cython.int[MAX_PATH])  # type: ignore[valid-type]
+        path = cython.declare(cython.int[MAX_PATH])  # type: ignore[misc, valid-type]
         state, after = root[0], root[0]
         length: cython.int = 0
         roll: cython.int = 0

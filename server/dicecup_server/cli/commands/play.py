@@ -13,9 +13,9 @@ from dicecup_server.records import NewTournament, Report, Settings
 
 # For each tournament: its settings, the keys of the three expectimax bots, and those of MCTS.
 DEMO = [
-    (Settings(game="backgammon", pairs=3), "depth=3,width=4", "simulations=1000"),
-    (Settings(game="nim", rules="split", pairs=6), "depth=6", "simulations=5000"),
-    (Settings(game="nim", rules="dice", pairs=4), "depth=4", "simulations=5000"),
+    (Settings(game="backgammon", pairs=1), "depth=3,width=4", "simulations=1000"),
+    (Settings(game="nim", rules="split", pairs=3), "depth=6", "simulations=5000"),
+    (Settings(game="nim", rules="dice", pairs=2), "depth=4", "simulations=5000"),
 ]
 
 

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Compiles a copy of the kernels with AddressSanitizer, and runs their tests on it. Needs GCC on Linux.
+set -euo pipefail
+python=$(realpath --no-symlinks "$1")
+copy=build/asan
+mkdir -p "$copy"
+tar -c --exclude='*.so' --exclude=__pycache__ protocol bots server migrations tests examples setup.py pyproject.toml \
+  README.md LICENSE | tar -x -C "$copy"
+cd "$copy"
+
+CFLAGS="-fsanitize=address -fno-omit-frame-pointer" LDFLAGS=-fsanitize=address \
+  "$python" setup.py --quiet build_ext --inplace
+
+export PYTHONPATH="$PWD/protocol:$PWD/bots" PYTHONMALLOC=malloc
+export ASAN_OPTIONS=detect_leaks=0 # CPython frees little when it exits
+# The C++ library too, or the first exception that OpenSpiel throws stops the sanitizer.
+LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
+export LD_PRELOAD
+"$python" -c 'import dicecup_bots.search.star2 as kernel; assert b"__asan_" in open(kernel.__file__, "rb").read()'
+"$python" -m pytest --quiet tests/protocol/games tests/bots/search tests/bots/evaluation
