@@ -26,7 +26,9 @@ async def worker_megabytes(description):
 
 if __name__ == "__main__":
     dicecup = Path(sys.executable).with_name("dicecup")
-    rate = median_rates({"bare": lambda: launch(sys.executable, "-c", ""), "help": lambda: launch(dicecup, "--help")}, 15)
+    rate = median_rates(
+        {"bare": lambda: launch(sys.executable, "-c", ""), "help": lambda: launch(dicecup, "--help")}, 15
+    )
     print(f"dicecup --help: {1 / rate['help']:.2f} s; a bare interpreter: {1 / rate['bare']:.2f} s")
     with psutil.Popen([sys.executable, "-c", "print(flush=True); input()"], stdin=-1, stdout=-1) as bare:
         bare.stdout.readline()

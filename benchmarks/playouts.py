@@ -37,7 +37,10 @@ def their_simulations():
     return their_search(simulations=500, playouts_each=1)
 
 
-for what, mine, theirs in ("playouts", our_playouts, their_playouts), ("simulations", our_simulations, their_simulations):
+for what, mine, theirs in (
+    ("playouts", our_playouts, their_playouts),
+    ("simulations", our_simulations, their_simulations),
+):
     rate = median_rates({"ours": mine, "theirs": theirs})
     ratio = rate["ours"] / rate["theirs"]
     print(f"{what} a second: Dicecup {rate['ours']:,.0f}, OpenSpiel {rate['theirs']:,.0f}; {ratio:.1f} times")

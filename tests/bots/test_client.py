@@ -1,0 +1,69 @@
+import asyncio
+import contextlib
+import itertools
+import time
+
+import pytest
+from websockets.asyncio.server import serve
+
+from dicecup_bots import client
+from dicecup_bots.catalog import parse_bot
+from dicecup_bots.client import Client
+from dicecup_bots.player import Player
+from dicecup_protocol import DicecupError
+from dicecup_protocol.addresses import ArenaAddress
+from tests.support.arena import endings, eventually
+from tests.support.commands import free_port
+
+
+@contextlib.asynccontextmanager
+async def playing(url, token):
+    async with Player(parse_bot("random")) as player:
+        task = asyncio.create_task(Client(player, ArenaAddress(url), token).run())
+        yield task
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def test_it_comes_back_after_a_drop_and_loses_nothing(arena, monkeypatch):
+    monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{free_port()}")  # which must be passed by
+    await arena.bot("other", think=0.005)
+    async with playing(arena.url, await arena.token("ours")):
+        tournament = await arena.create("ours", "other", pairs=4)
+        await arena.until(tournament, lambda found: found["finished_pairs"])
+        arena.services.lobby.connections("ours")[0].socket.transport.abort()
+        assert set(endings(await arena.finish(tournament))) == {"played"}
+
+
+async def test_it_stops_when_its_token_is_refused_or_revoked(arena):
+    async with playing(arena.url, "wrong") as task:
+        with pytest.raises(DicecupError, match="not that of any registered bot"):
+            await task
+    async with playing(arena.url, await arena.token("ours")) as task:
+        await eventually(lambda: arena.services.lobby.connections("ours"))
+        await arena.post("/bots/revoke", {"name": "ours"})
+        with pytest.raises(DicecupError, match="revoked"):
+            await task
+
+
+async def test_it_backs_off_from_an_arena_that_accepts_and_closes():
+    attempts = []
+
+    async def hang_up(socket):
+        attempts.append(time.monotonic())
+        await socket.close(1013)
+
+    async with (
+        serve(hang_up, "127.0.0.1", 0) as server,
+        playing(f"127.0.0.1:{server.sockets[0].getsockname()[1]}", "t"),
+    ):
+        await eventually(lambda: len(attempts) == 5)
+    waits = [later - earlier for earlier, later in itertools.pairwise(attempts)]
+    assert all(wait > 0.045 * 2**number for number, wait in enumerate(waits))
+
+
+async def test_it_gives_up_on_an_arena_that_it_has_never_reached(monkeypatch):
+    monkeypatch.setattr(client, "FIRST_CONTACT_SECONDS", 0.1)
+    async with playing(f"127.0.0.1:{free_port()}", "token") as task:
+        with pytest.raises(DicecupError, match="No arena answers"):
+            await task

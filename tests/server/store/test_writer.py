@@ -1,0 +1,60 @@
+"""A database that is locked, full or down: the tournament waits, says why, and loses nothing."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+
+from dicecup_server.verify import verify
+from tests.support.arena import endings, eventually, running_arena
+
+
+async def under_way(arena):
+    await arena.bot("ada", think=0.001), await arena.bot("bob")
+    tournament = await arena.create("ada", "bob", pairs=60, absent_after=0)
+    await arena.until(tournament, lambda found: found["finished_pairs"])
+    return tournament
+
+
+async def ends_whole(arena, tournament):
+    played = endings(await arena.finish(tournament)) == ["played"] * 120
+    return played and (await verify(arena.services.reader, tournament)).ok
+
+
+async def limit_pages(arena, pages):
+    async with arena.services.database.write() as connection:
+        await connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
+
+
+async def test_a_full_database(arena):
+    tournament = await under_way(arena)
+    await limit_pages(arena, 1)
+    await arena.until(tournament, lambda found: "disk is full" in (found["note"] or ""))
+    assert (await arena.http.get(arena.url + "/healthz")).status_code == 503
+    await asyncio.sleep(0.2)
+    backlog = arena.services.writer.backlog
+    await asyncio.sleep(0.3)
+    assert arena.services.writer.backlog == backlog
+    await limit_pages(arena, 10**9)
+    assert await ends_whole(arena, tournament)
+
+
+async def test_a_locked_database(arena):
+    tournament = await under_way(arena)
+    with closing(sqlite3.connect("arena.db", check_same_thread=False)) as intruder:
+        await asyncio.to_thread(intruder.execute, "BEGIN IMMEDIATE")
+        await eventually(lambda: "locked" in (arena.services.writer.trouble or ""))
+    assert await ends_whole(arena, tournament)
+
+
+async def test_postgresql_restarting(postgres):
+    async with running_arena(postgres.new_database()) as arena:
+        tournament = await under_way(arena)
+        await asyncio.to_thread(postgres.stop)
+        try:
+            await eventually(lambda: arena.services.writer.trouble)
+            refusal = await arena.http.get(f"/tournaments/{tournament}")
+            await arena.bot("ada")  # bots can still connect
+        finally:
+            await asyncio.to_thread(postgres.start)
+        assert (refusal.status_code, "cannot be used" in refusal.json()["detail"]) == (503, True)
+        assert await ends_whole(arena, tournament)

@@ -1,0 +1,39 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from dicecup_server.records import Conflict
+from dicecup_server.verify import verify
+
+
+@pytest.mark.parametrize(
+    ("tampering", "problem"),
+    [
+        ("UPDATE tournaments SET seed = 'another'", "hash"),
+        ("UPDATE moves SET dice = '6-6' WHERE number = 0", "the seed gives"),
+        ("UPDATE moves SET move = '24/1' WHERE number = 2", "not a legal play"),
+        ("DELETE FROM moves WHERE number = 3", "does not follow"),
+        ("DELETE FROM moves WHERE number > 9", "do not follow"),
+        ("UPDATE matches SET points = 4", "do not follow"),
+        ("UPDATE matches SET ending = 'timeout'", "do not follow"),
+        ("UPDATE matches SET first_bot = second_bot", "schedule"),
+        ("DELETE FROM matches WHERE pair = 1", "should be 4"),
+        ("UPDATE tallies SET first_wins = first_wins + 1", "leaderboard"),
+    ],
+)
+async def test_tampering_is_found(arena, tampering, problem):
+    await arena.bot("ada"), await arena.bot("bob")
+    tournament = await arena.create("ada", "bob", game="backgammon", pairs=2)
+    await arena.finish(tournament)
+    assert (await verify(arena.services.reader, tournament)).ok
+    with closing(sqlite3.connect("arena.db")) as database, database:
+        database.execute(tampering)
+    verdict = await verify(arena.services.reader, tournament)
+    assert not verdict.ok
+    assert problem in verdict.problems[0]
+
+
+async def test_a_running_tournament_cannot_be_verified(arena):
+    with pytest.raises(Conflict, match="only once it has ended"):
+        await verify(arena.services.reader, await arena.create("ada", "bob"))

@@ -1,0 +1,28 @@
+"""Pairs played through the referee, without sockets."""
+
+import itertools
+
+from dicecup_protocol.messages import Move
+from dicecup_server.records import Settings
+from dicecup_server.referee import Ask, Referee, Reply
+from dicecup_server.terms import Fixture, Terms
+
+FIRST_PAIR = Fixture(0, 0, 0, 1)
+
+
+def terms_of(positions=(), seed="seed", **settings):
+    return Terms(1, Settings(**settings), ["ada", "bob"], seed, positions)
+
+
+def first_play(ask, charged_ms=1.0):
+    return Reply(Move(ask.turn.id, ask.turn.legal[0].move), charged_ms)
+
+
+def referee_pair(terms, reply_to=first_play, fixture=FIRST_PAIR):
+    """The two results, and every event in order."""
+    referee = Referee(terms, fixture, itertools.count())
+    events = latest = referee.begin()
+    while latest and isinstance(latest[-1], Ask):
+        latest = referee.judge(reply_to(latest[-1]))
+        events = events + latest
+    return referee.results, events
