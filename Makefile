@@ -13,7 +13,7 @@ demo: install
 install: $(VENV)/.built
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

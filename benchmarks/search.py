@@ -34,10 +34,9 @@ async def compare(positions, keys):
         largest = max(worker.memory_info().rss for worker in psutil.Process().children())
     print(f"{keys}, {len(positions)} contact positions; all three gave the same values")
     for name in BOTS:
-        print(
-            f"  {name:9}{1000 * seconds[name] / len(positions):8.1f} ms a move, {seconds['serial'] / seconds[name]:5.2f} times"
-            f" serial's speed; {nodes[name] // len(positions):11,} nodes, {nodes[name] / nodes['serial']:6.1%} of serial's"
-        )
+        speed = f"{1000 * seconds[name] / len(positions):8.1f} ms a move, {seconds['serial'] / seconds[name]:5.2f} x"
+        size = f"{nodes[name] // len(positions):11,} nodes, {nodes[name] / nodes['serial']:6.1%}"
+        print(f"  {name:9}{speed}; {size}")
     print(f"  largest worker: {largest / 1e6:.0f} MB")
 
 

@@ -34,7 +34,7 @@ class _DepthLimitedBot(Bot):
         setup = Setup(self.algorithm, turn.game, turn.rules, self.eval, self.width)
         limit = Limit(self.depth or (MAX_DEPTH if self.time else DEFAULT_DEPTH), sooner(deadline, self.time))
         found = await deepen_in_parallel(setup, turn.position, turn.dice, limit, executor, self.cores_per_search)
-        depth = self.depth if found.solved and self.depth else found.depth
+        depth = limit.depth if found.solved and limit.depth < MAX_DEPTH else found.depth
         return Choice(turn.legal[found.play].move, found.value + 0.0, found.nodes, depth, found.cpu_seconds)
 
 

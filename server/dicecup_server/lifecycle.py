@@ -42,7 +42,7 @@ async def open_arena(
 
     If one of the arena's tasks fails, the block is cancelled and that task's exception is raised.
     """
-    _allow_many_sockets()
+    allow_many_sockets()
     try:
         async with contextlib.AsyncExitStack() as stack:
             database = await stack.enter_async_context(Database(location))
@@ -83,7 +83,7 @@ async def _stop_play(services: Services) -> None:
         logger.warning("%d finished pairs could not be stored; they will be played again.", services.writer.backlog)
 
 
-def _allow_many_sockets() -> None:
+def allow_many_sockets() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
     if 0 <= soft < wanted:

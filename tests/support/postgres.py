@@ -13,10 +13,10 @@ from tests.support.outside import missing
 
 class Postgres:
     def __init__(self):
-        found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+        found = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
         if not found:
             missing("PostgreSQL")
-        self._programs, self._port, self._names = Path(found).parent, free_port(), itertools.count()
+        self._programs, self._port, self._names = Path(found).resolve().parent, free_port(), itertools.count()
         self._folder = tempfile.mkdtemp(prefix="dicecup-postgres-")
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:

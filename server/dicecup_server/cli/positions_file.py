@@ -18,8 +18,8 @@ class Situation(NamedTuple):
 
 def read_roll(roll: object, game: Game) -> Dice:
     """From `31`, `"3-1"`, `[3, 1]` and the like; from None in a game without dice."""
-    text = "" if roll is None else " ".join(map(str, roll)) if isinstance(roll, list) else str(roll)
-    if not re.fullmatch(r"[0-9 ,-]*", text) or (isinstance(roll, list) and len(text) > 2 * len(roll)):
+    text = "" if roll is None else str(roll)
+    if not re.fullmatch(r"\[?([0-9]([ ,-]*[0-9])*)?\]?", text.strip()):
         raise DicecupError(f"{quoted(str(roll))} is not a roll; write it like 31.")
     return game.checked_dice([int(face) for face in text if face.isdigit()])
 

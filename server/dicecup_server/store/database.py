@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, and what their failures mean to a user."""
 
+import asyncio
 import contextlib
 import importlib.util
 import sqlite3
@@ -30,7 +31,8 @@ class Database:
         self.path = Path(self._url.database or "") if self._url.get_backend_name() == "sqlite" else None
         self.label = str(self.path or self._url.set(drivername="postgresql", query={}).render_as_string())
         self._readers = self._engine(writing=False, pool_size=READERS, max_overflow=0)
-        self._writer = self._engine(writing=True, pool_size=1, max_overflow=0)  # writes queue for this connection
+        self._writer = self._engine(writing=True, pool_size=1, max_overflow=0)
+        self._turn_to_write = asyncio.Lock()  # unlike the pool's queue it is fair, so a busy writer starves nobody
 
     async def __aenter__(self) -> Self:
         return self
@@ -43,8 +45,10 @@ class Database:
         """One snapshot. Like `write`, it raises Unavailable if the database is at fault."""
         return self._transaction(self._readers)
 
-    def write(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
-        return self._transaction(self._writer)
+    @contextlib.asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncConnection]:
+        async with self._turn_to_write, self._transaction(self._writer) as connection:
+            yield connection
 
     def migrate(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
         """With SQLite's foreign keys off: rebuilding a table under them can delete the rows that refer to it."""

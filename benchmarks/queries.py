@@ -1,0 +1,96 @@
+"""Queries and exports on a database of 100 bots and 5 million moves, and what the queries do to play."""
+
+import asyncio
+import itertools
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+
+import numpy as np
+import psutil
+import uvloop
+from load import DICECUP, loaded_arena, megabytes
+from sqlalchemy import text
+
+from dicecup_protocol.messages import Ending
+from dicecup_server.records import MatchRecord, MoveRecord, NewTournament, Settings
+from dicecup_server.store import schema, tournaments
+from dicecup_server.store.database import Database
+from dicecup_server.store.registry import Registry
+from dicecup_server.store.results import store_pairs
+from dicecup_server.tournaments.schedule import round_robin
+
+BOTS = [f"bot {number}" for number in range(100)]
+ROUNDS, MOVES_A_MATCH = 10, 51
+
+
+def made_up_match(terms, fixture, mirror):
+    bots = terms.seats(fixture, mirror)
+    times = np.random.lognormal(3, 1.5, MOVES_A_MATCH).tolist()
+    moves = [
+        MoveRecord(bots[n % 2], "4HPwATDgc/ABMA", (3, 1), "8/5 6/5", ms, ms, ms, 999, 2) for n, ms in enumerate(times)
+    ]
+    result = random.choice(bots), random.randint(1, 3), Ending.PLAYED, None
+    return MatchRecord("0" * 16, fixture.pair, fixture.round, mirror, bots, "4HPwATDgc/ABMA", *result, moves)
+
+
+async def fill(database, bots, rounds):
+    schedule = list(round_robin(len(bots), rounds))
+    new = NewTournament(bots=bots, settings=Settings(rules="money", pairs=rounds))
+    stored = await tournaments.load(database, await tournaments.create(database, new, schedule, len(schedule), {}))
+    fixtures = iter(schedule)
+    while batch := list(itertools.islice(fixtures, 500)):
+        pairs = [[made_up_match(stored.terms, fixture, mirror) for mirror in (0, 1)] for fixture in batch]
+        async with database.write() as connection:
+            await store_pairs(connection, stored, pairs)
+
+
+async def prepare(path):
+    async with Database(path) as database:
+        await schema.upgrade(database)
+        for name in BOTS:
+            await Registry(database).admit_guest(name)
+        await fill(database, BOTS, ROUNDS)
+        await fill(database, BOTS[:2], ROUNDS)
+        async with database.read() as connection:
+            start = time.perf_counter()
+            rows = await connection.execute(text("SELECT bot, count(*), avg(wall_ms) FROM moves GROUP BY bot"))
+            moves = sum(row[1] for row in rows)
+    print(f"{moves:,} moves; mean times straight from them take {1000 * (time.perf_counter() - start):,.0f} ms")
+
+
+async def query_during_play(path):
+    async with loaded_arena(path) as load:
+        await load.tournament(await load.bots(20, lambda: 0.01), watched_pairs=9500, game="nim", pairs=50)
+        await asyncio.sleep(5)
+        print(f"no queries: p99 round trip of play {np.percentile(load.round_trips_ms, 99):.1f} ms")
+        for route, scope in itertools.product(["/leaderboard", "/timing"], [{"tournament": 1}, {"game": "backgammon"}]):
+            load.round_trips_ms.clear()
+            times = []
+            for _ in range(20):
+                start = time.perf_counter()
+                await load.get(route, **scope)
+                times.append(1000 * (time.perf_counter() - start))
+                await asyncio.sleep(0.2)
+            p99, worst = np.percentile(load.round_trips_ms, [99, 100])
+            print(
+                f"{route} {scope}: median {statistics.median(times):.0f} ms; play p99 {p99:.1f} ms, longest {worst:.0f} ms"
+            )
+
+
+def export_megabytes(path, tournament):
+    peak = 0
+    with psutil.Popen([*DICECUP, "export", str(tournament), "--db", path], stdout=subprocess.DEVNULL) as export:
+        while export.poll() is None:
+            peak = max(peak, megabytes(export))
+            time.sleep(0.02)
+    return peak
+
+
+with tempfile.TemporaryDirectory() as folder:
+    path = f"{folder}/large.db"
+    uvloop.run(prepare(path))
+    uvloop.run(query_during_play(path))
+    print(f"export: {export_megabytes(path, 2):.0f} MB for 20 matches, {export_megabytes(path, 1):.0f} MB for 99,000")

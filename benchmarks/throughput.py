@@ -1,0 +1,71 @@
+"""Backgammon moves a second with instant bots and 64 pairs in flight, against a bare websocket echo."""
+
+import argparse
+import asyncio
+import contextlib
+import json
+import statistics
+import sys
+
+import uvloop
+from load import loaded_arena, on_its_own_core
+from websockets.asyncio.client import connect
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
+
+IN_FLIGHT = 64
+ROUNDS, SECONDS = 5, 4
+
+
+async def serve_echo():
+    async def echo(socket):
+        with contextlib.suppress(ConnectionClosed):
+            while True:
+                await socket.send(await socket.recv())
+
+    async with serve(echo, "127.0.0.1", 0, compression=None) as server:
+        print(json.dumps({"url": f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"}), flush=True)
+        await server.serve_forever()
+
+
+async def echo_rate(url):
+    exchanges, loop = 0, asyncio.get_running_loop()
+
+    async def exchange_until(end):
+        nonlocal exchanges
+        async with connect(url, compression=None, proxy=None) as socket:
+            while loop.time() < end:
+                await socket.send('{"type": "move", "id": 1234567890123456, "move": "8/5 6/5"}')
+                await socket.recv()
+                exchanges += 1
+
+    await asyncio.gather(*(exchange_until(loop.time() + SECONDS) for _ in range(IN_FLIGHT)))
+    return exchanges / SECONDS
+
+
+async def arena_rate(load, bots):
+    tournament = await load.tournament(bots, pairs=1)
+    await asyncio.sleep(2)
+    rate = await load.rate(SECONDS)
+    await load.post(f"/tournaments/{tournament}/cancel")
+    await asyncio.sleep(1)
+    return rate
+
+
+async def main(database):
+    with on_its_own_core([sys.executable, __file__, "--echo"]) as (_, echo_url):
+        async with loaded_arena(database) as load:
+            bots = await load.bots(2 * IN_FLIGHT)
+            rounds = [(await echo_rate(echo_url), await arena_rate(load, bots)) for _ in range(ROUNDS)]
+    echo, arena = map(statistics.median, zip(*rounds, strict=True))
+    ratios = sorted(arena / echo for echo, arena in rounds)
+    print(f"echo {echo:,.0f} exchanges a second; arena {arena:,.0f} moves a second")
+    print(f"ratio {statistics.median(ratios):.2f} (from {ratios[0]:.2f} to {ratios[-1]:.2f} in {ROUNDS} rounds)")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--db", help="an empty PostgreSQL database, instead of a temporary SQLite file")
+    parser.add_argument("--echo", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    uvloop.run(serve_echo() if arguments.echo else main(arguments.db))

@@ -1,0 +1,86 @@
+"""`dicecup play`, and the commands that read what it stored: real sockets and real processes."""
+
+import csv
+import io
+import json
+import signal
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import dicecup, is_gone, json_of, lines_of, mistake_of, wait_for, without_times
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+
+
+def finished_pairs():
+    with suppress(sqlite3.Error), closing(sqlite3.connect("file:dicecup.db?mode=ro", uri=True)) as database:
+        return database.execute("SELECT count(*) FROM pairs WHERE finished").fetchone()[0]
+    return 0
+
+
+def test_a_whole_tournament_and_every_question_about_it():
+    bots = "expectimax", "parallel-expectimax", "star2:name==1+1 [/b]", "mcts:simulations=20", EXAMPLES / "greedy.py"
+    report = json_of("play", *bots, "--pairs", 1, "--seed", "x")
+    assert (report["tournament"], report["game"], report["status"]) == (1, "backgammon", "finished")
+    assert {(row["matches"], row["forfeits"]) for row in report["leaderboard"]} == {(8, 0)}
+    assert json_of("tournament", "show", 1) == report
+    assert json_of("leaderboard", "--tournament", 1) == report["leaderboard"]
+    assert sorted(json_of("timing"), key=str) == sorted(report["timing"], key=str)
+    assert "=1+1 [/b]" in dicecup("tournament", "show", 1).stdout
+
+    matches = lines_of("export", 1)
+    moves = [move for match in matches for move in match["moves"]]
+    assert json_of("verify", 1) == {"tournament": 1, "ok": True, "matches": 20, "moves": len(moves), "problems": []}
+    searched = [move for move in moves if move["bot"] == "expectimax" and move["wall_ms"]]
+    assert all(move["depth"] == 2 and move["nodes"] and move["wall_ms"] >= move["think_ms"] > 0 for move in searched)
+    dicecup("export", 1, "--format", "csv", "--output", "moves.csv")
+    rows = list(csv.DictReader(io.StringIO(Path("moves.csv").read_text())))
+    assert [row["move"] for row in rows] == [move["move"] for move in moves]
+    assert "'=1+1 [/b]" in {row["bot"] for row in rows}
+    assert "not overwritten" in mistake_of("export", 1, "--output", "dicecup.db")
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
+    tournament = "random", "mcts:simulations=1000", "--game", "nim", "--rules", "dice", "--pairs", 40, "--seed", "x"
+    playing = start("play", *tournament, "--concurrency", 1)
+    wait_for(finished_pairs)
+    family = playing.children(recursive=True)
+    playing.send_signal(how)
+    assert playing.wait(10) == (130 if how == signal.SIGINT else -9)
+    wait_for(lambda: all(map(is_gone, family)), 10)
+    assert len(family) >= 4
+    assert finished_pairs() < 40
+    assert json_of("play", "--resume", 1)["status"] == "finished"
+    dicecup("play", *tournament, "--db", "calm.db", "--concurrency", 3)
+    assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
+
+
+def test_broken_bots_forfeit_and_the_tournament_finishes():
+    Path("cheat.py").write_text("print('noise')\ndef choose(turn): return 'win'")
+    Path("crash.py").write_text("def choose(turn): raise KeyError('oops')")
+    Path("starts.jsonl").write_text('{"position": "9-9"}')
+    options = "--game", "nim", "--pairs", 1, "--positions", "starts.jsonl", "--json"
+    done = dicecup("play", "cheat.py", "crash.py", "random", "random", *options)
+    assert {row["bot"] for row in json.loads(done.stdout)["leaderboard"][:2]} == {"random", "random#2"}
+    assert "KeyError: 'oops'" in done.stderr
+    found = {(match["start"], match["ending"]) for match in lines_of("export", 1)}
+    assert found == {("9-9", "played"), ("9-9", "illegal_move"), ("9-9", "resigned")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["random"], "from 2 to"),
+        (["random:name=a", "mcts:name=a"], "more than once"),
+        (["random", "empty.py"], "must define a function choose"),
+        (["random", "random", "--db", "no/such/folder.db"], "folder does not exist"),
+        (["--resume", "1", "--pairs", "3"], "takes no bots"),
+    ],
+)
+def test_mistakes(arguments, cause):
+    Path("empty.py").touch()
+    assert cause in mistake_of("play", *arguments)

@@ -1,0 +1,63 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dicecup_protocol import DicecupError, load_game
+from dicecup_server.cli.positions_file import read_positions
+from tests.support.commands import json_of, lines_of, mistake_of
+from tests.support.positions import BACKGAMMON, START
+
+LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
+
+
+def test_moves():
+    found = json_of("moves", "--position", START, "--roll", "31")
+    assert (found["position"], found["dice"], len(found["legal"])) == (START, [3, 1], 16)
+    assert {"move": "8/5 6/5", "position": "sGfwATDgc/ABMA"} in found["legal"]
+    assert "takes two dice" in mistake_of("moves", "--position", START)
+
+
+def test_hint():
+    Path("nim.jsonl").write_text('{"position": "6"}\n{"position": "1-2-4"}\n')
+    first, second = lines_of("hint", "star2:depth=9", "--game", "nim", "--positions", "nim.jsonl")
+    assert (first["after"] in ("1-5", "3-3"), first["value"], second["move"]) == (True, 1, "4->2+2")
+    assert set(first) == {"position", "dice", "move", "after", "value", "nodes", "depth", "think_ms"}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        f"{LINE}\r\n\r\n{LINE}".encode("utf-8-sig"),
+        f"{LINE}\n{LINE}\n".encode("utf-16"),
+        f'{{"position": " {START} ", "dice": "3-1"}}\n{{"position": "{START}", "dice": 13}}'.encode(),
+    ],
+)
+def test_files_as_people_save_them(data):
+    Path("p").write_bytes(data)
+    assert read_positions(Path("p"), BACKGAMMON, with_dice=True) == [(START, (3, 1))] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("6", "one JSON object"),
+        ('{"position": true}', "one JSON object"),
+        ('{"position": "0"}', "already over"),
+        ('{"position": "6"}', "no roll is given"),
+        ('{"position": "6", "dice": [-1]}', "not a roll"),
+        ('{"position": "6", "dice": [7]}', "one die"),
+    ],
+)
+def test_a_bad_line_is_named(line, cause):
+    Path("p").write_text('{"position": 6, "dice": [2]}\n' + line)
+    with pytest.raises(DicecupError, match=f"p, line 2: .*{cause}"):
+        read_positions(Path("p"), load_game("nim", "dice"), with_dice=True)
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, dicecup_server.cli.app; print(*sys.modules)"
+    imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not imported & {"sqlalchemy", "fastapi", "numpy", "httpx", "alembic", "websockets", "rich"}

@@ -1,0 +1,102 @@
+"""`dicecup serve` with bots in processes of their own, through crashes."""
+
+import json
+import os
+import random
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.commands import dicecup, free_port, is_gone, json_of, lines_of, mistake_of, wait_for, without_times
+
+
+class Served:
+    def __init__(self, start, location, port):
+        self._start, self._location, self._port = start, location, port
+        self.restart()
+
+    def restart(self, **options):
+        self.process = self._start("serve", "--db", self._location, "--port", self._port, "--json", **options)
+        self.url = json.loads(self.process.stdout.readline())["url"]
+
+    def connect(self, name, description):
+        token = json_of("bot", "register", name)["token"]
+        return self._start("bot", "run", description, "--capacity", 2, env=os.environ | {"DICECUP_TOKEN": token})
+
+    def finished_pairs(self):
+        found = httpx.get(f"{self.url}/api/v1/tournaments", trust_env=False).json()
+        return found[0]["finished_pairs"] if found else 0
+
+
+@pytest.fixture
+def serve(start, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("DICECUP_URL", f"http://127.0.0.1:{port}")
+    return lambda location="arena.db": Served(start, location, port)
+
+
+def test_kills_at_random_moments_change_no_match(serve, start, location):
+    arena, rng = serve(location), random.Random(1)
+    arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=300")
+    settings = "--game", "nim", "--rules", "dice", "--pairs", 120, "--seed", "x"
+    waiting = start("tournament", "create", "ada", "bob", *settings, "--wait", "--json")
+    stored = 0
+    for _ in range(8):
+        stored = wait_for(lambda: (now := arena.finished_pairs()) > stored and now)  # noqa: B023
+        time.sleep(rng.uniform(0, 0.06))
+        arena.process.kill()
+        arena.process.wait()
+        arena.restart()
+        assert stored <= arena.finished_pairs() < 120
+    report = json.loads(waiting.communicate(timeout=60)[0])
+    calm = json_of("play", "random:name=ada", "mcts:simulations=300,name=bob", *settings, "--db", "calm.db")
+    assert report["leaderboard"] == calm["leaderboard"]
+    assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
+    assert json_of("verify", 1)["ok"]
+
+
+def test_sigterm_stops_soon_and_blames_no_bot(serve):
+    arena = serve()
+    bots = [arena.connect(name, "random") for name in ("ada", "bob")]
+    dicecup("tournament", "create", "ada", "bob", "--pairs", 5000, "--grace", 0)
+    stored = wait_for(arena.finished_pairs)
+    arena.process.terminate()
+    assert arena.process.wait(5) == 0
+    matches = lines_of("export", 1, "--db", "arena.db")
+    assert len(matches) >= 2 * stored
+    assert {match["ending"] for match in matches} == {"played"}
+
+    workers = [worker for bot in bots for worker in bot.children(recursive=True)]
+    bots[0].send_signal(signal.SIGINT), bots[1].kill()
+    assert bots[0].wait(5) == 0
+    wait_for(lambda: all(map(is_gone, workers)), 10)
+
+
+def test_an_operators_day(serve, start):
+    arena = serve()
+    token_file = Path("state/dicecup/admin-token")
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (token_file, Path("arena.db"))} == {0o600}
+    assert "admin token" in mistake_of("bot", "register", "eve", env=os.environ | {"DICECUP_ADMIN_TOKEN": "wrong"})
+    assert "already in use" in mistake_of("serve", "--db", "other.db", "--port", arena.url.rpartition(":")[2])
+    token = dicecup("bot", "register", "ada").stdout.strip()
+    dicecup("bot", "register", "bob")
+    ada = start("bot", "run", "random", "--token", token, stderr=subprocess.PIPE)
+    wait_for(lambda: [bot["connections"] for bot in json_of("bot", "list")] == [1, 0])
+
+    assert "can be guessed" in dicecup("tournament", "create", "ada", "bob", "--seed", "42").stderr
+    assert "Waiting for bob" in dicecup("tournament", "show", 1).stdout
+    statuses = [json_of("tournament", action, 1)["status"] for action in ("pause", "resume", "cancel", "wait")]
+    assert statuses == ["paused", "running", "cancelled", "cancelled"]
+    assert "cancelled" in dicecup("tournament", "list").stdout
+    dicecup("bot", "revoke", "ada")
+    assert "revoked" in ada.communicate(timeout=10)[1]
+    assert ada.returncode == 2
+
+
+def test_no_arena(serve):
+    assert "No arena answers" in mistake_of("leaderboard")
