@@ -45,22 +45,25 @@ async def echo_rate(url):
 
 async def arena_rate(load, bots):
     tournament = await load.tournament(bots, pairs=1)
-    await asyncio.sleep(2)
-    rate = await load.rate(SECONDS)
+    await asyncio.sleep(3)  # until pairs are being stored
+    replies = await load.rate(SECONDS)
     await load.post(f"/tournaments/{tournament}/cancel")
+    stored = [move for match in await load.get(f"/tournaments/{tournament}/matches") for move in match["moves"]]
     await asyncio.sleep(1)
-    return rate
+    return replies, replies * len(stored) / sum(move["wall_ms"] is not None for move in stored)
 
 
 async def main(database):
     with on_its_own_core([sys.executable, __file__, "--echo"]) as (_, echo_url):
         async with loaded_arena(database) as load:
             bots = await load.bots(2 * IN_FLIGHT)
-            rounds = [(await echo_rate(echo_url), await arena_rate(load, bots)) for _ in range(ROUNDS)]
-    echo, arena = map(statistics.median, zip(*rounds, strict=True))
-    ratios = sorted(arena / echo for echo, arena in rounds)
-    print(f"echo {echo:,.0f} exchanges a second; arena {arena:,.0f} moves a second")
-    print(f"ratio {statistics.median(ratios):.2f} (from {ratios[0]:.2f} to {ratios[-1]:.2f} in {ROUNDS} rounds)")
+            rounds = [(await echo_rate(echo_url), *await arena_rate(load, bots)) for _ in range(ROUNDS)]
+    echoes, replies, moves = zip(*rounds, strict=True)
+    print(f"echo: {statistics.median(echoes):,.0f} exchanges a second")
+    for what, rates in ("moves, forced ones included", moves), ("moves that crossed the socket", replies):
+        ratios = sorted(rate / echo for rate, echo in zip(rates, echoes, strict=True))
+        spread = f"{statistics.median(ratios):.2f} of the echo ({ratios[0]:.2f} to {ratios[-1]:.2f} in {ROUNDS} rounds)"
+        print(f"{what}: {statistics.median(rates):,.0f} a second, {spread}")
 
 
 if __name__ == "__main__":

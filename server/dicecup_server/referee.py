@@ -4,16 +4,20 @@ The two matches advance in lockstep. Roll n is played in the first and then in t
 either bot learn anything new: roll n + 1, the opponent's move, or the end of a match.
 """
 
+import itertools
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from dicecup_protocol import Play
+from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import IllegalMove
 from dicecup_protocol.games import Dice
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
 from dicecup_server import limits
+from dicecup_server.packed_turn import PackedTurn, pack
 from dicecup_server.records import MatchRecord, MoveRecord
 from dicecup_server.terms import Fixture, Terms
 
@@ -25,20 +29,20 @@ class NoAnswer(Enum):
     DROPPED = auto()  # the bot went away, and did not come back in time
 
 
-class Reply(NamedTuple):
+class Reply(Struct, gc=False):
     answer: Move | Resign | NoAnswer
     charged_ms: float = 0.0
     stalled_ms: float = 0.0  # time that passed as well, but while the arena was not listening
 
 
-class Ask(NamedTuple):
+class Ask(Struct, gc=False):
     """`side` is 0 for the fixture's first bot and 1 for its second, in both matches."""
 
     side: int
-    turn: Turn
+    turn: PackedTurn
 
 
-class Tell(NamedTuple):
+class Tell(Struct, gc=False):
     side: int
     message: End | Error
 
@@ -51,13 +55,10 @@ class _Match:
     id: str
     mirror: int
     position: str
+    side_to_move: int
     bank_ms: list[float]  # by side
     moves: list[MoveRecord] = field(default_factory=list)
     record: MatchRecord | None = None
-
-    @property
-    def side_to_move(self) -> int:
-        return (len(self.moves) + self.mirror) % 2
 
 
 class Referee:
@@ -70,7 +71,7 @@ class Referee:
         self._move_ms, self._lag_ms = 1000 * terms.settings.move_time, 1000 * terms.settings.lag
         self._start = terms.start(fixture)
         self._matches = [
-            _Match(terms.match_id(fixture, mirror), mirror, self._start, [1000 * terms.settings.bank] * 2)
+            _Match(terms.match_id(fixture, mirror), mirror, self._start, mirror, [1000 * terms.settings.bank] * 2)
             for mirror in (0, 1)
         ]
         self._events: list[Event] = []
@@ -97,32 +98,32 @@ class Referee:
 
     def _play(self) -> Generator[None, Reply, None]:
         """Pauses wherever it needs a reply."""
-        live = self._matches
-        while live:
+        live, independent = self._matches, self._terms.settings.dice is DiceMode.INDEPENDENT
+        for number in itertools.count():
             for match in live:
-                number = len(match.moves)
-                dice = self._game.roll(self._dice.roll(match.mirror, number), match.position, number)
-                legal = self._game.legal(match.position, dice)
-                if len(legal) == 1:
-                    self._apply(match, dice, legal[0])
-                else:
-                    turn = self._turn(match, dice, legal)
+                if independent or match is live[0]:
+                    dice = self._game.roll(self._dice.roll(match.mirror, number), match.position, number)
+                if turn := self._offer(match, dice):
                     self._events.append(Ask(match.side_to_move, turn))
                     self._rule_on(match, turn, (yield))
-            for match in live:
-                if match.record:
-                    self._announce(match.record)
-            live = [match for match in live if not match.record]
+            if live[0].record or live[-1].record:
+                for record in filter(None, (match.record for match in live)):
+                    self._announce(record)
+                if not (live := [match for match in live if not match.record]):
+                    return
 
-    def _turn(self, match: _Match, dice: Dice, legal: list[Play]) -> Turn:
-        game, bank_ms = self._game, int(match.bank_ms[match.side_to_move])
+    def _offer(self, match: _Match, dice: Dice) -> PackedTurn | None:
+        """None if the move was forced, and so has been made."""
+        game, position = self._game, match.position
+        legal = game.legal(position, dice)
+        if len(legal) == 1:
+            self._apply(match, dice, legal[0])
+            return None
+        turn_id, board, bank_ms = next(self._turn_ids), game.board(position), int(match.bank_ms[match.side_to_move])
         time_ms = round(self._move_ms) + bank_ms
-        board = game.board(match.position)
-        return Turn(
-            next(self._turn_ids), match.id, game.name, game.rules, match.position, board, dice, time_ms, legal, bank_ms
-        )
+        return PackedTurn(turn_id, match.id, game.name, game.rules, position, board, dice, time_ms, pack(legal), bank_ms)
 
-    def _rule_on(self, match: _Match, turn: Turn, reply: Reply) -> None:
+    def _rule_on(self, match: _Match, turn: PackedTurn, reply: Reply) -> None:
         answer, side = reply.answer, match.side_to_move
         if answer is NoAnswer.DROPPED:
             grace = self._terms.settings.grace
@@ -134,7 +135,7 @@ class Referee:
             self._forfeit(match, turn, Ending.RESIGNED, "It resigned.")
         else:
             try:
-                play = self._game.read_move(match.position, answer.move, turn.legal)
+                play = turn.read_move(answer.move)
             except IllegalMove as mistake:
                 self._forfeit(match, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
                 return
@@ -143,8 +144,10 @@ class Referee:
                 match.bank_ms[side] = max(0.0, match.bank_ms[side] - overtime_ms)
             info = answer.info or NO_INFO
             # A bot goes on thinking while the arena is stalled. That is never charged, but is recorded if it says so.
-            wall_ms = max(reply.charged_ms, min(info.think_ms or 0.0, reply.charged_ms + reply.stalled_ms))
-            self._apply(match, turn.dice, play, round(wall_ms, 3), info)
+            wall_ms = reply.charged_ms
+            if info.think_ms and info.think_ms > wall_ms:
+                wall_ms = min(info.think_ms, wall_ms + reply.stalled_ms)
+            self._apply(match, turn.dice, play, round(1000 * wall_ms) / 1000, info)
 
     def _apply(self, match: _Match, dice: Dice, play: Play, wall_ms: float | None = None, info: Info = NO_INFO) -> None:
         mover = self._names[match.side_to_move]
@@ -153,7 +156,7 @@ class Referee:
                 mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth
             )
         )
-        match.position = play.position
+        match.position, match.side_to_move = play.position, 1 - match.side_to_move
         if points := self._game.result(play.position):
             self._finish(match, mover, points, Ending.PLAYED)
         elif len(match.moves) == limits.MATCH_TURNS:

@@ -14,7 +14,7 @@ from tests.support.positions import EVERY_GAME, game_id
 
 def at_random(seed):
     rng = random.Random(seed)
-    return lambda ask: Reply(Move(ask.turn.id, rng.choice(ask.turn.legal).move), 1.0)
+    return lambda ask: Reply(Move(ask.turn.id, rng.choice(ask.turn.plays()).move), 1.0)
 
 
 def first_turn_gets(reply):
@@ -100,7 +100,7 @@ def test_overtime_comes_out_of_each_bots_bank_for_each_match():
 @pytest.mark.parametrize(("think_ms", "recorded"), [(None, 10), (2, 10), (70, 70), (10**9, 110)])
 def test_thinking_during_a_stall_is_recorded_but_not_charged(think_ms, recorded):
     def stalled(ask):
-        return Reply(Move(ask.turn.id, ask.turn.legal[0].move, Info(think_ms)), charged_ms=10, stalled_ms=100)
+        return Reply(Move(ask.turn.id, ask.turn.plays()[0].move, Info(think_ms)), charged_ms=10, stalled_ms=100)
 
     (first, _), _ = referee_pair(terms_of(move_time=0.02, lag=0), stalled)
     assert (first.ending, first.moves[0].wall_ms, first.moves[0].think_ms) == ("played", recorded, think_ms)

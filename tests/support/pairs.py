@@ -15,7 +15,7 @@ def terms_of(positions=(), seed="seed", **settings):
 
 
 def first_play(ask, charged_ms=1.0):
-    return Reply(Move(ask.turn.id, ask.turn.legal[0].move), charged_ms)
+    return Reply(Move(ask.turn.id, ask.turn.plays()[0].move), charged_ms)
 
 
 def referee_pair(terms, reply_to=first_play, fixture=FIRST_PAIR):

@@ -34,6 +34,13 @@ def step_source(step: int) -> int: ...
 def step_target(step: int) -> int: ...
 def turn_round(board: Any, out: Any) -> None: ...
 
+# backgammon/text.pxd
+class Text:
+    length: int
+
+def append(text: Any, letter: int) -> None: ...
+def finish(text: Any) -> str: ...
+
 # backgammon/notation_writer.pxd
 class Journey:
     start: int
@@ -42,7 +49,7 @@ class Journey:
 
 # backgammon/position_id.pxd
 ID_LENGTH: int
-ID_BYTES: int
+KEY_BITS: int
 
 class Key:
     byte: list[int]

@@ -40,7 +40,7 @@ class Game(ABC):
 
     @abstractmethod
     def roll(self, draws: Draws, position: str, turn: int) -> Dice:
-        """The dice for turn number `turn` of a match, counted from 0."""
+        """The dice for turn number `turn` of a match, counted from 0. Only the first may depend on `position`."""
 
     @abstractmethod
     def canonical(self, position: str) -> str:

@@ -105,9 +105,9 @@ class Rules:
         state = cython.declare(State)
         reached = cython.declare(State)
         self.read_turn(position, outcome, address(state))
-        plays = []
+        plays, new_play = [], Play
         for index in range(self.plays(address(state), outcome, self.scratch)):
             after = self.scratch + index
             self.flip(after, address(reached))
-            plays.append(Play(self.write_move(address(state), after), self.write(address(reached))))
+            plays.append(new_play(self.write_move(address(state), after), self.write(address(reached))))
         return plays

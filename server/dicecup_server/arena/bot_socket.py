@@ -3,9 +3,11 @@
 import logging
 import socket
 import time
+from collections.abc import Callable
 from typing import Any
 
 from websockets.asyncio.server import Server, ServerConnection, broadcast
+from websockets.frames import Frame, Opcode
 from websockets.protocol import Event, State
 from websockets.server import ServerProtocol
 
@@ -31,9 +33,11 @@ class BotSocket(ServerConnection):
             write_limit=2 * limits.UNREAD_BYTES,  # never reached, so that closing never waits for a full buffer
         )
         self.dismissed = False
+        self.on_text: Callable[[str], None] | None = None  # gets unfragmented text, in place of `recv`
         self._spare_frames = float(limits.SPARE_FRAMES)
         self._refilled_at = time.monotonic()
         self._frames_due = 0
+        self._outbox: list[bytes] = []
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
@@ -41,13 +45,20 @@ class BotSocket(ServerConnection):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DEAD_PEER_MS)
 
     def post(self, message: ArenaMessage) -> None:
-        """Sends without waiting. A peer that has let too much pile up is cut off, since it could not be told."""
+        """Sends in the loop's next round, never waiting. System calls are much cheaper one after another."""
+        if not self._outbox:
+            self.loop.call_soon(self._flush)
+        self._outbox.append(encode(message))
+
+    def _flush(self) -> None:
+        messages, self._outbox = self._outbox, []
         if self.transport.is_closing():
             return
-        broadcast((self,), encode(message), text=True)
+        for message in messages:
+            broadcast((self,), message, text=True)
         if self.transport.get_write_buffer_size() > limits.UNREAD_BYTES:
             logger.warning("Cut off %s, which had stopped reading.", self.remote_address)
-            self.transport.abort()
+            self.transport.abort()  # it could not be told why
 
     def expect_reply(self) -> None:
         self._frames_due = min(self._frames_due + FRAMES_FOR_A_REPLY, 10_000)
@@ -57,6 +68,7 @@ class BotSocket(ServerConnection):
         if self.dismissed:
             return
         self.post(Error(code, reason))
+        self._flush()
         self.dismissed = True
         if self.state is State.OPEN and not self.transport.is_closing():
             self.protocol.fail(close_code, code)
@@ -66,9 +78,9 @@ class BotSocket(ServerConnection):
 
     def data_received(self, data: bytes) -> None:
         """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
-        for start in range(0, len(data), READ_STEP_BYTES):
-            if not self.dismissed:
-                super().data_received(data[start : start + READ_STEP_BYTES])
+        while data and not self.dismissed:
+            super().data_received(data[:READ_STEP_BYTES])
+            data = data[READ_STEP_BYTES:]
 
     def process_event(self, event: Event) -> None:
         if self._frames_due:
@@ -78,7 +90,12 @@ class BotSocket(ServerConnection):
                 ErrorCode.TOO_MANY_MESSAGES,
                 f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second.",
             )
-        if not self.dismissed:
+        if self.dismissed:
+            return
+        # Nearly every message is one frame. Handing it straight on saves a task switch, and stamps it sooner.
+        if self.on_text and type(event) is Frame and event.opcode is Opcode.TEXT and event.fin:
+            self.on_text(str(event.data, "utf-8", "replace"))
+        else:
             super().process_event(event)
 
     def _take_spare_frame(self) -> bool:

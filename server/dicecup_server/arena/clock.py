@@ -1,17 +1,20 @@
 """The clock that bots are timed by. It stands still while the arena is stalled, so that no bot pays for that.
 
 A ticker watches the event loop. Of any gap between two ticks, at most `LONGEST_GAP_NS` counts. A turn and its reply
-cross the loop in up to four rounds, so an overloaded arena adds some 25 ms at worst, which the lag allowance covers.
+cross the loop in up to five rounds, so an overloaded arena adds some 30 ms at worst, which the lag allowance covers.
 The price is that a bot which is thinking during a stall gets that time free.
 """
 
 import asyncio
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 TICK_SECONDS = 0.004
 LONGEST_GAP_NS = 6_000_000
+
+Callback = Callable[[], object]
 
 
 class Clock:
@@ -21,10 +24,24 @@ class Clock:
         self._ticker: asyncio.TimerHandle | None = None
         self._last_tick_ns = time.perf_counter_ns()
         self._stalled_ns = 0
+        self._alarms: defaultdict[int, set[Callback]] = defaultdict(set)  # by the millisecond in which they are due
+        self._rung_until = 0
 
     def now_ms(self) -> float:
         """Only differences within one `running` block mean anything."""
         return (min(time.perf_counter_ns(), self._last_tick_ns + LONGEST_GAP_NS) - self._stalled_ns) / 1e6
+
+    def set_alarm(self, due_ms: float, callback: Callback) -> int:
+        """Calls back at the first tick after `due_ms`. Far cheaper than a timer, and deaf to stalls."""
+        slot = max(int(due_ms) + 1, self._rung_until)
+        self._alarms[slot].add(callback)
+        return slot
+
+    def cancel_alarm(self, slot: int, callback: Callback) -> None:
+        if callbacks := self._alarms.get(slot):
+            callbacks.discard(callback)
+            if not callbacks:
+                del self._alarms[slot]
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -32,6 +49,7 @@ class Clock:
         self._users += 1
         if self._ticker is None:
             self._last_tick_ns = time.perf_counter_ns()
+            self._rung_until = int(self.now_ms())
             self._tick()
         try:
             yield
@@ -47,26 +65,7 @@ class Clock:
         self._stalled_ns += max(0, gap_ns - LONGEST_GAP_NS)
         self._on_lag(max(0.0, gap_ns / 1e9 - TICK_SECONDS))
         self._ticker = asyncio.get_running_loop().call_later(TICK_SECONDS, self._tick)
-
-
-class Alarm:
-    """Calls back once the clock has reached a time. The loop's own timers count stalls, and may fire early."""
-
-    __slots__ = ("_callback", "_clock", "_due_ms", "_timer")
-
-    def __init__(self, clock: Clock, due_ms: float, callback: Callable[[], object]) -> None:
-        self._clock, self._due_ms, self._callback = clock, due_ms, callback
-        self._set()
-
-    def cancel(self) -> None:
-        self._timer.cancel()
-
-    def _set(self) -> None:
-        seconds = max((self._due_ms - self._clock.now_ms()) / 1000, 0.001)
-        self._timer = asyncio.get_running_loop().call_later(seconds, self._ring)
-
-    def _ring(self) -> None:
-        if self._clock.now_ms() >= self._due_ms:
-            self._callback()
-        else:
-            self._set()
+        first_slot, self._rung_until = self._rung_until, int(self.now_ms()) + 1
+        for slot in range(first_slot, self._rung_until):
+            for callback in self._alarms.pop(slot, ()):
+                callback()

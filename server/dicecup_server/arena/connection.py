@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from dicecup_protocol.messages import BadMessage, Error, ErrorCode, Hello, Move, Resign, Turn, decode_from_bot
 from dicecup_server.arena.bot_socket import BotSocket
-from dicecup_server.arena.clock import Alarm, Clock
+from dicecup_server.arena.clock import Clock
 from dicecup_server.referee import NoAnswer, Reply
 
 Answered = asyncio.Future[tuple[Move | Resign | NoAnswer, float]]  # with the time of arrival
@@ -38,7 +38,7 @@ class Connection:
 
     async def exchange(self, turn: Turn, allowed_ms: float, hold_seconds: float) -> Reply:
         """If the turn is not answered in time, no other is sent until it is, or until `hold_seconds` have passed."""
-        clock, loop = self._clock, asyncio.get_running_loop()
+        clock, loop = self._clock, self.socket.loop
         answered: Answered = loop.create_future()
         self._pending[turn.id] = answered
         self.socket.expect_reply()
@@ -49,12 +49,13 @@ class Connection:
             if self._settle(turn.id, NoAnswer.SILENCE):
                 self._overdue[turn.id] = loop.call_later(hold_seconds, self._stop_holding, turn.id)
 
-        alarm = Alarm(clock, sent_ms + allowed_ms, time_out)
+        alarm = clock.set_alarm(sent_ms + allowed_ms, time_out)
         try:
             answer, arrived_ms = await answered
         finally:
-            alarm.cancel()
-            time_out()  # a turn that is called off keeps its bot just as busy
+            clock.cancel_alarm(alarm, time_out)
+            if answered.cancelled():
+                time_out()  # a turn that is called off keeps its bot just as busy
         charged_ms = arrived_ms - sent_ms
         return Reply(answer, charged_ms, (time.perf_counter_ns() - sent_ns) / 1e6 - charged_ms)
 

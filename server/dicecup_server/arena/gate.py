@@ -46,10 +46,12 @@ class Gate:
                 socket.dismiss(refusal.code, str(refusal), refusal.close_code)
                 return
             logger.info("%s connected from %s.", connection.bot, socket.remote_address)
+            socket.on_text = connection.receive
             try:
                 while True:
                     connection.receive(await socket.recv())
             finally:
+                socket.on_text = None
                 self._lobby.leave(connection)
                 logger.info("%s disconnected.", connection.bot)
 

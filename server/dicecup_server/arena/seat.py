@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 
 from dicecup_protocol.messages import End, Error, Turn
-from dicecup_server.arena.clock import Alarm, Clock
+from dicecup_server.arena.clock import Clock
 from dicecup_server.arena.connection import Connection
 from dicecup_server.records import Settings
 from dicecup_server.referee import NoAnswer, Reply
@@ -36,12 +36,12 @@ class Seat:
         is spent, off its clock.
         """
         allowed_ms, used_ms = turn.time_ms + 1000 * self._settings.lag, 0.0
-        connection = await self._ready_connection()
+        connection = self.connection if self.connection and self.connection.ready else await self._ready_connection()
         sent = turn
         while connection:
             reply = await connection.exchange(sent, allowed_ms - used_ms, self._settings.move_time)
             if reply.answer is not NoAnswer.DROPPED:
-                return reply if sent is turn else reply._replace(charged_ms=used_ms + reply.charged_ms)
+                return reply if sent is turn else msgspec.structs.replace(reply, charged_ms=used_ms + reply.charged_ms)
             dropped_ms, grace_ms = self._clock.now_ms(), self._grace_ms
             connection = await self._ready_connection()
             away_ms = self._clock.now_ms() - dropped_ms
@@ -68,9 +68,9 @@ class Seat:
 
     async def _wait_for_return(self) -> None:
         start_ms = self._clock.now_ms()
-        alarm = Alarm(self._clock, start_ms + self._grace_ms, self._changed.set)
+        alarm = self._clock.set_alarm(start_ms + self._grace_ms, self._changed.set)
         try:
             await self._changed.wait()
         finally:
-            alarm.cancel()
+            self._clock.cancel_alarm(alarm, self._changed.set)
         self._grace_ms -= self._clock.now_ms() - start_ms

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 BACKLOG_PAIRS = 256  # with this many unsaved, no new pair starts
 PAIRS_A_COMMIT = 32
-GATHER_SECONDS = 0.05  # a commit costs as much as several pairs' rows, so it waits a little for company
+REST_SECONDS = 0.2  # a commit costs as much as several pairs' rows, so pairs are left to gather between commits
 RETRY_SECONDS = 0.5
 
 
@@ -54,8 +54,6 @@ class Writer:
     async def run(self) -> NoReturn:
         while True:
             await self._has_jobs.wait()
-            if len(self._jobs) < PAIRS_A_COMMIT:
-                await asyncio.sleep(GATHER_SECONDS)
             stored = self._jobs[0].stored  # one tournament at a time, so that a fault in one cannot fail another
             batch = [job for job in self._jobs if job.stored is stored][:PAIRS_A_COMMIT]
             try:
@@ -71,6 +69,8 @@ class Writer:
                 self._has_jobs.clear()
             self.trouble = None
             self.on_room()
+            if not any(job.stored is not stored for job in self._jobs) and len(self._jobs) < PAIRS_A_COMMIT:
+                await asyncio.sleep(REST_SECONDS)
 
     async def _commit(self, stored: StoredTournament, pairs: list[Pair]) -> None:
         while True:

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Coroutine, Iterable, Mapping
 from typing import Any, NoReturn
 
+from dicecup_protocol.messages import Ending
 from dicecup_server.arena.lobby import Lobby
 from dicecup_server.arena.pair import play_pair
 from dicecup_server.metrics import Metrics
@@ -150,6 +151,9 @@ class Director:
         try:
             pair = await results
             self._metrics.count(pair)
+            for match in pair:
+                if match.reason and match.ending is not Ending.ABSENT:
+                    logger.info("Tournament %d, pair %d: %s", run.terms.tournament, match.pair, match.reason)
             await self._writer.save(run.stored, pair)
         except Exception as error:
             logger.exception(

@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-from dicecup_server.arena.clock import LONGEST_GAP_NS, Alarm, Clock
+from dicecup_server.arena.clock import LONGEST_GAP_NS, Clock
 from tests.support.arena import endings
 
 
@@ -17,7 +17,7 @@ async def test_an_alarm_never_rings_early():
     clock, rung = Clock(), asyncio.Future()
     with clock.running():
         due = clock.now_ms() + 50
-        Alarm(clock, due, lambda: rung.set_result(clock.now_ms()))
+        clock.set_alarm(due, lambda: rung.set_result(clock.now_ms()))
         time.sleep(0.1)  # noqa: ASYNC251
         assert await rung >= due
 

@@ -36,7 +36,7 @@ async def play_and_store(database, bots=BOTS, rules="money", dice="paired"):
     rng, fixtures = random.Random(dice), list(round_robin(len(bots), 8))
 
     def reply(ask):
-        move = Move(ask.turn.id, rng.choice(ask.turn.legal).move, Info(0.25, 1e12, 2**53, 3))
+        move = Move(ask.turn.id, rng.choice(ask.turn.plays()).move, Info(0.25, 1e12, 2**53, 3))
         return Reply(Resign(ask.turn.id) if rng.random() < 0.003 else move, rng.uniform(1, 50))
 
     new = NewTournament(bots=bots, settings=Settings(rules=rules, dice=DiceMode(dice), pairs=8), seed=dice)

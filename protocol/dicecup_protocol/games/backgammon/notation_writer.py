@@ -9,23 +9,26 @@ import cython
 from cython import address, pointer
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import MAX_STEPS, Board, Journey, step_source, step_target
+    from dicecup_protocol.games.c_names import MAX_STEPS, Board, Journey, Text, append, finish, highest_bit, step_source, step_target
 
-POINT_NAMES = ("off", *map(str, range(1, 25)), "bar")
+POINT_NAMES = (b"off", *(b"%d" % point for point in range(1, 25)), b"bar")
 
 
 def write_play(before: pointer[Board], after: pointer[Board]) -> str:
     journeys = cython.declare(Journey[MAX_STEPS])  # type: ignore[misc]
     count = trace_journeys(before, after, journeys)
-    parts = []
+    text = cython.declare(Text)
+    text.length = 0
     first: cython.int = 0
     while first < count:
         repeats: cython.int = 1
         while first + repeats < count and same_way(address(journeys[first]), address(journeys[first + repeats])):
             repeats += 1
-        parts.append(write_journey(address(journeys[first]), repeats))
+        if first:
+            append(address(text), ord(" "))
+        write_journey(address(journeys[first]), repeats, address(text))
         first += repeats
-    return " ".join(parts) if parts else "pass"
+    return finish(address(text)) if count else "pass"
 
 
 def trace_journeys(before: pointer[Board], after: pointer[Board], out: pointer[Journey]) -> cython.int:
@@ -55,11 +58,23 @@ def same_way(first: pointer[Journey], second: pointer[Journey]) -> cython.bint:
     return bool(first.start == second.start and first.end == second.end and not hits_on_the_way)
 
 
-def write_journey(journey: pointer[Journey], repeats: cython.int) -> str:
-    text: str = POINT_NAMES[journey.start]
-    for point in range(journey.start - 1, journey.end - 1, -1):
+def write_journey(journey: pointer[Journey], repeats: cython.int, out: pointer[Text]) -> cython.void:
+    write_point(journey.start, out)
+    stops: cython.uint = journey.hits | 1 << journey.end
+    while stops:
+        point = highest_bit(stops)
+        stops ^= 1 << point
+        append(out, ord("/"))
+        write_point(point, out)
         if journey.hits >> point & 1:
-            text = f"{text}/{POINT_NAMES[point]}*"
-        elif point == journey.end:
-            text = f"{text}/{POINT_NAMES[point]}"
-    return text if repeats == 1 else f"{text}({repeats})"
+            append(out, ord("*"))
+    if repeats > 1:
+        append(out, ord("("))
+        append(out, ord("0") + repeats)
+        append(out, ord(")"))
+
+
+def write_point(point: cython.int, out: pointer[Text]) -> cython.void:
+    name: bytes = POINT_NAMES[point]
+    for letter in name:
+        append(out, letter)

@@ -1,14 +1,19 @@
 from libc.string cimport memset
 from dicecup_protocol.games.backgammon.board cimport BAR, CHECKERS, HOME, OFF, THEIR_BAR, THEIR_OFF, Board
+from dicecup_protocol.games.backgammon.text cimport Text, append, finish
 
 cdef enum:
     ID_LENGTH = 14
-    ID_BYTES = 10
+    KEY_BITS = 80
 
 cdef struct Key:
     unsigned char byte[16]
 
+cdef bytes BASE64, DIGIT_OF
+
 cdef str write_id(Board* board)
+cdef unsigned long long side_bits(Board* board, int sign) noexcept
 cdef void read_id(str position, Board* out) except *
-cdef int read_side(bytes key, int bit, int sign, str position, Board* out) except -1
+cdef bint read_key(str position, Key* out) except -1
+cdef int read_side(Key* key, int bit, int sign, str position, Board* out) except -1
 cdef bint is_deadlocked(Board* board) noexcept

@@ -6,9 +6,6 @@ as a 1 for every checker and a closing 0. The 80 bits are packed lowest first, a
 
 from __future__ import annotations
 
-import re
-from binascii import a2b_base64, b2a_base64
-
 import cython
 from cython import address, pointer, sizeof
 
@@ -19,55 +16,89 @@ if not cython.compiled:
         BAR,
         CHECKERS,
         HOME,
-        ID_BYTES,
         ID_LENGTH,
+        KEY_BITS,
         OFF,
         THEIR_BAR,
         THEIR_OFF,
         Board,
         Key,
+        Text,
+        append,
+        finish,
         memset,
     )
 
-_has_id_shape = re.compile(r"[A-Za-z0-9+/]{14}").fullmatch
+BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+DIGIT_OF = bytes([BASE64.find(code) & 255 for code in range(128)])
 
 
 def write_id(board: pointer[Board]) -> str:
     key = cython.declare(Key)
     memset(address(key), 0, sizeof(Key))
-    bit: cython.int = 0
-    for index in range(2 * BAR):
-        count: cython.int = max(0, -board.cell[BAR - 1 - index] if index < BAR else board.cell[index - BAR + 1])
-        ones: cython.int = ((1 << count) - 1) << (bit & 7)
-        for offset in range(3):
-            key.byte[(bit >> 3) + offset] |= ones >> (8 * offset)
-        bit += count + 1
-    encoded: bytes = b2a_base64(key.byte[:ID_BYTES])  # type: ignore[arg-type]  # a C array slices to bytes
-    return encoded[:ID_LENGTH].decode("ascii")
+    bits = side_bits(board, -1)
+    first_length: cython.int = BAR + CHECKERS + board.cell[THEIR_OFF]
+    second = side_bits(board, 1)
+    for index in range(8):
+        key.byte[index] = (bits | second << first_length) >> 8 * index
+    key.byte[8], key.byte[9] = second >> (64 - first_length), second >> (72 - first_length)
+    text = cython.declare(Text)
+    alphabet: bytes = BASE64
+    text.length = 0
+    for index in range(ID_LENGTH):
+        two_bytes: cython.int = key.byte[6 * index // 8] << 8 | key.byte[6 * index // 8 + 1]
+        append(address(text), alphabet[two_bytes >> (10 - 6 * index % 8) & 63])
+    return finish(address(text))
+
+
+def side_bits(board: pointer[Board], sign: cython.int) -> cython.ulonglong:
+    """One player's part of the key, of up to 40 bits."""
+    bits: cython.ulonglong = 0
+    for point in range(BAR, 0, -1):
+        count: cython.int = max(0, sign * board.cell[point if sign > 0 else BAR - point])
+        bits = bits << (count + 1) | (1 << count) - 1
+    return bits
 
 
 def read_id(position: str, out: pointer[Board]) -> cython.void:
     """Raises BadPosition for text that is no Position ID, and for a position that no game could hold."""
-    if not _has_id_shape(position):
+    key = cython.declare(Key)
+    if not read_key(position, address(key)):
         raise BadPosition(f"{quoted(position)} is not a Position ID, which has 14 characters, like 4HPwATDgc/ABMA.")
     memset(out, 0, sizeof(Board))
-    key: bytes = a2b_base64(position + "==")
-    bits_read = read_side(key, read_side(key, 0, -1, position, out), 1, position, out)
-    if int.from_bytes(key, "little") >> bits_read:
-        raise _impossible(position, "it goes on after the last checker")
+    bits_read = read_side(address(key), read_side(address(key), 0, -1, position, out), 1, position, out)
+    for bit in range(bits_read, KEY_BITS):
+        if key.byte[bit >> 3] >> (bit & 7) & 1:
+            raise _impossible(position, "it goes on after the last checker")
     if out.cell[OFF] == CHECKERS:
         raise _impossible(position, "the player to move has no checkers")
     if is_deadlocked(out):
         raise _impossible(position, "both players are on the bar against a closed board")
 
 
-def read_side(key: bytes, bit: cython.int, sign: cython.int, position: str, out: pointer[Board]) -> cython.int:
+def read_key(position: str, out: pointer[Key]) -> cython.bint:
+    """False if the text is not 14 characters of Base64."""
+    if len(position) != ID_LENGTH:
+        return False
+    memset(out, 0, sizeof(Key))
+    digits: bytes = DIGIT_OF
+    for index in range(ID_LENGTH):
+        digit: cython.int = digits[min(ord(position[index]), 127)]
+        if digit > 63:
+            return False
+        two_bytes: cython.int = digit << (10 - 6 * index % 8)
+        out.byte[6 * index // 8] |= two_bytes >> 8
+        out.byte[6 * index // 8 + 1] |= two_bytes
+    return True
+
+
+def read_side(key: pointer[Key], bit: cython.int, sign: cython.int, position: str, out: pointer[Board]) -> cython.int:
     """Places one player's checkers, reading from `bit` on, and returns the first bit not read."""
     placed: cython.int = 0
     point: cython.int = 1
     while point <= BAR:
         # With at most 15 checkers a side, `bit` stays below 80.
-        if key[bit >> 3] >> (bit & 7) & 1:
+        if key.byte[bit >> 3] >> (bit & 7) & 1:
             cell: cython.int = point if sign > 0 else BAR - point
             if placed == CHECKERS:
                 raise _impossible(position, "a player has more than 15 checkers")

@@ -21,6 +21,7 @@ def serve(
     It carries on with whatever was running when it last stopped.
     """
     import asyncio
+    import gc
     import logging
 
     from dicecup_server.cli import admin_token
@@ -31,6 +32,8 @@ def serve(
     async def keep_serving() -> None:
         async with open_arena(db, host, port, admin_token.for_serving(), absent_after) as arena:
             logging.getLogger(__name__).info("Serving %s at %s", arena.services.database.label, arena.url)
+            gc.freeze()  # or every full collection would walk through all the libraries, and stall play for 0.1 s
+            gc.set_threshold(20_000)
             if as_json:
                 print_json({"url": arena.url})
             await asyncio.Future()
