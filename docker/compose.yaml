@@ -5,9 +5,6 @@ name: dicecup
 x-dicecup: &dicecup
   image: dicecup
   pull_policy: never
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
   init: true
 
 x-job: &job
@@ -64,6 +61,10 @@ services:
 
   arena:
     <<: *dicecup
+    # Only here: services that build one tag at once collide.
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
     environment:
       DICECUP_DB: postgresql://dicecup@database/dicecup
       DICECUP_URL: http://127.0.0.1:8750
