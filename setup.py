@@ -8,9 +8,12 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 KERNEL_ROOTS = ["protocol", "bots"]
+HEADERS = [str(header) for root in KERNEL_ROOTS for header in Path(root).rglob("*.h")]
 COMPILER_FLAGS = [
     "-O3",
     "-g0",
+    "-fwrapv",
+    "-fno-math-errno",
     "-ffp-contract=off",  # fused multiply-adds would let C and Python round one sum differently
     "-fno-strict-aliasing",  # each game lays its own struct over State
 ]
@@ -33,7 +36,13 @@ class IncrementalBuild(build_ext):
 
 def kernels() -> list[Extension]:
     return [
-        Extension(".".join(source.with_suffix("").parts[1:]), [str(source)], extra_compile_args=COMPILER_FLAGS)
+        Extension(
+            ".".join(source.with_suffix("").parts[1:]),
+            [str(source)],
+            extra_compile_args=COMPILER_FLAGS,
+            include_dirs=KERNEL_ROOTS,
+            depends=HEADERS,
+        )
         for root in KERNEL_ROOTS
         for source in sorted(Path(root).rglob("*.py"))
         if source.with_suffix(".pxd").exists()

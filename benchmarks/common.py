@@ -4,8 +4,7 @@ import random
 import statistics
 import time
 
-from dicecup_bots.evaluation import linear_evaluator
-from dicecup_bots.evaluation.linear import LinearEvaluator
+from dicecup_bots.evaluation import new_evaluator
 from dicecup_protocol.games import load_compiled_game
 from dicecup_protocol.games.backgammon.game import START
 
@@ -15,7 +14,7 @@ CONTACT = 0
 
 def contact_positions(count, seed=1):
     """Turns with a choice, from seeded games of the linear evaluator against itself; one from each game."""
-    evaluator: LinearEvaluator = linear_evaluator(BACKGAMMON.new_kernel())
+    evaluator = new_evaluator("linear", BACKGAMMON.new_kernel())
     rng, found = random.Random(seed), []
     while len(found) < count:
         position, turns = START, []

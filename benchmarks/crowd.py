@@ -1,7 +1,6 @@
 """A round robin of 1,000 connected bots at 2,500 moves a second: round trips and memory, beside those of two bots."""
 
 import asyncio
-import gc
 import random
 
 import numpy as np
@@ -15,7 +14,6 @@ async def measure(count, think_seconds, seconds, pairs):
     async with loaded_arena() as load:
         bots = await load.bots(count, lambda: random.uniform(0.5, 1.5) * think_seconds)
         await load.tournament(bots, watched_pairs=100_000, pairs=pairs)
-        gc.disable()  # or the pauses of this process would be measured too
         await asyncio.sleep(seconds / 10)
         load.round_trips_ms.clear()
         rate = await load.rate(seconds)

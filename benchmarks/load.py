@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import os
 import secrets
@@ -118,6 +119,7 @@ class Load:
 @contextlib.asynccontextmanager
 async def loaded_arena(database=None):
     allow_many_sockets()
+    gc.disable()  # a pause of this process would make all of its bots late at once
     token = secrets.token_hex(16)
     with tempfile.TemporaryDirectory() as folder:
         command = [*DICECUP, "serve", "--port", "0", "--json", "--db", database or f"{folder}/load.db"]

@@ -75,9 +75,8 @@ async def query_during_play(path):
                 times.append(1000 * (time.perf_counter() - start))
                 await asyncio.sleep(0.2)
             p99, worst = np.percentile(load.round_trips_ms, [99, 100])
-            print(
-                f"{route} {scope}: median {statistics.median(times):.0f} ms; play p99 {p99:.1f} ms, longest {worst:.0f} ms"
-            )
+            play = f"play p99 {p99:.1f} ms, longest {worst:.0f} ms"
+            print(f"{route} {scope}: median {statistics.median(times):.0f} ms; {play}")
 
 
 def export_megabytes(path, tournament):

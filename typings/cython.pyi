@@ -7,12 +7,18 @@ from typing import Any, Generic, TypeAlias, TypeVar
 _T = TypeVar("_T")
 
 int: TypeAlias = builtins.int
+uchar: TypeAlias = builtins.int
+short: TypeAlias = builtins.int
+size_t: TypeAlias = builtins.int
 uint: TypeAlias = builtins.int
 longlong: TypeAlias = builtins.int
 ulonglong: TypeAlias = builtins.int
 bint: TypeAlias = builtins.bool
 double: TypeAlias = builtins.float
+float: TypeAlias = builtins.float
 void: TypeAlias = None
+p_char: Any
+p_void: Any
 
 compiled: builtins.bool
 nogil: AbstractContextManager[None]

@@ -7,6 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from dicecup_protocol import DicecupError, Turn
 
@@ -32,6 +33,8 @@ def available_cores() -> int:
 class Bot(ABC):
     """Its fields are the keys of a bot's description, such as `star2:depth=3`."""
 
+    games: ClassVar[tuple[str, ...] | None] = None  # None: all
+
     name: str
     workers: int | None = None
 
@@ -43,6 +46,10 @@ class Bot(ABC):
     def capacity(self) -> int | None:
         """How many pairs it was told to play at once: a serial bot's workers each take one."""
         return self.workers
+
+    def check_game(self, game: str) -> None:
+        if self.games and game not in self.games:
+            raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game}.")
 
     def warm_up(self) -> None:  # noqa: B027 (most bots have nothing to prepare)
         """Runs once in every worker, before any clock does."""
@@ -66,6 +73,19 @@ class SerialBot(Bot):
         cpu_start = time.process_time()
         choice = self.think(turn, deadline)
         return replace(choice, cpu_seconds=time.process_time() - cpu_start)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParallelBot(Bot):
+    """A bot whose workers share one search."""
+
+    @property
+    def cores_per_search(self) -> int:
+        return self.workers or available_cores()
+
+    @property
+    def capacity(self) -> int | None:
+        return None
 
 
 def sooner(deadline: float, seconds: float | None) -> float:

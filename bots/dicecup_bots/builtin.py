@@ -4,16 +4,17 @@ import hashlib
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import ClassVar
 
-from dicecup_bots.bot import Bot, Choice, SerialBot, available_cores, sooner
-from dicecup_bots.search.deepening import Limit, Setup
+from dicecup_bots.bot import Bot, Choice, ParallelBot, SerialBot, sooner
+from dicecup_bots.search.deepening import Limit, Setup, searcher
 from dicecup_bots.search.depth_limited import MAX_DEPTH, DepthLimitedSearch
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.mcts import Mcts
 from dicecup_bots.search.parallel import deepen_in_parallel
 from dicecup_bots.search.star2 import Star2
-from dicecup_protocol import Turn
+from dicecup_protocol import DicecupError, Turn
 from dicecup_protocol.games import load_compiled_game
 
 DEFAULT_DEPTH = 2
@@ -28,10 +29,21 @@ class _DepthLimitedBot(Bot):
     depth: int | None = None
     width: int | None = None
     time: float | None = None
-    eval: str = "linear"
+    eval: str = "net"
+    weights: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.weights and self.eval != "net":
+            raise DicecupError(f"{self.name} is given weights, which only eval=net can use.")
+
+    def warm_up(self) -> None:
+        searcher(self._setup("backgammon", "money"))
+
+    def _setup(self, game: str, rules: str) -> Setup:
+        return Setup(self.algorithm, game, rules, self.eval, self.width, self.weights)
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
-        setup = Setup(self.algorithm, turn.game, turn.rules, self.eval, self.width)
+        setup = self._setup(turn.game, turn.rules)
         limit = Limit(self.depth or (MAX_DEPTH if self.time else DEFAULT_DEPTH), sooner(deadline, self.time))
         found = await deepen_in_parallel(setup, turn.position, turn.dice, limit, executor, self.cores_per_search)
         depth = limit.depth if found.solved and limit.depth < MAX_DEPTH else found.depth
@@ -46,16 +58,8 @@ class ExpectimaxBot(_DepthLimitedBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParallelExpectimaxBot(ExpectimaxBot):
+class ParallelExpectimaxBot(ExpectimaxBot, ParallelBot):
     """Expectimax with chance nodes shared among its workers: the same move and value, sooner."""
-
-    @property
-    def cores_per_search(self) -> int:
-        return self.workers or available_cores()
-
-    @property
-    def capacity(self) -> int | None:
-        return None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -71,3 +71,74 @@ class Survey:
     phase: int
     most_won: float
     most_lost: float
+
+# search/randomness.pxd
+def random_below(state: Any, bound: int) -> int: ...
+def random_outcome(state: Any, rules: Any) -> int: ...
+
+# endgame/bear_off.pxd
+POSITIONS: int
+MOST_ROLLS: int
+
+class Steps:
+    best: list[list[int]]
+
+# network/inputs.pxd
+WINDOW: int
+FULL_ROLLS: list[int]
+
+class SideInputs: ...
+
+class Inputs:
+    sides: list[SideInputs]
+
+class Masks:
+    own: int
+    made: int
+    enemy: int
+    enemy_made: int
+
+# network/evaluator.pxd
+WIDE: int
+SIEVE_WIDE: int
+PADDED_OUTPUTS: int
+WIN: int
+WIN_GAMMON: int
+WIN_BACKGAMMON: int
+LOSE_GAMMON: int
+LOSE_BACKGAMMON: int
+OUTPUTS: int
+
+class int16_t: ...
+class int32_t: ...
+class Layers: ...
+
+class SieveLayers:
+    rows: Any
+    output: Any
+
+class Accumulator:
+    sums: Any
+
+class Chances:
+    of: list[float]
+
+def expf(x: float) -> float: ...
+def choose_loops(most_bits: int) -> Any: ...
+def add_reversed(total: Any, theirs: Any, weight: float) -> None: ...
+
+# network/lookahead.pxd
+SIEVED_IN_CONTACT: int
+SIEVED_IN_RACE: int
+PLAYS_A_PLACE: int
+
+# training/self_play.pxd
+MAX_TURNS: int
+EXPLORING_PERCENT: int
+
+class Sample:
+    target: Chances
+
+class Step:
+    own: Chances
+    explored: bool

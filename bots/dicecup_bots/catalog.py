@@ -9,6 +9,8 @@ from typing import Any
 
 from dicecup_bots import builtin
 from dicecup_bots.bot import Bot
+from dicecup_bots.bridges.gnubg import MAX_PLY, GnubgBot
+from dicecup_bots.champion import ChampionBot
 from dicecup_bots.evaluation import EVALUATORS
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.user_file import FileBot
@@ -23,13 +25,15 @@ BUILTINS: dict[str, type[Bot]] = {
     "star2": builtin.Star2Bot,
     "mcts": builtin.MctsBot,
     "random": builtin.RandomBot,
+    "champion": ChampionBot,
+    "gnubg": GnubgBot,
 }
 
 
-def _count(most: int) -> Callable[[str], int]:
+def _count(most: int, least: int = 1) -> Callable[[str], int]:
     def read(text: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,20}", text) or not 1 <= int(text) <= most:
-            raise ValueError(f"a whole number from 1 to {most:,}")
+        if not re.fullmatch(r"[0-9]{1,20}", text) or not least <= int(text) <= most:
+            raise ValueError(f"a whole number from {least} to {most:,}")
         return int(text)
 
     return read
@@ -51,6 +55,19 @@ def _evaluator(text: str) -> str:
     return text
 
 
+def _switch(text: str) -> bool:
+    if text.lower() not in ("on", "off", "true", "false"):
+        raise ValueError("on or off")
+    return text.lower() in ("on", "true")
+
+
+def _file(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    if not path.is_file():
+        raise ValueError("a file that exists")
+    return path
+
+
 def _text(text: str) -> str:
     if not text or not text.isprintable():
         raise ValueError("some printable text")
@@ -63,6 +80,9 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "simulations": _count(builtin.MAX_SIMULATIONS),
     "time": _seconds,
     "eval": _evaluator,
+    "weights": _file,
+    "book": _switch,
+    "ply": _count(MAX_PLY, least=0),
     "seed": _text,
     "workers": _count(MAX_WORKERS),
     "name": _text,

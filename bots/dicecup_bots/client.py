@@ -42,6 +42,9 @@ class Client:
         on_welcome: Callable[[], object] = lambda: None,
     ) -> None:
         self._player = player
+        games = games or player.bot.games
+        for game in games or ():
+            player.bot.check_game(game)
         self._address = address
         self._on_welcome = on_welcome
         # With the same instance, a new connection takes over from one that the arena still believes in.

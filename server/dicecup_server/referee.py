@@ -121,7 +121,9 @@ class Referee:
             return None
         turn_id, board, bank_ms = next(self._turn_ids), game.board(position), int(match.bank_ms[match.side_to_move])
         time_ms = round(self._move_ms) + bank_ms
-        return PackedTurn(turn_id, match.id, game.name, game.rules, position, board, dice, time_ms, pack(legal), bank_ms)
+        return PackedTurn(
+            turn_id, match.id, game.name, game.rules, position, board, dice, time_ms, pack(legal), bank_ms
+        )
 
     def _rule_on(self, match: _Match, turn: PackedTurn, reply: Reply) -> None:
         answer, side = reply.answer, match.side_to_move

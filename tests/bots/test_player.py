@@ -8,15 +8,12 @@ import pytest
 from dicecup_bots.bot import BotFault
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.player import Player
-from dicecup_protocol import Turn
 from dicecup_protocol.messages import Move, Resign
-from tests.support.positions import BACKGAMMON, START
+from tests.support.positions import BACKGAMMON, START, turn_of
 
 
 def turn(time_ms=10_000):
-    return Turn(
-        1, "m", "backgammon", "money", START, BACKGAMMON.board(START), (3, 1), time_ms, BACKGAMMON.legal(START, (3, 1))
-    )
+    return turn_of(BACKGAMMON, START, (3, 1), time_ms)
 
 
 def own_bot(*body):

@@ -4,8 +4,9 @@ import math
 import time
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from dicecup_bots.evaluation import EVALUATORS
+from dicecup_bots.evaluation import new_evaluator
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
 from dicecup_protocol.games import Dice, load_compiled_game
 from dicecup_protocol.games.compiled import CompiledGame
@@ -20,6 +21,7 @@ class Setup:
     rules: str
     evaluator: str = "linear"
     width: int | None = None
+    weights: Path | None = None
 
     @property
     def compiled_game(self) -> CompiledGame:
@@ -28,7 +30,7 @@ class Setup:
 
 @cache
 def searcher(setup: Setup) -> DepthLimitedSearch:
-    return setup.algorithm(EVALUATORS[setup.evaluator](setup.compiled_game.new_kernel()), setup.width)
+    return setup.algorithm(new_evaluator(setup.evaluator, setup.compiled_game.new_kernel(), setup.weights), setup.width)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ cimport cython
 from cpython.time cimport monotonic
 from libc.math cimport INFINITY, log, sqrt
 from libc.stdlib cimport free
+from dicecup_bots.search.randomness cimport random_below, random_outcome
 from dicecup_protocol.games.rules cimport Rules, State, allocate
 
 cdef enum:
@@ -32,5 +33,3 @@ cdef class Mcts:
     cdef int roll_node(self, int play, int outcome) noexcept nogil
     cdef int add_child(self, int parent, int index) noexcept nogil
     cdef int playout(self, State* after) noexcept nogil
-    cdef int random_outcome(self) noexcept nogil
-    cdef int random_below(self, int bound) noexcept nogil

@@ -9,7 +9,18 @@ import cython
 from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.c_names import INFINITY, MAX_NODES, MAX_PATH, NO_NODE, Node, log, monotonic, sqrt
+    from dicecup_bots.c_names import (
+        INFINITY,
+        MAX_NODES,
+        MAX_PATH,
+        NO_NODE,
+        Node,
+        log,
+        monotonic,
+        random_below,
+        random_outcome,
+        sqrt,
+    )
     from dicecup_protocol.games.c_names import State, free
     from dicecup_protocol.games.rules import Rules, allocate
 
@@ -97,7 +108,7 @@ class Mcts:
             if self.tree[play].visits == 0 or self.rules.result(address(after)) or length == MAX_PATH:
                 break
             self.rules.flip(address(after), address(state))
-            outcome = self.random_outcome()
+            outcome = random_outcome(address(self.random_state), self.rules)
             roll = self.roll_node(play, outcome)
             if roll == NO_NODE:
                 break
@@ -115,7 +126,11 @@ class Mcts:
         parent.visits += 1
         if parent.children < plays:
             # Starting at random keeps rarely visited rolls from always getting the generator's first play.
-            latest = self.tree[parent.first_child].index if parent.children else self.random_below(plays)
+            latest = (
+                self.tree[parent.first_child].index
+                if parent.children
+                else random_below(address(self.random_state), plays)
+            )
             return self.add_child(roll, (latest + 1) % plays)
         spread = self.exploration * sqrt(log(parent.visits))
         highest: cython.double = -INFINITY
@@ -155,25 +170,9 @@ class Mcts:
         while not points:
             self.nodes += 1
             self.rules.flip(after, address(state))
-            plays = self.rules.plays(address(state), self.random_outcome(), self.afters)
-            after = self.afters + self.random_below(plays)
+            plays = self.rules.plays(
+                address(state), random_outcome(address(self.random_state), self.rules), self.afters
+            )
+            after = self.afters + random_below(address(self.random_state), plays)
             points, sign = self.rules.result(after), -sign
         return sign * points
-
-    def random_outcome(self) -> cython.int:
-        ticket = self.random_below(self.rules.total_weight)
-        outcome: cython.int = 0
-        while ticket >= self.rules.weights[outcome]:
-            ticket -= self.rules.weights[outcome]
-            outcome += 1
-        return outcome
-
-    def random_below(self, bound: cython.int) -> cython.int:
-        """SplitMix64 (Steele, Lea and Flood 2014), scaled to the bound; the bias is below one in a million."""
-        gamma: cython.ulonglong = 0x9E3779B97F4A7C15
-        first_mixer: cython.ulonglong = 0xBF58476D1CE4E5B9
-        second_mixer: cython.ulonglong = 0x94D049BB133111EB
-        self.random_state += gamma
-        bits: cython.ulonglong = (self.random_state ^ self.random_state >> 30) * first_mixer
-        bits = (bits ^ bits >> 27) * second_mixer
-        return ((bits ^ bits >> 31) >> 32) * bound >> 32

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.cli.commands import bot, play, positions, results, serve, tournament
+from dicecup_server.cli.commands import bot, play, positions, results, serve, tournament, train
 
 MISTAKE_STATUS = 2
 
@@ -38,6 +38,7 @@ app = _group(
     results.verify,
     positions.moves,
     positions.hint,
+    train.train,
 )
 app.add_typer(
     _group("Register bots, and run them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins), name="bot"

@@ -39,6 +39,8 @@ def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTourn
                 name = f"{stem}#{copy}" if name in names else name
         names.append(name)
     new = checked_tournament(replace(new, bots=names))
+    for bot in bots:
+        bot.check_game(new.settings.game)
     return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
 
 

@@ -1,15 +1,15 @@
 import pytest
 
-from dicecup_bots.evaluation import EVALUATORS
+from dicecup_bots.evaluation import new_evaluator
 from dicecup_protocol import load_game
 from tests.support.positions import BACKGAMMON, BAR, EVERY_GAME, game_id, position, random_turns
 
-linear = EVALUATORS["linear"](BACKGAMMON.new_kernel())
+linear = new_evaluator("linear", BACKGAMMON.new_kernel())
 
 
 @pytest.mark.parametrize("game", EVERY_GAME, ids=game_id)
 def test_values_stay_within_the_bounds_that_pruning_relies_on(game):
-    evaluator = EVALUATORS["linear"](game.new_kernel())
+    evaluator = new_evaluator("linear", game.new_kernel())
     for start, dice in random_turns(game, 10):
         for play in game.legal(start, dice):
             value, points = evaluator.judge(play.position), game.result(play.position)
@@ -38,5 +38,5 @@ def test_a_long_lead_in_a_race_is_a_likely_win():
 
 
 def test_in_nim_it_knows_only_finished_games():
-    evaluator = EVALUATORS["linear"](load_game("nim").new_kernel())
+    evaluator = new_evaluator("linear", load_game("nim").new_kernel())
     assert [evaluator.judge(heaps) for heaps in ("1-2-2", "3", "3-3")] == [1, 0, 0]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dicecup_bots.evaluation import EVALUATORS
+from dicecup_bots.evaluation import new_evaluator
 from dicecup_bots.search import parallel
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.expectimax import Expectimax
@@ -46,7 +46,7 @@ def search(algorithm, game, position, dice, depth, width=None):
 @pytest.mark.parametrize(("name", "rules", "depth", "width"), CASES)
 def test_values_equal_the_slow_version(name, rules, depth, width):
     game = load_game(name, rules)
-    judge = EVALUATORS["linear"](game.new_kernel()).judge
+    judge = new_evaluator("linear", game.new_kernel()).judge
     for position, dice in sample_turns(game, 8):
         expected = pytest.approx(slow_value(game, judge, position, dice, depth, width), abs=1e-12)
         assert search(Expectimax, game, position, dice, depth, width).value == expected

@@ -7,7 +7,7 @@ import pytest
 
 from dicecup_protocol import DicecupError, load_game
 from dicecup_server.cli.positions_file import read_positions
-from tests.support.commands import json_of, lines_of, mistake_of
+from tests.support.commands import dicecup, json_of, lines_of, mistake_of
 from tests.support.positions import BACKGAMMON, START
 
 LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
@@ -25,6 +25,14 @@ def test_hint():
     first, second = lines_of("hint", "star2:depth=9", "--game", "nim", "--positions", "nim.jsonl")
     assert (first["after"] in ("1-5", "3-3"), first["value"], second["move"]) == (True, 1, "4->2+2")
     assert set(first) == {"position", "dice", "move", "after", "value", "nodes", "depth", "think_ms"}
+
+
+def test_a_hint_for_a_person_has_the_board_and_the_best_plays():
+    lines = dicecup("hint", "champion", "--position", START, "--roll", 31).stdout.splitlines()
+    assert lines[1].split() == "| X . . . O . | O . . . . X |".split()  # noqa: SIM905
+    assert "X (to play): 167 pips, 0 on the bar, 0 off" in lines
+    plays = [line for line in lines if line.count("%") == 5]
+    assert (len(plays), plays[0].split()[:3]) == (5, ["*", "8/5", "6/5"])
 
 
 @pytest.mark.parametrize(

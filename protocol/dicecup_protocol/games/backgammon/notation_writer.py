@@ -9,7 +9,17 @@ import cython
 from cython import address, pointer
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import MAX_STEPS, Board, Journey, Text, append, finish, highest_bit, step_source, step_target
+    from dicecup_protocol.games.c_names import (
+        MAX_STEPS,
+        Board,
+        Journey,
+        Text,
+        append,
+        finish,
+        highest_bit,
+        step_source,
+        step_target,
+    )
 
 POINT_NAMES = (b"off", *(b"%d" % point for point in range(1, 25)), b"bar")
 

@@ -35,6 +35,9 @@ if not cython.compiled:
     )
     from dicecup_protocol.games.rules import Rules
 
+# For the mover and then the opponent, the cells of that player's points 1 to 24, its bar and its tray.
+CELL_OF = [*range(1, BAR + 1), OFF], [*range(BAR - 1, THEIR_BAR - 1, -1), THEIR_OFF]
+
 
 class BackgammonRules(Rules):
     high_die: list[int]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from dicecup_protocol import DicecupError, Game, Turn, load_game
 from dicecup_server import limits
+from dicecup_server.cli.diagrams import print_position
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.positions_file import Situation, read_positions, read_roll
@@ -50,6 +51,7 @@ def hint(
 
     played, bot = load_game(game, rules), parse_bot(description)
     situations = _situations(played, position, roll, positions)
+    bot.check_game(played.name)
 
     async def ask_each() -> None:
         async with Player(bot) as player:
@@ -61,6 +63,8 @@ def hint(
                 play = played.read_move(turn.position, choice.move, turn.legal)
                 found = {"move": play.move, "after": play.position, "value": choice.value}
                 effort = {"nodes": choice.nodes, "depth": choice.depth, "think_ms": think_ms}
+                if not as_json:
+                    print_position(turn, play.move)
                 emit(situation._asdict() | found | effort, as_json, _print_hint)
 
     try:

@@ -1,0 +1,57 @@
+"""The champion and GNU Backgammon in this process, on one core, with the champion held to the other's mean time."""
+
+import math
+import time
+
+import psutil
+from common import BACKGAMMON
+
+from dicecup_bots.bridges.gnubg import Gnubg, board_line
+from dicecup_bots.champion import ChampionBot
+from dicecup_protocol import Turn
+
+
+def turn_of(position, dice):
+    board, legal = BACKGAMMON.board(position), BACKGAMMON.legal(position, dice)
+    return Turn(0, "", "backgammon", "money", position, board, dice, 0, legal)
+
+
+class Timed:
+    def __init__(self):
+        self.seconds, self.moves = 0.0, 0
+
+    @property
+    def mean_ms(self):
+        return 1000 * self.seconds / self.moves
+
+    def timed(self, turn, work):
+        start = time.perf_counter()
+        move = work()
+        self.seconds, self.moves = self.seconds + time.perf_counter() - start, self.moves + 1
+        return BACKGAMMON.read_move(turn.position, move, turn.legal).position
+
+
+class Theirs(Timed):
+    def __init__(self, ply):
+        super().__init__()
+        psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])  # which the engine inherits
+        self._engine = Gnubg(ply)
+
+    def play(self, turn):
+        question = board_line(turn.board, turn.dice)
+        return self.timed(turn, lambda: self._engine.ask(question))
+
+
+class Ours(Timed):
+    """`time` is a limit that easy moves do not use up, so it is steered until the mean is just under the rival's."""
+
+    def __init__(self, rival):
+        super().__init__()
+        self._rival = rival
+        ChampionBot(name="").warm_up()
+
+    def play(self, turn):
+        allowed = self._rival.seconds / self._rival.moves if self._rival.moves else 0.0002
+        moves_in_hand = (0.98 * allowed * self.moves - self.seconds) / allowed
+        bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 1.5))))
+        return self.timed(turn, lambda: bot.begin(turn, math.inf).move)

@@ -1,0 +1,58 @@
+"""Millipoints lost a decision on a file of scored positions, such as scripts/score_positions.py makes."""
+
+import argparse
+import re
+import shutil
+import statistics
+import subprocess
+from pathlib import Path
+
+from common import BACKGAMMON, median_rates
+from duel import Ours, Theirs, turn_of
+
+from dicecup_bots.bridges.gnubg import SEARCH_PATH
+from dicecup_bots.search.filtered import lookahead
+from dicecup_bots.training.quality import read_decisions
+
+
+def mean_with_error(losses):
+    return f"{statistics.mean(losses):.2f} ± {statistics.stdev(losses) / len(losses) ** 0.5:.2f}"
+
+
+def their_evaluations_a_second():
+    """By its own `calibrate` command."""
+    command = [shutil.which("gnubg", path=SEARCH_PATH), "--tty", "--quiet", "--no-rc"]
+    said = subprocess.run(command, input="set threads 1\ncalibrate 100\n", capture_output=True, text=True).stdout
+    return float(re.findall(r"([0-9.]+) static evaluations/second", said)[-1])
+
+
+def main(decisions):
+    turns, net = [turn_of(decision.position, decision.dice) for decision in decisions], lookahead("money", None)
+
+    def static_values(turn):
+        return net.static_values(turn.position, BACKGAMMON.outcome(turn.dice))
+
+    def static_choice(turn):
+        values = static_values(turn)
+        return turn.legal[values.index(max(values))].position
+
+    losses = [decision.loss(static_choice(turn)) for decision, turn in zip(decisions, turns, strict=True)]
+    print(f"{len(decisions):,} decisions; losses with their standard errors\nnetwork alone: {mean_with_error(losses)}")
+    ours = median_rates({"": lambda: sum(len(static_values(turn)) for turn in turns * 5)})[""]
+    theirs = their_evaluations_a_second()
+    print(f"evaluations a second: {ours:,.0f}, GNU Backgammon {theirs:,.0f}; {ours / theirs:.1f} times")
+    for ply in 0, 1:
+        rival = Theirs(ply)
+        players = {f"GNU Backgammon {ply}-ply": rival, "champion in that time": Ours(rival)}
+        losses = {name: [] for name in players}
+        for decision, turn in zip(decisions, turns, strict=True):
+            for name, player in players.items():
+                losses[name].append(decision.loss(player.play(turn)))
+        for name, player in players.items():
+            print(f"{name}: {mean_with_error(losses[name])} at {player.mean_ms:.2f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("positions", type=Path)
+    main(read_decisions(parser.parse_args().positions))

@@ -1,0 +1,105 @@
+"""The installed GNU Backgammon, through its `external` socket: cubeless, on one thread, without the Jacoby rule."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from dicecup_bots.bot import BotFault, Choice, SerialBot
+from dicecup_protocol import Turn
+from dicecup_protocol.errors import quoted
+from dicecup_protocol.games import Board, Dice
+
+MAX_PLY = 4
+START_SECONDS = 30
+SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games", "/usr/local/games"])
+# It would wait for its next connection for ever, so a shell ends it when our pipe closes, however we end.
+WATCHDOG = '"$0" --tty --quiet --no-rc --commands="$1" >/dev/null 2>&1 & read -r _; kill -9 $! 2>/dev/null; wait'
+
+
+class Gnubg:
+    def __init__(self, ply: int) -> None:
+        program = shutil.which("gnubg", path=SEARCH_PATH)
+        if program is None:
+            raise BotFault("GNU Backgammon is not installed, or not on the PATH; on Debian, `apt install gnubg`.")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        settings = [
+            "threads 1",
+            "jacoby off",
+            *(f"evaluation chequerplay evaluation {s}" for s in (f"plies {ply}", "cubeful off")),
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            commands = Path(folder, "commands")
+            commands.write_text("".join(f"set {line}\n" for line in settings) + f"external localhost:{port}\n")
+            self._process = subprocess.Popen(
+                ["sh", "-c", WATCHDOG, program, commands], stdin=subprocess.PIPE, process_group=0
+            )
+            self._socket = _connect(port)
+        self._lines = self._socket.makefile("r", encoding="ascii", errors="replace")
+
+    def close(self) -> None:
+        self._process.communicate()
+        self._lines.close()
+        self._socket.close()
+
+    def ask(self, line: str) -> str:
+        try:
+            self._socket.sendall(f"{line}\n".encode())
+            answer = self._lines.readline()
+        except OSError:
+            answer = ""
+        if not answer or answer.startswith("Error"):
+            raise BotFault(f"GNU Backgammon gave no answer but {quoted(answer)}.")
+        return answer.strip()
+
+
+def board_line(board: Board, dice: Dice, rules: str = "money") -> str:
+    """In the format of FIBS, with the mover going from 24 to 1."""
+    mine, theirs = board["mine"], board["theirs"]
+    cells = [-theirs[24], *(mine[point] - theirs[23 - point] for point in range(24)), mine[24]]
+    match_length = 1 if rules == "one-point" else 0
+    cube = 1, 1, 1, 0  # both may double, or it takes the line for a double that has been offered
+    checkers = 15 - sum(mine), 15 - sum(theirs), mine[24], theirs[24]
+    fields = match_length, 0, 0, *cells, 1, *dice, 0, 0, *cube, 1, -1, 0, 25, *checkers, 0, 0, 0, 0
+    return "board:me:opponent:" + ":".join(map(str, fields))
+
+
+def _connect(port: int) -> socket.socket:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            return socket.create_connection(("127.0.0.1", port))
+        except ConnectionRefusedError:
+            time.sleep(0.02)
+    raise BotFault(f"GNU Backgammon did not open its socket within {START_SECONDS} s.")
+
+
+_engine = cache(Gnubg)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GnubgBot(SerialBot):
+    """The installed GNU Backgammon, cubeless; its 0-ply is our depth 1."""
+
+    games = ("backgammon",)
+
+    ply: int = 0
+
+    def warm_up(self) -> None:
+        _engine(self.ply)
+
+    def think(self, turn: Turn, deadline: float) -> Choice:
+        question = board_line(turn.board, turn.dice, turn.rules)
+        try:
+            move = _engine(self.ply).ask(question)
+        except BotFault:  # it has probably crashed; a new one gets one chance
+            _engine(self.ply).close()
+            _engine.cache_clear()
+            move = _engine(self.ply).ask(question)
+        return Choice(move or "pass", depth=self.ply + 1)

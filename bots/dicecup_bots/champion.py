@@ -1,0 +1,87 @@
+"""The strongest player that we can make for a given time."""
+
+import asyncio
+import time
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from dicecup_bots.bot import Choice, ParallelBot, sooner
+from dicecup_bots.endgame.nim import DiceTable, grundy_values, is_lost
+from dicecup_bots.openings import openings
+from dicecup_bots.search import filtered
+from dicecup_bots.search.deepening import Limit, Setup, deepen
+from dicecup_bots.search.depth_limited import MAX_DEPTH
+from dicecup_bots.search.star2 import Star2
+from dicecup_protocol import Turn
+from dicecup_protocol.games.nim.game import START_HEAPS, START_SIZES, Nim
+
+DEFAULT_DEPTH = 3
+UNSOLVED_NIM_SECONDS = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChampionBot(ParallelBot):
+    """Our strongest: the network with filters, tables and an opening library; and Nim, solved."""
+
+    depth: int | None = None
+    time: float | None = None
+    weights: Path | None = None
+    book: bool = True
+
+    def warm_up(self) -> None:
+        filtered.lookahead("money", self.weights)
+        openings()
+        _dice_table()
+        for rules in "split", "grundy":
+            grundy_values(rules)
+
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
+        found = await asyncio.get_running_loop().run_in_executor(executor, self.begin, turn, deadline)
+        if isinstance(found, filtered.Ranking):
+            await filtered.go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
+            return _choice(turn, found)
+        return found
+
+    def begin(self, turn: Turn, deadline: float) -> Choice | filtered.Ranking:
+        """A ranking, if there is work left that is worth sharing. The bot's own time starts here, in the worker."""
+        deadline = sooner(deadline, self.time)
+        if turn.game == Nim.name:
+            return _play_nim(turn, deadline)
+        uses_book = self.book and turn.rules == "money" and self.weights is None
+        if uses_book and (opening := openings().get((turn.position, turn.dice))):
+            return Choice(opening.move, opening.value, 0, opening.depth)
+        depth = self.depth or (filtered.DEEPEST if self.time else DEFAULT_DEPTH)
+        if self.cores_per_search == 1:
+            return _choice(turn, filtered.rank(turn, self.weights, depth, deadline))
+        return filtered.rank(turn, self.weights, depth, deadline, alone_below=filtered.SHARED_FROM_DEPTH)
+
+
+def _choice(turn: Turn, ranking: filtered.Ranking) -> Choice:
+    play, value = ranking.best()
+    return Choice(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
+
+
+@cache
+def _dice_table() -> DiceTable:
+    table = DiceTable()
+    table.solve((START_SIZES[1],) * START_HEAPS)
+    return table
+
+
+def _play_nim(turn: Turn, deadline: float) -> Choice:
+    cpu_start, table = time.process_time(), _dice_table()
+    reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal]
+    if turn.rules != "dice":
+        values = [1.0 if is_lost(turn.rules, heaps) else -1.0 for heaps in reached]
+    elif table.solve(tuple(turn.board["heaps"]), (time.monotonic() + deadline) / 2):
+        values = [1 - 2 * table.chances[heaps] for heaps in reached]
+    else:
+        limit = Limit(MAX_DEPTH, sooner(deadline, UNSOLVED_NIM_SECONDS))
+        found = deepen(Setup(Star2, turn.game, turn.rules), turn.position, turn.dice, limit)
+        return Choice(
+            turn.legal[found.play].move, found.value, found.nodes, found.depth, time.process_time() - cpu_start
+        )
+    best = max(values)
+    return Choice(turn.legal[values.index(best)].move, best, len(values), 1, time.process_time() - cpu_start)

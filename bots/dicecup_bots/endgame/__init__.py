@@ -1,0 +1,1 @@
+"""Endings that are solved, not searched."""

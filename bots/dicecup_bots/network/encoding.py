@@ -1,0 +1,54 @@
+"""From a position's slots to the numbers that the first layer's weights multiply.
+
+Each slot becomes five ramps, which rise from 0 to 1 between successive knots; the last goes on rising. For checkers on
+a point that is: one, two, three, four, and half of any more.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+RAMPS = 5
+_CHECKERS = 15, (0, 1, 2, 3, 4, 6)
+_ROLLS = 36, (0, 4, 11, 18, 26, 36)
+# For each slot of inputs.pxd, its largest value and its knots.
+_SIDE = [
+    *[_CHECKERS] * 25,
+    (15, (0, 1, 4, 8, 12, 15)),  # borne_off
+    (25, (0, 6, 12, 18, 22, 25)),  # rearmost
+    (24, (0, 6, 12, 18, 21, 24)),  # rear_point
+    (12, (0, 1, 6, 8, 10, 12)),  # front_anchor
+    (6, (1, 2, 3, 4, 5, 6)),  # home_points
+    (7, (1, 2, 3, 4, 5, 6)),  # prime
+    _CHECKERS,  # blots
+    _ROLLS,  # escapes
+    _ROLLS,  # containment
+    _ROLLS,  # shots
+    (36, (0, 2, 5, 10, 18, 30)),  # double_shots
+    (216, (0, 10, 25, 50, 90, 150)),  # pips_hit
+    (255, (0, 10, 25, 50, 80, 140)),  # spare_pips
+    (255, (0, 8, 25, 60, 110, 180)),  # pips_to_pass
+]
+_SLOTS = [*_SIDE, *_SIDE, (255, (32, 88, 116, 140, 168, 224)), (0, (-1, 0, 1, 2, 3, 4))]  # then lead and constant
+
+SIDE_SLOTS = len(_SIDE)
+BORNE_OFF = 25
+INPUTS = RAMPS * len(_SLOTS)
+# The sieve sees only checkers, and the constant.
+SIEVE_SLOTS = [*range(BORNE_OFF + 1), *range(SIDE_SLOTS, SIDE_SLOTS + BORNE_OFF + 1), len(_SLOTS) - 1]
+
+
+def _ramps(largest: int, knots: tuple[int, ...]) -> Floats:
+    rises = (np.arange(largest + 1)[:, None] - knots[:-1]) / np.diff(knots)
+    return np.asarray(rises.clip(0, [*[1] * (RAMPS - 1), np.inf]), np.float32)
+
+
+RAMPS_BY_SLOT = [_ramps(*slot) for slot in _SLOTS]  # a row for each value
+FIRST_ROW = np.cumsum([0, *map(len, RAMPS_BY_SLOT[:-1])], dtype=np.int32)
+_ALL_RAMPS = np.concatenate(RAMPS_BY_SLOT)
+
+
+def encode(slots: NDArray[np.uint8], only: list[int] | slice = slice(None)) -> Floats:
+    """A row of inputs for each row of slots."""
+    return _ALL_RAMPS.take(slots[:, only] + FIRST_ROW[only], axis=0).reshape(len(slots), -1)

@@ -1,0 +1,58 @@
+cimport cython
+from libc.math cimport expf
+from libc.stdint cimport int16_t, int32_t, uint8_t
+from libc.string cimport memcpy
+from dicecup_bots.endgame.bear_off cimport BearOffTable
+from dicecup_bots.evaluation.evaluator cimport Evaluator
+from dicecup_bots.network.inputs cimport Inputs, describe
+from dicecup_protocol.games.backgammon.board cimport BAR, HOME, Board
+from dicecup_protocol.games.backgammon.rules cimport BackgammonRules
+from dicecup_protocol.games.rules cimport State
+
+cdef extern from "dicecup_bots/network/vectors.h" nogil:
+    enum: WIDE, SIEVE_WIDE, PADDED_OUTPUTS
+    ctypedef struct Layers:
+        const int16_t* rows
+        const int32_t* first_row
+        const int16_t* second
+        const int32_t* second_bias
+        const float* third
+    ctypedef struct SieveLayers:
+        const int16_t* rows
+        const int16_t* output
+    ctypedef struct Accumulator:
+        int16_t sums[WIDE]
+    ctypedef struct Loops:
+        void (*forward)(const Layers*, Accumulator*, const uint8_t*, float*) noexcept nogil
+        int32_t (*sieve)(const SieveLayers*, Accumulator*, const uint8_t*) noexcept nogil
+    Loops choose_loops(int most_bits)
+
+cdef enum:
+    WIN, WIN_GAMMON, WIN_BACKGAMMON, LOSE_GAMMON, LOSE_BACKGAMMON, OUTPUTS
+
+# A gammon counts as a win too, and a backgammon as both.
+cdef struct Chances:
+    float of[OUTPUTS]
+
+cdef inline void add_reversed(Chances* total, Chances* theirs, float weight) noexcept nogil:
+    total.of[WIN] += weight * (1 - theirs.of[WIN])
+    total.of[WIN_GAMMON] += weight * theirs.of[LOSE_GAMMON]
+    total.of[WIN_BACKGAMMON] += weight * theirs.of[LOSE_BACKGAMMON]
+    total.of[LOSE_GAMMON] += weight * theirs.of[WIN_GAMMON]
+    total.of[LOSE_BACKGAMMON] += weight * theirs.of[WIN_BACKGAMMON]
+
+cdef void* memory_of(object array) except NULL
+
+@cython.final
+cdef class NetEvaluator(Evaluator):
+    cdef object tables
+    cdef BearOffTable bear_off
+    cdef Loops loops
+    cdef Layers layers[2]
+    cdef SieveLayers sieve_layers
+    cdef Accumulator accumulators[2]
+    cdef Accumulator sieve_accumulator
+
+    cdef bint chances(self, State* after, Chances* out) noexcept nogil
+    cdef double points(self, Chances* chances) noexcept nogil
+    cdef int sieve(self, State* after) noexcept nogil

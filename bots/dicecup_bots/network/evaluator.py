@@ -1,0 +1,125 @@
+"""Backgammon by neural network, and by the bear-off table once both players are home."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+from cython import address, cast, pointer
+
+from dicecup_bots.endgame.bear_off import shared_table
+from dicecup_bots.network.tables import Tables
+
+if not cython.compiled:
+    from dicecup_bots.c_names import (
+        LOSE_BACKGAMMON,
+        LOSE_GAMMON,
+        OUTPUTS,
+        PADDED_OUTPUTS,
+        SIEVE_WIDE,
+        WIDE,
+        WIN,
+        WIN_BACKGAMMON,
+        WIN_GAMMON,
+        Accumulator,
+        Chances,
+        Inputs,
+        Layers,
+        SieveLayers,
+        choose_loops,
+        expf,
+        int16_t,
+        int32_t,
+    )
+    from dicecup_bots.evaluation.evaluator import Evaluator
+    from dicecup_bots.network.inputs import describe
+    from dicecup_protocol.games.backgammon.rules import BackgammonRules
+    from dicecup_protocol.games.c_names import BAR, HOME, Board, State, memcpy
+
+
+class NetEvaluator(Evaluator):
+    layers: list[Layers]  # for contact, and for the race
+    sieve_layers: SieveLayers
+    accumulators: list[Accumulator]  # each holds the position that it saw last
+    sieve_accumulator: Accumulator
+
+    def __init__(self, rules: BackgammonRules, tables: Tables, vector_bits: int = 512) -> None:
+        """Every `vector_bits` gives the same values; it is there to test that."""
+        super().__init__(rules)
+        self.tables, self.bear_off, self.loops = tables, shared_table(), choose_loops(vector_bits)
+        for phase in range(2):
+            large = tables.by_phase[phase]
+            layers = address(self.layers[phase])
+            layers.rows = cast(pointer[int16_t], memory_of(large.rows))
+            layers.first_row = cast(pointer[int32_t], memory_of(large.first_row))
+            layers.second = cast(pointer[int16_t], memory_of(large.second))
+            layers.second_bias = cast(pointer[int32_t], memory_of(large.second_bias))
+            layers.third = cast(pointer[cython.float], memory_of(large.third))
+            memcpy(self.accumulators[phase].sums, memory_of(large.empty_sums), 2 * WIDE)
+        self.sieve_layers.rows = cast(pointer[int16_t], memory_of(tables.sieve.rows))
+        self.sieve_layers.output = cast(pointer[int16_t], memory_of(tables.sieve.output))
+        memcpy(self.sieve_accumulator.sums, memory_of(tables.sieve.empty_sums), 2 * SIEVE_WIDE)
+
+    def estimate(self, after: pointer[State]) -> cython.double:
+        chances = cython.declare(Chances)
+        self.chances(after, address(chances))
+        return self.points(address(chances))
+
+    def points(self, chances: pointer[Chances]) -> cython.double:
+        value: cython.double = 2.0 * chances.of[WIN] - 1
+        if self.rules.max_points > 1:
+            value += chances.of[WIN_GAMMON] - chances.of[LOSE_GAMMON]
+            value += chances.of[WIN_BACKGAMMON] - chances.of[LOSE_BACKGAMMON]
+        return max(-3.0, min(value, 3.0))  # against rounding
+
+    def chances(self, after: pointer[State], out: pointer[Chances]) -> cython.bint:
+        """For the player who has just moved. Returns whether they are known without the network."""
+        won = self.rules.result(after)
+        for output in range(OUTPUTS):
+            out.of[output] = output < won
+        if won:
+            return True
+        inputs = cython.declare(Inputs)
+        phase: cython.int = not describe(cast(pointer[Board], after), address(inputs))
+        mover, opponent = address(inputs.sides[0]), address(inputs.sides[1])
+        both_home: cython.bint = mover.rearmost <= HOME and opponent.rearmost <= HOME
+        if both_home and mover.borne_off and opponent.borne_off:
+            out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers)
+            return True
+
+        logits = cython.declare(cython.float[PADDED_OUTPUTS])  # type: ignore[misc, valid-type]
+        slots = cast(pointer[cython.uchar], address(inputs))
+        self.loops.forward(address(self.layers[phase]), address(self.accumulators[phase]), slots, logits)
+        for output in range(OUTPUTS):
+            logits[output] = 1 / (1 + expf(-logits[output]))
+        out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers) if both_home else logits[WIN]
+        if not opponent.borne_off:
+            out.of[WIN_GAMMON] = min(logits[WIN_GAMMON], out.of[WIN])
+            if phase == 0 or opponent.rearmost >= BAR - HOME:
+                out.of[WIN_BACKGAMMON] = min(logits[WIN_BACKGAMMON], out.of[WIN_GAMMON])
+        if not mover.borne_off:
+            out.of[LOSE_GAMMON] = min(logits[LOSE_GAMMON], 1 - out.of[WIN])
+            if phase == 0 or mover.rearmost >= BAR - HOME:
+                out.of[LOSE_BACKGAMMON] = min(logits[LOSE_BACKGAMMON], out.of[LOSE_GAMMON])
+        return False
+
+    def sieve(self, after: pointer[State]) -> cython.int:
+        """A rough score on no particular scale, at a tenth of the cost."""
+        cells = cast(pointer[cython.uchar], after)
+        score: cython.int = self.loops.sieve(address(self.sieve_layers), address(self.sieve_accumulator), cells)
+        return score
+
+    def slots(self, position: str) -> bytes:
+        """What the network sees of a play's `position`."""
+        after = cython.declare(State)
+        inputs = cython.declare(Inputs)
+        self.read_after(position, address(after))
+        describe(cast(pointer[Board], address(after)), address(inputs))
+        slots: bytes = cast(cython.p_char, address(inputs))[: cython.sizeof(Inputs)]
+        return slots
+
+
+def memory_of(array: Any) -> Any:
+    """Valid for as long as the array lives."""
+    location: cython.size_t = array.ctypes.data
+    return cast(cython.p_void, location)

@@ -1,0 +1,30 @@
+cimport cython
+from cpython.time cimport monotonic
+from libc.math cimport INFINITY
+from libc.stdlib cimport free
+from libc.string cimport memset
+from dicecup_bots.network.evaluator cimport Chances, NetEvaluator, add_reversed
+from dicecup_bots.network.inputs cimport has_contact
+from dicecup_bots.search.depth_limited cimport Candidate, bring_forward
+from dicecup_protocol.games.backgammon.board cimport Board
+from dicecup_protocol.games.rules cimport Rules, State, allocate
+
+# How many plays pass the sieve: this many, and one more for each PLAYS_A_PLACE that there are.
+cdef enum:
+    SIEVED_IN_CONTACT = 3
+    SIEVED_IN_RACE = 6
+    PLAYS_A_PLACE = 16
+
+@cython.final
+cdef class Lookahead:
+    cdef Rules rules
+    cdef NetEvaluator net
+    cdef State* afters
+    cdef Candidate* candidates
+    cdef double deadline
+    cdef readonly long long nodes
+    cdef readonly bint stopped
+
+    cdef bint reply(self, State* state, int outcome, State* chosen, Chances* out) noexcept nogil
+    cdef void add_roll(self, State* state, int outcome, int depth, float share, Chances* total) noexcept nogil
+    cdef void expect(self, State* after, int depth, Chances* out) noexcept nogil

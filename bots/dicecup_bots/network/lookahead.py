@@ -1,0 +1,140 @@
+"""A position's chances some moves ahead, if both players choose by the network alone.
+
+Each move deeper costs 21 times more, not some 400 times as in expectimax, and loses little: most of the gain comes from
+averaging over the rolls. Self-play learns from it, and the champion plays by it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import cython
+from cython import address, cast, pointer, sizeof
+
+if not cython.compiled:
+    from dicecup_bots.c_names import (
+        INFINITY,
+        PLAYS_A_PLACE,
+        SIEVED_IN_CONTACT,
+        SIEVED_IN_RACE,
+        Candidate,
+        Chances,
+        add_reversed,
+        monotonic,
+    )
+    from dicecup_bots.network.evaluator import NetEvaluator
+    from dicecup_bots.network.inputs import has_contact
+    from dicecup_bots.search.depth_limited import bring_forward
+    from dicecup_protocol.games.c_names import Board, State, free, memset
+    from dicecup_protocol.games.rules import allocate
+
+
+class Lookahead:
+    afters: pointer[State]
+    candidates: pointer[Candidate]
+
+    # Since `begin`.
+    deadline: float
+    nodes: int
+    stopped: bool  # the deadline has passed, and results mean nothing
+
+    def __init__(self, net: NetEvaluator) -> None:
+        if net is None:
+            raise TypeError("a lookahead needs a network")
+        self.net, self.rules, self.deadline = net, net.rules, INFINITY
+        self.afters = cast(pointer[State], allocate(self.rules.max_plays * sizeof(State)))
+        self.candidates = cast(pointer[Candidate], allocate(self.rules.max_plays * sizeof(Candidate)))
+
+    def __dealloc__(self) -> None:
+        free(self.afters)
+        free(self.candidates)
+
+    def begin(self, deadline: cython.double) -> None:
+        """`deadline` is on the clock of `time.monotonic`."""
+        self.deadline, self.nodes, self.stopped = deadline, 0, False
+
+    def static_values(self, position: str, outcome: cython.int) -> list[float]:
+        """Of each legal play, in order, for the mover."""
+        state = cython.declare(State)
+        self.rules.read_turn(position, outcome, address(state))
+        count = self.rules.plays(address(state), outcome, self.afters)
+        self.nodes += 1 + count
+        return [self.net.value(self.afters + index) for index in range(count)]
+
+    def appraise(self, position: str, depth: cython.int) -> tuple[float, list[float]]:
+        """The points and chances of the player whose play reached `position`; at depth 1, the network's own."""
+        after = cython.declare(State)
+        chances = cython.declare(Chances)
+        self.net.read_after(position, address(after))
+        self.expect(address(after), depth, address(chances))
+        return self.net.points(address(chances)), chances.of
+
+    def roll_values(self, position: str, depth: cython.int, outcomes: Iterable[int]) -> list[float]:
+        """That player's points after each of these rolls of the opponent, at depth 2 or more."""
+        state = cython.declare(State)
+        chances = cython.declare(Chances)
+        outcome: cython.int
+        self.rules.read(position, address(state))
+        won, values = self.rules.finished(address(state)), []
+        for outcome in outcomes:
+            if not 0 <= outcome < self.rules.outcomes:
+                raise ValueError(f"the game has no outcome {outcome}")
+            memset(address(chances), 0, sizeof(Chances))
+            if not won:
+                self.add_roll(address(state), outcome, depth, 1, address(chances))
+            values.append(won or self.net.points(address(chances)))
+        return values
+
+    def expect(self, after: pointer[State], depth: cython.int, out: pointer[Chances]) -> cython.void:
+        state = cython.declare(State)
+        if depth <= 1 or self.rules.result(after):
+            self.net.chances(after, out)
+            return
+        memset(out, 0, sizeof(Chances))
+        self.rules.flip(after, address(state))
+        for outcome in range(self.rules.outcomes):
+            self.add_roll(address(state), outcome, depth, cast(cython.float, self.rules.weights[outcome]) / 36, out)
+
+    def add_roll(
+        self,
+        state: pointer[State],
+        outcome: cython.int,
+        depth: cython.int,
+        share: cython.float,
+        total: pointer[Chances],
+    ) -> cython.void:
+        """Adds a share of one roll's chances to those of the player who is not on roll."""
+        chosen = cython.declare(State)
+        chances = cython.declare(Chances)
+        if self.stopped or (self.deadline < INFINITY and monotonic() > self.deadline):
+            self.stopped = True
+            return
+        known = self.reply(state, outcome, address(chosen), address(chances))
+        if depth > 2 and not known:
+            self.expect(address(chosen), depth - 1, address(chances))
+        add_reversed(total, address(chances), share)
+
+    def reply(
+        self, state: pointer[State], outcome: cython.int, chosen: pointer[State], out: pointer[Chances]
+    ) -> cython.bint:
+        """The best of the plays that pass the sieve, and its chances. Returns whether they are known for sure."""
+        chances = cython.declare(Chances)
+        count = self.rules.plays(state, outcome, self.afters)
+        kept: cython.int = SIEVED_IN_CONTACT if has_contact(cast(pointer[Board], state)) else SIEVED_IN_RACE
+        kept = min(count, kept + count // PLAYS_A_PLACE)
+        for index in range(count):
+            self.candidates[index].index = index
+        if kept < count:
+            for index in range(count):
+                self.candidates[index].score = self.net.sieve(self.afters + index)
+            bring_forward(self.candidates, count, kept)
+            self.nodes += count
+        self.nodes += 1 + kept
+        best: cython.double = -INFINITY
+        best_is_known: cython.bint = False
+        for rank in range(kept):
+            after = self.afters + self.candidates[rank].index
+            known = self.net.chances(after, address(chances))
+            if self.net.points(address(chances)) > best:
+                best, best_is_known, chosen[0], out[0] = self.net.points(address(chances)), known, after[0], chances
+        return best_is_known

@@ -1,0 +1,140 @@
+"""The champion's backgammon search: ever fewer plays, looked at ever more deeply, for as long as there is time.
+
+After GNU Backgammon's move filters. It goes through `PLAN` a stage at a time, and can stop anywhere. Stages that are
+slow enough to gain from it have the opponent's rolls shared among workers.
+"""
+
+import asyncio
+import math
+import operator
+import time
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from dicecup_bots.evaluation import net_evaluator
+from dicecup_bots.network.lookahead import Lookahead
+from dicecup_protocol import Turn
+from dicecup_protocol.games import load_compiled_game
+from dicecup_protocol.games.backgammon.game import ROLLS
+
+
+class Stage(NamedTuple):
+    """Values at `depth` the best few plays of the depth before, if they are within `margin` points of its best."""
+
+    depth: int
+    plays: int
+    margin: float
+
+
+PLAN = [
+    *(Stage(2, 2, 0.03), Stage(2, 3, 0.06), Stage(2, 5, 0.10), Stage(2, 8, 0.14)),
+    *(Stage(3, 2, 0.015), Stage(3, 3, 0.035), Stage(2, 14, 0.24), Stage(3, 6, 0.07)),
+    *(Stage(4, 2, 0.012), Stage(4, 3, 0.025), Stage(3, 10, 0.12), Stage(4, 5, 0.045)),
+    *(Stage(5, 2, 0.01), Stage(5, 4, 0.02), Stage(6, 2, 0.01)),
+]
+DEEPEST = PLAN[-1].depth
+SHARED_FROM_DEPTH = 4
+TOO_CLOSE_TO_MATTER = 1e-5
+OUTCOMES = range(len(ROLLS))
+CHANCES = [ways / 36 for ways in ROLLS.values()]
+
+
+@cache
+def lookahead(rules: str, weights: Path | None) -> Lookahead:
+    return Lookahead(net_evaluator(load_compiled_game("backgammon", rules).new_kernel(), weights))
+
+
+@dataclass
+class Ranking:
+    """The plays' values so far. A play is its place among the legal ones."""
+
+    values: list[dict[int, float]]  # at depth 1, 2 and so on
+    max_depth: int
+    deadline: float
+    stage: int = 0
+    nodes: int = 0
+    cpu_seconds: float = 0.0
+    pace: tuple[int, float] = (1, 0.0)  # the latest depth, and the seconds that one play took there
+    _due: list[int] = field(default_factory=list)
+
+    @property
+    def depth(self) -> int:
+        """The greatest at which two plays have been compared."""
+        return max((depth for depth, values in enumerate(self.values, 1) if len(values) > 1), default=1)
+
+    def best(self) -> tuple[int, float]:
+        return max(self.values[self.depth - 1].items(), key=operator.itemgetter(1))
+
+    def next_task(self) -> tuple[int, int] | None:
+        """A play and a depth; None when the plan is done, or the time would not do for a new comparison."""
+        while not self._due:
+            if self.stage == len(PLAN) or PLAN[self.stage].depth > self.max_depth:
+                return None
+            self._due = self._unvalued(PLAN[self.stage])
+            self.stage += 1
+        depth = PLAN[self.stage - 1].depth
+        seconds = self.pace[1] * len(ROLLS) ** (depth - self.pace[0]) * (1 if self.values[depth - 1] else 2)
+        return (self._due[0], depth) if time.monotonic() + seconds < self.deadline else None
+
+    def record(self, roll_values: Sequence[float], seconds: float) -> None:
+        depth = PLAN[self.stage - 1].depth
+        self.values[depth - 1][self._due.pop(0)] = math.fsum(map(operator.mul, CHANCES, roll_values))
+        self.pace = depth, seconds
+
+    def _unvalued(self, stage: Stage) -> list[int]:
+        before = self.values[stage.depth - 2]
+        leaders = sorted(before, key=before.__getitem__, reverse=True)[: stage.plays]
+        close = [play for play in leaders if before[leaders[0]] - before[play] <= stage.margin]
+        if len(close) < 2 or before[close[0]] - before[close[-1]] < TOO_CLOSE_TO_MATTER:
+            return []
+        return [play for play in close if play not in self.values[stage.depth - 1]]
+
+
+def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alone_below: int = DEEPEST + 1) -> Ranking:
+    """In this process, up to the first stage of depth `alone_below`."""
+    cpu_start, search = time.process_time(), lookahead(turn.rules, weights)
+    search.begin(deadline)
+    static = search.static_values(turn.position, load_compiled_game(turn.game, turn.rules).outcome(turn.dice))
+    ranking = Ranking([dict(enumerate(static)), *({} for _ in range(1, DEEPEST))], max_depth, deadline)
+    while (task := ranking.next_task()) and task[1] < alone_below:
+        start = time.monotonic()
+        roll_values = search.roll_values(turn.legal[task[0]].position, task[1], OUTCOMES)
+        if search.stopped:
+            break
+        ranking.record(roll_values, time.monotonic() - start)
+    ranking.nodes, ranking.cpu_seconds = search.nodes, time.process_time() - cpu_start
+    return ranking
+
+
+async def go_on_in_parallel(
+    ranking: Ranking, turn: Turn, weights: Path | None, executor: Executor, workers: int
+) -> None:
+    run, workers = asyncio.get_running_loop().run_in_executor, min(workers, len(OUTCOMES))
+    ranking.pace = ranking.pace[0], ranking.pace[1] / workers
+    while task := ranking.next_task():
+        start, (play, depth) = time.monotonic(), task
+        work = turn.rules, weights, turn.legal[play].position, depth, ranking.deadline
+        shares = await asyncio.gather(*(run(executor, _share, *work, OUTCOMES[n::workers]) for n in range(workers)))
+        ranking.nodes += sum(share.nodes for share in shares)
+        ranking.cpu_seconds += sum(share.cpu_seconds for share in shares)
+        if any(share.stopped for share in shares):
+            break
+        ranking.record([shares[n % workers].values[n // workers] for n in OUTCOMES], time.monotonic() - start)
+
+
+class _Share(NamedTuple):
+    values: list[float]
+    stopped: bool
+    nodes: int
+    cpu_seconds: float
+
+
+def _share(rules: str, weights: Path | None, position: str, depth: int, deadline: float, outcomes: range) -> _Share:
+    cpu_start, search = time.process_time(), lookahead(rules, weights)
+    search.begin(deadline)
+    values = search.roll_values(position, depth, outcomes)
+    return _Share(values, search.stopped, search.nodes, time.process_time() - cpu_start)

@@ -1,0 +1,1 @@
+"""Teaches the network, from nothing but its own play."""

@@ -1,0 +1,54 @@
+"""Training a backgammon network."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dicecup_server.cli.options import AsJson
+from dicecup_server.cli.output import emit, say
+
+SHIPPED_CYCLES = 2600
+
+
+def train(
+    output: Annotated[Path, Option(metavar="FILE", help="Where the weights go.")] = Path("backgammon.weights"),
+    cycles: Annotated[int, Option(metavar="N", min=2, max=10**6, help="Of 8,192 positions each.")] = SHIPPED_CYCLES,
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**62, help="Fixes the whole run.")] = 1,
+    workers: Annotated[int | None, Option(metavar="N", min=1, max=256, help="[default: all cores]")] = None,
+    positions: Annotated[Path | None, Option(metavar="FILE", help="Scored decisions to measure progress on.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a backgammon network by self-play.
+
+    The defaults are those behind the shipped weights. Play the result with a bot's `weights=FILE`.
+    """
+    import msgspec
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from dicecup_bots.bot import available_cores
+    from dicecup_bots.training.course import Course
+    from dicecup_bots.training.quality import read_decisions
+
+    decisions = read_decisions(positions) if positions else []
+    course = Course(output, seed, cycles, resume)
+    try:
+        with Progress(console=Console(stderr=True)) as progress:
+            bar = progress.add_task("Training", total=cycles, completed=len(course.curve))
+            loss = ""
+            for point in course.run(workers or available_cores(), decisions):
+                loss = loss if point.loss is None else f", loss {point.loss:.2f}"
+                state = f"error {point.error:.4f}{loss}"
+                progress.update(bar, completed=point.cycle, description=f"Training: {state}")
+                if not progress.console.is_terminal and point.cycle % 20 == 0:
+                    say(f"Cycle {point.cycle} of {cycles}: {state}")
+    except KeyboardInterrupt:
+        say("Stopped. To go on from the last checkpoint, give the same command with --resume.")
+        raise typer.Exit(130) from None
+    result = {"weights": str(output), "curve": str(course.curve_file), **msgspec.structs.asdict(course.curve[-1])}
+    emit(
+        result, as_json, lambda _: print(f"The weights are in {output}, and the learning curve in {course.curve_file}.")
+    )

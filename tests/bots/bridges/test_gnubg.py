@@ -1,0 +1,61 @@
+import shutil
+
+import psutil
+import pytest
+
+from dicecup_bots.bot import BotFault
+from dicecup_bots.bridges import gnubg
+from dicecup_bots.bridges.gnubg import Gnubg, board_line
+from dicecup_bots.catalog import parse_bot
+from dicecup_bots.openings import openings
+from dicecup_bots.player import Player
+from tests.support.commands import is_gone, json_of, mistake_of, wait_for
+from tests.support.outside import missing
+from tests.support.positions import BACKGAMMON, START, turn_of
+
+
+@pytest.fixture
+def installed():
+    if not shutil.which("gnubg", path=gnubg.SEARCH_PATH):
+        missing("GNU Backgammon")
+
+
+def engines():
+    return [
+        child for child in psutil.Process().children(recursive=True) if child.name() == "gnubg" and not is_gone(child)
+    ]
+
+
+def test_a_clear_message_where_it_is_missing(monkeypatch):
+    monkeypatch.setattr(gnubg, "SEARCH_PATH", "nowhere")
+    with pytest.raises(BotFault, match="not installed"):
+        Gnubg(0)
+    assert "only backgammon" in mistake_of("play", "gnubg", "random", "--game", "nim")
+
+
+@pytest.mark.parametrize("rules", ["money", "one-point"])
+def test_it_plays_real_matches(installed, rules):
+    board = json_of("play", "gnubg:ply=0", "champion:time=0.002,workers=1", "random", "--pairs", 3, "--rules", rules)
+    assert [row["forfeits"] for row in board["leaderboard"]] == [0, 0, 0]
+    assert board["leaderboard"][-1]["bot"] == "random"
+
+
+async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(installed):
+    async with Player(parse_bot("gnubg")) as player:
+        engines()[0].kill()
+        assert (await player.choose(turn_of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
+        (running,) = engines()
+    wait_for(lambda: is_gone(running), 5)
+
+
+def test_our_first_moves_are_within_a_hundredth_of_a_point_of_its_best(installed):
+    judge = Gnubg(2)
+
+    def equity(dice, move):
+        reached = BACKGAMMON.board(BACKGAMMON.read_move(START, move, BACKGAMMON.legal(START, dice)).position)
+        return -float(judge.ask(f"evaluation fibsboard {board_line(reached, (0, 0))} plies 2 cubeless").split()[5])
+
+    for (position, dice), ours in openings().items():
+        if position == START:
+            assert equity(dice, ours.move) > equity(dice, judge.ask(board_line(BACKGAMMON.board(START), dice))) - 0.01
+    judge.close()

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dicecup_bots.network.weights import SHIPPED, read_weights, to_bytes
+from dicecup_protocol import DicecupError
+
+DATA = SHIPPED.read_bytes()
+
+
+def test_the_shipped_weights_are_small_and_come_back_the_same():
+    assert len(DATA) < 3_000_000
+    assert to_bytes(read_weights(SHIPPED)) == DATA
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not a weights file"),
+        (b"\x80\x04a pickle", "not a weights file"),
+        (DATA.replace(b"network 1", b"network 2", 1), "format 2"),
+        (DATA[:-1], "damaged"),
+        (DATA + b"\0", "damaged"),
+        (DATA[:-1] + bytes([DATA[-1] ^ 1]), "damaged"),
+        (
+            to_bytes({name: [layer * np.nan for layer in layers] for name, layers in read_weights(SHIPPED).items()}),
+            "numbers",
+        ),
+    ],
+    ids=range(7),
+)
+def test_bad_files_are_refused(data, cause):
+    Path("bad").write_bytes(data)
+    with pytest.raises(DicecupError, match=cause):
+        read_weights(Path("bad"))
