@@ -11,7 +11,8 @@ from typing import Literal
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from dicecup_bots.player import Player
+from dicecup_bots.bot import BotFault
+from dicecup_bots.player import Player, WorkersLost
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.messages import (
@@ -59,9 +60,12 @@ class Client:
         started = time.monotonic()
         delay = BACK_OFF_SECONDS[0]
         while True:
-            await self._player.pool.executor()  # say hello only when warm
             attempt = time.monotonic()
             trouble = await self._play_until_dropped()
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError  # a task group drops it if one of its tasks fails at the same moment
+            if trouble is None:
+                continue
             if self._welcomed_at is None and attempt - started > FIRST_CONTACT_SECONDS:
                 raise DicecupError(f"No arena answers at {self._address.http} ({trouble}).")
             if self._welcomed_at is not None and attempt <= self._welcomed_at < time.monotonic() - 1:
@@ -71,12 +75,18 @@ class Client:
             await asyncio.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, BACK_OFF_SECONDS[1])
 
-    async def _play_until_dropped(self) -> str:
+    async def _play_until_dropped(self) -> str | None:
+        """Why the connection failed; None if we left, so that new workers can start while our clocks are stopped."""
         proxy: Literal[True] | None = None if self._address.is_local else True
         try:
+            await self._player.pool.executor()  # say hello only when warm
             async with connect(self._address.websocket, compression=None, proxy=proxy, close_timeout=1) as socket:
                 await socket.send(encode(self._hello), text=True)
                 await self._serve(socket)
+        except WorkersLost:
+            return None
+        except BotFault as fault:
+            return str(fault)
         except ConnectionClosed as closed:
             if closed.rcvd is not None and closed.rcvd.code == CloseCode.REFUSED:
                 raise DicecupError(f"The arena refused the bot: {self._last_error}") from None
@@ -85,14 +95,12 @@ class Client:
         return "the connection was closed"
 
     async def _serve(self, socket: ClientConnection) -> None:
-        thinking: set[int] = set()
         try:
             async with asyncio.TaskGroup() as answers:
                 while True:
                     match decode_from_arena(await socket.recv()):
                         case Turn() as turn:
-                            thinking.add(turn.id)
-                            answers.create_task(self._answer(socket, turn, thinking))
+                            answers.create_task(self._answer(socket, turn))
                         case Welcome(bot=name):
                             self._welcomed_at = time.monotonic()
                             logger.info("Connected to %s as %s.", self._address.http, name)
@@ -104,12 +112,11 @@ class Client:
                             logger.warning("The arena tells %s: %s", self._player.bot.name, message)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
-        finally:
-            if thinking:  # a running search cannot be cancelled, and would hold up the next connection's turns
-                self._player.pool.kill()
 
-    async def _answer(self, socket: ClientConnection, turn: Turn, thinking: set[int]) -> None:
-        reply = await self._player.answer(turn)
-        thinking.discard(turn.id)
-        await socket.send(encode(reply), text=True)
-        await self._player.pool.executor()  # replace dead workers while no clock is running
+    async def _answer(self, socket: ClientConnection, turn: Turn) -> None:
+        try:
+            await socket.send(encode(await self._player.answer(turn)), text=True)
+        except WorkersLost as loss:
+            if loss.reply:
+                await socket.send(encode(loss.reply), text=True)
+            raise

@@ -1,6 +1,7 @@
 """A bot at work: it answers turns from its pool, in time, whatever becomes of a worker."""
 
 import asyncio
+import contextlib
 import logging
 import math
 import time
@@ -16,8 +17,15 @@ logger = logging.getLogger(__name__)
 
 # A search stops a tenth of the turn's time early, within these bounds, to leave time for the way back.
 MARGIN_SECONDS = (0.025, 0.25)
-# New workers need about this long; with less time left, any legal move is better than waiting for them.
-RESTART_SECONDS = 1.0
+# A search is given up when it has overrun by half of its time, or by this much if that is more.
+LEAST_OVERRUN_SECONDS = 0.25
+
+
+class WorkersLost(Exception):
+    """The pool is gone, and with it every search. `reply` is None if the turn deserves another try."""
+
+    def __init__(self, reply: Resign | None) -> None:
+        self.reply = reply
 
 
 class Player:
@@ -25,6 +33,10 @@ class Player:
         self.bot = bot
         self.capacity = capacity
         self.pool = Pool(bot, capacity * bot.cores_per_search)
+        self._thinking: set[int] = set()
+        # One of the turns in hand when a worker died has killed it. They get their second try one at a time.
+        self._suspects: set[int] = set()
+        self._second_try = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         await self.pool.executor()
@@ -33,46 +45,43 @@ class Player:
     async def __aexit__(self, *exception: object) -> None:
         self.pool.kill()
 
-    async def choose(self, turn: Turn, deadline: float = math.inf, give_up: float | None = None) -> Choice:
-        """Raises BrokenExecutor if a worker dies, and TimeoutError after `give_up` seconds.
-
-        Either way the workers are discarded, and the next call starts new ones.
-        """
-        executor = await self.pool.executor()
-        try:
-            async with asyncio.timeout(give_up):
-                return await self.bot.choose(turn, deadline, executor)
-        except (BrokenExecutor, TimeoutError):
-            self.pool.discard(executor)
-            raise
+    async def choose(self, turn: Turn, deadline: float = math.inf) -> Choice:
+        """Raises BrokenExecutor if a worker dies."""
+        return await self.bot.choose(turn, deadline, await self.pool.executor())
 
     async def answer(self, turn: Turn) -> Move | Resign:
-        """A bot that fails resigns the match, and says why in its log."""
-        start = time.monotonic()
+        """A bot that fails resigns the match, and says why in its log. Raises WorkersLost if it dies or hangs."""
+        start, seconds = time.monotonic(), turn.time_ms / 1000
+        margin = min(max(seconds / 10, MARGIN_SECONDS[0]), MARGIN_SECONDS[1], seconds / 2)
+        is_suspect = turn.id in self._suspects
+        self._thinking.add(turn.id)
         try:
-            choice = await self._choose_in_time(turn, start)
+            async with (
+                asyncio.timeout(seconds + max(seconds / 2, LEAST_OVERRUN_SECONDS)),
+                self._second_try if is_suspect else contextlib.nullcontext(),
+            ):
+                choice = await self.choose(turn, start + seconds - margin)
         except BotFault as fault:
-            logger.error(
-                "%s resigns a match at position %s, dice %s. %s", self.bot.name, turn.position, turn.dice, fault
-            )
-            return Resign(turn.id)
+            return self._resign(turn, str(fault))
+        except TimeoutError:
+            self.pool.kill()
+            raise WorkersLost(self._resign(turn, "It ran far past its time, so its workers are replaced.")) from None
+        except BrokenExecutor:
+            self.pool.kill()
+            self._suspects |= self._thinking
+            logger.warning("A worker of %s died; starting new ones.", self.bot.name)
+            raise WorkersLost(
+                self._resign(turn, "Its worker died twice on this turn.") if is_suspect else None
+            ) from None
+        except asyncio.CancelledError:
+            self.pool.kill()  # a running search cannot be called off, and would hold up the next turn
+            raise
+        finally:
+            self._thinking.discard(turn.id)
+        self._suspects.discard(turn.id)
         think_ms, cpu_ms = 1000 * (time.monotonic() - start), 1000 * choice.cpu_seconds
         return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))
 
-    async def _choose_in_time(self, turn: Turn, start: float) -> Choice:
-        seconds = turn.time_ms / 1000
-        margin = min(max(seconds / 10, MARGIN_SECONDS[0]), MARGIN_SECONDS[1], seconds / 2)
-        deadline = start + seconds - margin
-        # The arena waits one more move time after a timeout: half of it for a late answer, half for new workers.
-        give_up = seconds + max(seconds / 2, 0.25)
-        for _ in range(2):
-            try:
-                return await self.choose(turn, deadline, give_up)
-            except TimeoutError:
-                await self.pool.executor()
-                raise BotFault(f"It had not answered after {give_up:.2f} s, so its workers were replaced.") from None
-            except BrokenExecutor:
-                logger.warning("A worker of %s died; starting new ones.", self.bot.name)
-                if deadline - time.monotonic() < RESTART_SECONDS:
-                    return Choice(turn.legal[0].move)
-        raise BotFault("Its worker died twice on this turn.")
+    def _resign(self, turn: Turn, reason: str) -> Resign:
+        logger.error("%s resigns a match at position %s, dice %s. %s", self.bot.name, turn.position, turn.dice, reason)
+        return Resign(turn.id)

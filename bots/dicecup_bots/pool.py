@@ -1,17 +1,22 @@
 """A bot's warm worker processes, which can be replaced when one dies or hangs, and never outlive their parent."""
 
 import asyncio
+import contextlib
+import logging
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
-import threading
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from multiprocessing.synchronize import Barrier
 
 from dicecup_bots.bot import Bot, BotFault
 
+logger = logging.getLogger(__name__)
+
+SLOW_SECONDS, LOAD_SECONDS = 10, 300
 # Forking would copy the client's event loop, sockets and threads.
 _CONTEXT = multiprocessing.get_context("spawn")
 
@@ -36,17 +41,15 @@ class Pool:
             assert self._executor is not None
             return self._executor
 
-    def discard(self, executor: Executor) -> None:
-        """Kills these workers, unless another search has replaced them already."""
-        if executor is self._executor and not self._starting.locked():
-            self.kill()
-
     def kill(self) -> None:
-        """Ends the workers at once. They hold nothing that is worth waiting for."""
+        """Ends the workers at once, and whatever they have started. They hold nothing that is worth waiting for."""
         for process in self._processes:
             process.kill()
+            assert process.pid is not None
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
         if self._executor is not None:
-            self._executor.shutdown()
+            self._executor.shutdown(wait=False)
         self._executor, self._processes = None, set()
 
     async def _start(self) -> None:
@@ -59,10 +62,18 @@ class Pool:
         finally:
             self._processes = set(multiprocessing.active_children()) - others
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        slow = asyncio.get_running_loop().call_later(
+            SLOW_SECONDS, logger.warning, "%s is still loading.", self._bot.name
+        )
         try:
-            await asyncio.gather(*map(asyncio.wrap_future, warming))
+            async with asyncio.timeout(LOAD_SECONDS):
+                await asyncio.gather(*map(asyncio.wrap_future, warming))
+        except TimeoutError:
+            raise BotFault(f"{self._bot.name} had not loaded after {LOAD_SECONDS} s.") from None
         except BrokenExecutor:
             raise BotFault(f"A worker of {self._bot.name} died while it was starting.") from None
+        finally:
+            slow.cancel()
 
 
 _all_workers: Barrier
@@ -71,18 +82,18 @@ _all_workers: Barrier
 def _prepare_worker(barrier: Barrier) -> None:
     global _all_workers
     _all_workers = barrier
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the client decides what ends
+    os.setsid()  # a group of its own: Ctrl-C does not reach it, and it can be killed with all that it starts
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that came before that
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     os.dup2(2, 1)  # what a bot prints must not get into a command's JSON
     sys.stdout = sys.stderr
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
+    for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
+        with contextlib.suppress(OSError):  # a child that kept the pool's pipes open would hide this worker's death
+            os.set_inheritable(descriptor, descriptor <= 2)
     parent = multiprocessing.parent_process()
     assert parent is not None
-    parent.join()
-    os._exit(1)
+    # Not a thread, which could not run while a bot's C code holds the GIL. The pipe closes when the parent ends.
+    subprocess.Popen(["sh", "-c", "read -r _; kill -9 0"], stdin=parent.sentinel)
 
 
 def _warm_up(bot: Bot) -> None:

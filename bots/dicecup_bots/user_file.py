@@ -11,6 +11,7 @@ from pathlib import Path
 from dicecup_bots.bot import BotFault, Choice, SerialBot
 from dicecup_protocol import Play, Turn
 from dicecup_protocol.errors import quoted
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH
 
 # Not the file's own name, which may well be that of a standard module, like random.py.
 MODULE_NAME = "dicecup_user_bot"
@@ -29,10 +30,9 @@ class FileBot(SerialBot):
             answer = choose(turn)
         except BaseException as error:  # sys.exit() too: that must not take the worker down
             raise BotFault(f"{self.path.name} raised an exception:\n{_own_traceback(error, self.path)}") from None
-        if isinstance(answer, Play):
-            return Choice(answer.move)
-        if isinstance(answer, str):
-            return Choice(str(answer))
+        move = answer.move if isinstance(answer, Play) else answer
+        if isinstance(move, str) and len(move) <= MAX_MOVE_LENGTH:
+            return Choice(move.encode(errors="replace").decode())
         raise BotFault(
             f"choose() in {self.path.name} returned {quoted(repr(answer))}, not one of turn.legal or a move."
         )

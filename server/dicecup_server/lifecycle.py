@@ -66,6 +66,10 @@ async def open_arena(
                     logger.info("Carrying on with tournament %d.", tournament)
                     await services.director.resume(tournament)
             url = await stack.enter_async_context(serving(listener, create_app(services, admin_token), services.gate))
+            if database.url_file:
+                stack.callback(database.url_file.unlink, missing_ok=True)
+                with contextlib.suppress(OSError):  # a full disk must not keep the arena from starting
+                    database.url_file.write_text(url)
             stack.push_async_callback(_stop_play, services)  # before the sockets close, so that no bot is blamed
             yield Arena(url, services)
     except BaseExceptionGroup as group:

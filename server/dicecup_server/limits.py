@@ -20,6 +20,7 @@ PAGE_PAIRS = 20
 # Bots and tournaments.
 NAME_LENGTH = 64
 SEED_LENGTH = 256
+GUESSABLE_SEED_LENGTH = 20  # a shorter one earns a warning
 ENTRANTS = 1000
 PAIRS = 1_000_000
 START_POSITIONS = 100_000

@@ -1,9 +1,11 @@
 """The parts of a running arena, and the few actions that need several of them."""
 
+import logging
 from dataclasses import replace
 from typing import TypeVar
 
 from dicecup_protocol.errors import listed, quoted
+from dicecup_server import limits
 from dicecup_server.arena.clock import Clock
 from dicecup_server.arena.gate import Gate
 from dicecup_server.arena.lobby import Lobby
@@ -15,6 +17,8 @@ from dicecup_server.store.registry import Registry
 from dicecup_server.store.writer import Writer
 from dicecup_server.tournaments.checks import checked_name, checked_tournament
 from dicecup_server.tournaments.director import Director
+
+logger = logging.getLogger(__name__)
 
 Described = TypeVar("Described", bound=Tournament)
 
@@ -43,6 +47,8 @@ class Services:
         new = checked_tournament(new)
         if unknown := self.registry.without_token(new.bots):
             raise NotFound(f"Not registered, or revoked: {listed(map(quoted, unknown))}.")
+        if new.seed and len(new.seed) < limits.GUESSABLE_SEED_LENGTH:
+            logger.warning("The next tournament has a short seed, which its bots could guess.")
         return await self.director.create(new)
 
     def annotated(self, tournament: Described) -> Described:

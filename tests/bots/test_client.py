@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import itertools
 import time
+from pathlib import Path
 
 import pytest
 from websockets.asyncio.server import serve
@@ -17,8 +18,8 @@ from tests.support.commands import free_port
 
 
 @contextlib.asynccontextmanager
-async def playing(url, token):
-    async with Player(parse_bot("random")) as player:
+async def playing(url, token, bot="random", capacity=1):
+    async with Player(parse_bot(bot), capacity) as player:
         task = asyncio.create_task(Client(player, ArenaAddress(url), token).run())
         yield task
         task.cancel()
@@ -33,6 +34,40 @@ async def test_it_comes_back_after_a_drop_and_loses_nothing(arena, monkeypatch):
         await arena.until(tournament, lambda found: found["finished_pairs"])
         arena.services.lobby.connections("ours")[0].socket.transport.abort()
         assert set(endings(await arena.finish(tournament))) == {"played"}
+
+
+SLOW_TO_LOAD = """
+import os, time
+if os.path.exists("unloadable"):
+    os.remove("unloadable")
+    raise ImportError
+time.sleep(0.7)
+def choose(turn):
+    time.sleep(0.02)
+    if turn.position == "7" and not os.path.exists("done"):
+        {trouble}
+    return turn.legal[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("trouble", "expected"),
+    [
+        ("open('done', 'w'); open('unloadable', 'w'); os._exit(1)", {"played"}),
+        ("open('done', 'w'); os.system('sleep 60')", {"timeout", "resigned"}),  # whichever side loses patience first
+        ("os._exit(1)", {"resigned"}),
+        ("return '\\ud800'", {"illegal_move"}),
+    ],
+    ids=["dies once", "hangs in a child", "always dies", "returns no text"],
+)
+async def test_a_workers_trouble_costs_that_match_at_most(arena, trouble, expected):
+    Path("mine.py").write_text(SLOW_TO_LOAD.format(trouble=trouble))  # noqa: ASYNC240
+    await arena.bot("other", capacity=2)
+    async with playing(arena.url, await arena.token("ours"), "mine.py", capacity=2):
+        tournament = await arena.create("ours", "other", pairs=2, positions=["7", "9-9"], move_time=0.6, grace=30)
+        first, *others = endings(await arena.finish(tournament))
+    assert first in expected
+    assert others == ["played"] * 3
 
 
 async def test_it_stops_when_its_token_is_refused_or_revoked(arena):

@@ -3,12 +3,14 @@
 import asyncio
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dicecup_bots.bot import BotFault
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.player import Player
 from dicecup_protocol.messages import Move, Resign
+from tests.support.commands import is_gone, wait_for
 from tests.support.positions import BACKGAMMON, START, turn_of
 
 
@@ -17,7 +19,7 @@ def turn(time_ms=10_000):
 
 
 def own_bot(*body):
-    Path("random.py").write_text("import os, random, time\ndef choose(turn):\n    " + "\n    ".join(body))
+    Path("random.py").write_text("import random, subprocess\ndef choose(turn):\n    " + "\n    ".join(body))
     return Player(parse_bot("random.py"))
 
 
@@ -50,7 +52,8 @@ async def test_a_users_file_may_have_the_name_of_a_standard_module():
 
 
 @pytest.mark.parametrize(
-    ("line", "logged"), [("1 / 0", "ZeroDivisionError"), ("exit()", "SystemExit"), ("pass", "'None'")]
+    ("line", "logged"),
+    [("1 / 0", "ZeroDivisionError"), ("exit()", "SystemExit"), ("pass", "'None'"), ("return 'x' * 70_000", "xxx")],
 )
 async def test_a_failing_bot_resigns_and_says_why(line, logged, caplog):
     async with own_bot(line) as player:
@@ -58,17 +61,10 @@ async def test_a_failing_bot_resigns_and_says_why(line, logged, caplog):
     assert logged in caplog.text
 
 
-async def test_a_workers_death_costs_nothing():
-    die_once = "if not os.path.exists('died'): open('died', 'w'); os._exit(1)"
-    async with own_bot(die_once, "return '8/5 6/5'") as player:
-        assert (await player.answer(turn())).move == "8/5 6/5"
-
-
-async def test_a_hung_worker_is_replaced():
-    hang_once = "if not os.path.exists('hung'): open('hung', 'w'); time.sleep(1000)"
-    async with own_bot(hang_once, "return '8/5 6/5'") as player:
-        assert await player.answer(turn(time_ms=100)) == Resign(1)
-        assert (await player.answer(turn())).move == "8/5 6/5"
+async def test_what_a_worker_started_ends_with_it():
+    async with own_bot("return str(subprocess.Popen(['sleep', '60']).pid)") as player:
+        child = psutil.Process(int((await player.answer(turn())).move))
+    wait_for(lambda: is_gone(child), 5)
 
 
 async def test_a_file_that_cannot_be_loaded_is_refused_at_once():

@@ -24,6 +24,7 @@ def create_app(services: Services, admin_token: str) -> FastAPI:
     app.state.services = services
     app.include_router(router)
     app.add_api_route("/healthz", health)
+    app.add_api_route("/healthz", health, methods=["HEAD"], include_in_schema=False)
     app.add_api_route("/metrics", metrics, response_class=Response)
     app.add_middleware(Guard, admin_token)
     app.exception_handler(DicecupError)(_refuse)

@@ -1,5 +1,6 @@
 """The tree of commands, and how a mistake ends one."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -80,7 +81,16 @@ def run() -> None:
     # NumPy's idle threads would spin on the cores that the bots are being timed on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app(prog_name="dicecup")
+        try:
+            app(prog_name="dicecup")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EPIPE):
+            raise
+        if error.errno == errno.ENOSPC:
+            print(f"Error: The output cannot be written: {error.strerror}.", file=sys.stderr, flush=True)
+        os._exit(MISTAKE_STATUS)  # an orderly exit would try to write it again
     except DicecupError as mistake:
         print(f"Error: {mistake}", file=sys.stderr)
         sys.exit(MISTAKE_STATUS)

@@ -47,10 +47,10 @@ def _ask(
 
 @contextlib.asynccontextmanager
 async def _reader(location: str) -> AsyncIterator[Source]:
+    from dicecup_server.cli.local import Local
     from dicecup_server.store import schema
     from dicecup_server.store.database import Database
-    from dicecup_server.store.reader import Reader
 
     async with Database(location) as database:
         await schema.require_current(database)
-        yield Reader(database)
+        yield Local(database)

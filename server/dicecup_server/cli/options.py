@@ -11,6 +11,7 @@ from typer import Argument, Option
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_server import limits
+from dicecup_server.cli.output import say
 from dicecup_server.cli.positions_file import read_positions
 from dicecup_server.records import Format, NewTournament, Settings
 
@@ -51,6 +52,8 @@ def _new_tournament(
     absent_after: Annotated[float | None, seconds("Wait for absent bots.  [default: the arena's, 60]")] = None,
     concurrency: Annotated[int | None, Option(metavar="N", help="Pairs in flight.  [default: all that fit]")] = None,
 ) -> NewTournament:
+    if seed and len(seed) < limits.GUESSABLE_SEED_LENGTH:
+        say("Warning: a short seed can be guessed, and a bot that has it knows every roll.")
     settings = Settings(
         game=game,
         rules=rules,

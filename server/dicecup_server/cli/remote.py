@@ -1,6 +1,8 @@
 """An arena, over its HTTP API: a `Source`, and the changes that its admin can make."""
 
+import asyncio
 import json
+import time
 from http import HTTPStatus
 from typing import Any, Self, TypeVar
 
@@ -29,6 +31,7 @@ from dicecup_server.records import (
 Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 5.0
+START_SECONDS = 5.0
 PASSING_TROUBLE = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 
 
@@ -91,12 +94,26 @@ class Remote:
         return await self._ask(self._client.build_request("GET", path, params=given), kind)
 
     async def _post(self, path: str, kind: type[Answer], body: object = None) -> Answer:
+        await self._wait_for_start()
         headers = {
             "Authorization": f"Bearer {admin_token.for_asking(self._address)}",
             "Content-Type": "application/json",
         }
         content = json.dumps(msgspec.to_builtins(body))
         return await self._ask(self._client.build_request("POST", path, content=content, headers=headers), kind)
+
+    async def _wait_for_start(self) -> None:
+        """An arena on this machine may have been started a moment ago, and has then yet to make its admin token."""
+        deadline = time.monotonic() + START_SECONDS
+        while self._address.is_local:
+            try:
+                await self.bots(0, 1)
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.1)
+            else:
+                return
 
     async def _ask(self, request: httpx.Request, kind: type[Answer]) -> Answer:
         try:

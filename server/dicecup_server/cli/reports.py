@@ -6,11 +6,12 @@ from dicecup_server.cli.output import print_table
 from dicecup_server.records import Report, Standing, Timing, Tournament
 
 LARGEST_CROSS_TABLE = 12
+NOTHING_YET = "Nothing has been played of this game; --game and --rules choose another (by default, money backgammon)."
 
 
 def print_leaderboard(standings: Sequence[Standing]) -> None:
     if not standings:
-        print("No matches have been played under these rules.")
+        print(NOTHING_YET)
         return
     print_table(
         ["#", "Bot", "Matches", "Won", "Lost", "Forfeits", "Points", "Per match (95%)", "Elo (95%)"],
@@ -28,7 +29,7 @@ def print_leaderboard(standings: Sequence[Standing]) -> None:
 
 def print_timing(timing: Sequence[Timing]) -> None:
     if not timing:
-        print("No moves have been timed under these rules.")
+        print(NOTHING_YET)
         return
     print_table(
         ["Bot (times in ms)", "Moves", "Min", "Median", "Mean", "p95", "p99", "Max", "SD", "Nodes"],

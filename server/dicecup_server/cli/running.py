@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import sys
 from collections.abc import Coroutine
@@ -12,6 +13,7 @@ import uvloop
 Result = TypeVar("Result")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+LAST_RESORT_SECONDS = 15
 
 
 def run(work: Coroutine[Any, Any, Result], until_stopped: bool = False) -> Result:
@@ -28,6 +30,7 @@ def run(work: Coroutine[Any, Any, Result], until_stopped: bool = False) -> Resul
         def stop(number: int) -> None:
             if not received:  # cleaning up takes a bounded time, and a second signal must not cut it short
                 task.cancel()
+                asyncio.get_running_loop().call_later(LAST_RESORT_SECONDS, os._exit, 128 + number)
             received.append(number)
 
         for number in STOP_SIGNALS:

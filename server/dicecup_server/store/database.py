@@ -29,6 +29,7 @@ class Database:
     def __init__(self, location: str) -> None:
         self._url = _parse(location)
         self.path = Path(self._url.database or "") if self._url.get_backend_name() == "sqlite" else None
+        self.url_file = Path(f"{self.path}.url") if self.path else None  # where its arena leaves its address
         self.label = str(self.path or self._url.set(drivername="postgresql", query={}).render_as_string())
         self._readers = self._engine(writing=False, pool_size=READERS, max_overflow=0)
         self._writer = self._engine(writing=True, pool_size=1, max_overflow=0)
@@ -40,6 +41,11 @@ class Database:
     async def __aexit__(self, *exception: object) -> None:
         await self._readers.dispose()
         await self._writer.dispose()
+
+    def require_file(self) -> None:
+        """For those who must not create a database by a slip in its name."""
+        if self.path and not self.path.is_file():
+            raise DicecupError(f"There is no database at {self.label}.")
 
     def read(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
         """One snapshot. Like `write`, it raises Unavailable if the database is at fault."""

@@ -35,8 +35,7 @@ async def upgrade(database: Database) -> str | None:
 
 async def require_current(database: Database) -> None:
     """For commands that only read, and so must neither create a database nor change one."""
-    if database.path and not database.path.is_file():
-        raise DicecupError(f"There is no database at {database.label}.")
+    database.require_file()
     async with database.read() as connection:
         found = await connection.run_sync(_revision, database.label)
     if found != REVISIONS[-1]:

@@ -54,6 +54,8 @@ def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
     wait_for(lambda: all(map(is_gone, family)), 10)
     assert len(family) >= 4
     assert finished_pairs() < 40
+    stopped = json_of("tournament", "show", 1)
+    assert stopped["status"] == "paused" if how == signal.SIGINT else "--resume 1" in stopped["note"]
     assert json_of("play", "--resume", 1)["status"] == "finished"
     dicecup("play", *tournament, "--db", "calm.db", "--concurrency", 3)
     assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
@@ -78,6 +80,7 @@ def test_broken_bots_forfeit_and_the_tournament_finishes():
         (["random:name=a", "mcts:name=a"], "more than once"),
         (["random", "empty.py"], "must define a function choose"),
         (["random", "random", "--db", "no/such/folder.db"], "folder does not exist"),
+        (["--resume", "1", "--db", "typo.db"], "no database at typo.db"),
         (["--resume", "1", "--pairs", "3"], "takes no bots"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 
 from dicecup_protocol import DicecupError, load_game
 from dicecup_server.cli.positions_file import read_positions
-from tests.support.commands import dicecup, json_of, lines_of, mistake_of
+from tests.support.commands import dicecup, is_gone, json_of, lines_of, mistake_of, wait_for
 from tests.support.positions import BACKGAMMON, START
 
 LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
@@ -63,6 +63,15 @@ def test_a_bad_line_is_named(line, cause):
     Path("p").write_text('{"position": 6, "dice": [2]}\n' + line)
     with pytest.raises(DicecupError, match=f"p, line 2: .*{cause}"):
         read_positions(Path("p"), load_game("nim", "dice"), with_dice=True)
+
+
+def test_a_worker_that_never_lets_go_of_the_gil_ends_with_its_parent(start):
+    Path("stuck.py").write_text("def choose(turn): open('thinking', 'w'); sum(range(10**10))")
+    hint = start("hint", "stuck.py", "--position", START, "--roll", 31)
+    wait_for(Path("thinking").exists)
+    family = hint.children(recursive=True)
+    hint.kill()
+    wait_for(lambda: all(map(is_gone, family)), 5)
 
 
 def test_help_imports_nothing_heavy():

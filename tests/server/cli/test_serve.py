@@ -89,7 +89,7 @@ def test_an_operators_day(serve, start):
     wait_for(lambda: [bot["connections"] for bot in json_of("bot", "list")] == [1, 0])
 
     assert "can be guessed" in dicecup("tournament", "create", "ada", "bob", "--seed", "42").stderr
-    assert "Waiting for bob" in dicecup("tournament", "show", 1).stdout
+    assert "Waiting for bob" in dicecup("tournament", "show", 1, "--db", "arena.db").stdout
     statuses = [json_of("tournament", action, 1)["status"] for action in ("pause", "resume", "cancel", "wait")]
     assert statuses == ["paused", "running", "cancelled", "cancelled"]
     assert "cancelled" in dicecup("tournament", "list").stdout

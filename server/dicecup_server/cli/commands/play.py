@@ -64,6 +64,7 @@ def play(
     """
     from dicecup_server.cli import private_arena
     from dicecup_server.cli.running import run
+    from dicecup_server.store.database import Database
 
     if resume is not None and (bots or new != NO_TOURNAMENT_OPTIONS):
         raise DicecupError("--resume takes no bots and no tournament options; it uses those that were stored.")
@@ -74,6 +75,7 @@ def play(
             return await private_arena.play(arena, *entry)
 
     async def play_on(tournament: int) -> Report:
+        Database(db).require_file()
         async with private_arena.private_arena(db) as arena:
             return await private_arena.resume(arena, tournament)
 

@@ -20,8 +20,6 @@ from dicecup_server.cli.reports import print_report, print_tournaments, title
 from dicecup_server.records import NewTournament, Report, Tournament
 from dicecup_server.source import Source, every_page
 
-GUESSABLE_SEED_LENGTH = 20
-
 
 @with_tournament_options
 def create(
@@ -32,10 +30,6 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Start a round robin. Its bots may connect afterwards."""
-    if new.seed and len(new.seed) < GUESSABLE_SEED_LENGTH:
-        say(
-            "Warning: a short seed can be guessed, and a bot that has it knows every roll. Without --seed it is secret."
-        )
     created = ask_arena(url, lambda arena: arena.create(replace(new, bots=names)))
     if wait:
         say(f"Tournament {created.tournament} has started; it goes on even if this command is stopped.")

@@ -1,0 +1,33 @@
+"""A database, read directly. Only a running arena knows why a tournament is waiting, so that is asked of it."""
+
+import contextlib
+from dataclasses import replace
+from typing import TypeVar
+
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.records import Report, Status, Tournament
+from dicecup_server.store.reader import Reader
+
+Described = TypeVar("Described", bound=Tournament)
+
+NO_ARENA = "No arena on this machine is playing it; `dicecup serve` goes on with it, or `dicecup play --resume {}`."
+
+
+class Local(Reader):
+    async def tournament(self, tournament: int) -> Tournament:
+        return await self._annotated(await super().tournament(tournament))
+
+    async def report(self, tournament: int) -> Report:
+        return await self._annotated(await super().report(tournament))
+
+    async def _annotated(self, found: Described) -> Described:
+        if found.status is not Status.RUNNING or self._database.url_file is None:
+            return found
+        from dicecup_server.cli.remote import Remote
+
+        with contextlib.suppress(OSError, DicecupError):
+            async with Remote(self._database.url_file.read_text(errors="replace")) as arena:
+                live = await arena.tournament(found.tournament)
+            if live.commitment == found.commitment:
+                return replace(found, note=live.note)
+        return replace(found, note=NO_ARENA.format(found.tournament))
