@@ -14,7 +14,7 @@ from scipy import stats
 from dicecup_bots.search.filtered import OUTCOMES, lookahead
 from dicecup_protocol.dice import DiceMode, PairDice
 
-PAIRS = {0: 1500, 1: 700, 2: 60}  # by ply
+PAIRS = {0: 1000, 1: 600, 2: 40}  # by ply
 SEED = "against gnubg"
 
 

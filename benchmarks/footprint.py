@@ -34,5 +34,5 @@ if __name__ == "__main__":
         bare.stdout.readline()
         print(f"a bare interpreter: {bare.memory_info().rss / 1e6:.0f} MB")
         bare.communicate(b"\n")
-    for description in "star2:depth=4,width=4", "mcts:simulations=200000":
+    for description in "star2:depth=4,width=3", "mcts:simulations=100000", "champion:depth=4,book=off,workers=1":
         print(f"a worker of {description}: {asyncio.run(worker_megabytes(description)):.0f} MB")

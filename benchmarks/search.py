@@ -42,7 +42,7 @@ async def compare(positions, keys):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=30)
+    parser.add_argument("--positions", type=int, default=15)
     positions = contact_positions(parser.parse_args().positions)
-    for keys in "depth=3", "depth=3,width=4":
+    for keys in "depth=3", "depth=3,width=3":
         asyncio.run(compare(positions, keys))

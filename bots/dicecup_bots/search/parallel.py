@@ -15,8 +15,7 @@ from typing import NamedTuple
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
 from dicecup_protocol.games import Dice
 
-# A task's round trip costs about 0.4 ms, so a share of fewer nodes than this gains nothing.
-MIN_NODES_PER_TASK = 25_000
+SHORTEST_TASK_MS = 1.5  # a round trip costs about 0.4 ms, so a smaller share gains nothing
 MAX_TASKS_PER_WORKER = 4
 
 Child = tuple[str, int]  # a position and an outcome
@@ -58,7 +57,7 @@ async def deepen_in_parallel(
     outcomes = range(len(setup.compiled_game.rolls))
     children = [(branch.position, outcome) for branch in root.branches if not branch.points for outcome in outcomes]
     while not progress.done:
-        tasks_per_worker = int(progress.next_nodes / (4 * MIN_NODES_PER_TASK * workers))
+        tasks_per_worker = int(progress.next_nodes / (8 * _nodes_of_shortest_task(setup) * workers))
         tasks = min(workers * max(1, min(tasks_per_worker, MAX_TASKS_PER_WORKER)), len(children))
         # Interleaved, so that each task has its part of the doubles and of the plays that lead to long lines.
         shares = await asyncio.gather(
@@ -72,8 +71,14 @@ async def deepen_in_parallel(
     return progress
 
 
+def _nodes_of_shortest_task(setup: Setup) -> float:
+    """From rough speeds, which is all that this needs: splitting never changes the answer."""
+    nodes_a_millisecond = 25_000 if setup.game == "nim" else 2500 if setup.evaluator == "linear" else 1000
+    return SHORTEST_TASK_MS * nodes_a_millisecond
+
+
 def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -> tuple[Deepening, Root]:
-    progress = deepen(setup, position, dice, limit, node_limit=2 * MIN_NODES_PER_TASK)
+    progress = deepen(setup, position, dice, limit, node_limit=2 * _nodes_of_shortest_task(setup))
     if progress.done:
         return progress, Root([], 0)
     search, game = searcher(setup), setup.compiled_game

@@ -55,7 +55,7 @@ def test_values_equal_the_slow_version(name, rules, depth, width):
 
 @pytest.mark.parametrize(("name", "rules", "depth", "width"), [*CASES, ("backgammon", "money", 3, 5)])
 async def test_parallel_gives_the_same_play_value_and_nodes(name, rules, depth, width, monkeypatch):
-    monkeypatch.setattr(parallel, "MIN_NODES_PER_TASK", 1)
+    monkeypatch.setattr(parallel, "SHORTEST_TASK_MS", 0.0001)
     game, setup = load_game(name, rules), Setup(Expectimax, name, rules, "linear", width)
     with ThreadPoolExecutor(1) as executor:
         for position, dice in sample_turns(game, 10, seed=1):

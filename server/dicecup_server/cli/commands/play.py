@@ -13,7 +13,7 @@ from dicecup_server.records import NewTournament, Report, Settings
 
 # For each tournament: its settings, the keys of the three expectimax bots, and those of MCTS.
 DEMO = [
-    (Settings(game="backgammon", pairs=1), "depth=3,width=4", "simulations=1000"),
+    (Settings(game="backgammon", pairs=1), "depth=3,width=3", "simulations=500"),
     (Settings(game="nim", rules="split", pairs=3), "depth=6", "simulations=5000"),
     (Settings(game="nim", rules="dice", pairs=2), "depth=4", "simulations=5000"),
 ]
