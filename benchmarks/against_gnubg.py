@@ -54,6 +54,8 @@ def main(ply, pairs):
         adjusted.append((first[1] + second[1]) / 2)
     print(f"{ply}-ply, {2 * pairs:,} matches; ms a move: champion {ours.mean_ms:.3f}, theirs {theirs.mean_ms:.3f}")
     print(f"  points a match: {with_interval(adjusted)} with luck taken out, {with_interval(raw)} raw", flush=True)
+    if ours.mean_ms > theirs.mean_ms:
+        raise SystemExit("The champion took more time than its rival, so this run does not count.")
 
 
 if __name__ == "__main__":

@@ -11,12 +11,13 @@ from common import BACKGAMMON, median_rates
 from duel import Ours, Theirs, turn_of
 
 from dicecup_bots.bridges.gnubg import SEARCH_PATH
+from dicecup_bots.evaluation import net_evaluator
 from dicecup_bots.search.filtered import lookahead
 from dicecup_bots.training.quality import read_decisions
 
 
 def mean_with_error(losses):
-    return f"{statistics.mean(losses):.2f} ± {statistics.stdev(losses) / len(losses) ** 0.5:.2f}"
+    return f"{statistics.mean(losses):.2f} ± {statistics.pstdev(losses) / len(losses) ** 0.5:.2f}"
 
 
 def their_evaluations_a_second():
@@ -27,6 +28,7 @@ def their_evaluations_a_second():
 
 
 def main(decisions):
+    rivals = [Theirs(ply) for ply in (0, 1)]
     turns, net = [turn_of(decision.position, decision.dice) for decision in decisions], lookahead("money", None)
 
     def static_values(turn):
@@ -38,11 +40,17 @@ def main(decisions):
 
     losses = [decision.loss(static_choice(turn)) for decision, turn in zip(decisions, turns, strict=True)]
     print(f"{len(decisions):,} decisions; losses with their standard errors\nnetwork alone: {mean_with_error(losses)}")
-    ours = median_rates({"": lambda: sum(len(static_values(turn)) for turn in turns * 5)})[""]
-    theirs = their_evaluations_a_second()
-    print(f"evaluations a second: {ours:,.0f}, GNU Backgammon {theirs:,.0f}; {ours / theirs:.1f} times")
-    for ply in 0, 1:
-        rival = Theirs(ply)
+    judge = net_evaluator(BACKGAMMON.new_kernel()).judge
+    rate = median_rates(
+        {
+            "a turn's plays, as in a search": lambda: sum(len(static_values(turn)) for turn in turns * 5),
+            "unrelated positions, each read from its ID": lambda: len([judge(turn.position) for turn in turns * 50]),
+        }
+    ) | {"theirs": statistics.median(their_evaluations_a_second() for _ in range(3))}
+    print(f"evaluations a second: GNU Backgammon {rate['theirs']:,.0f}")
+    for way in "a turn's plays, as in a search", "unrelated positions, each read from its ID":
+        print(f"  ours on {way}: {rate[way]:,.0f}, {rate[way] / rate['theirs']:.1f} times")
+    for ply, rival in enumerate(rivals):
         players = {f"GNU Backgammon {ply}-ply": rival, "champion in that time": Ours(rival)}
         losses = {name: [] for name in players}
         for decision, turn in zip(decisions, turns, strict=True):

@@ -65,9 +65,7 @@ def _choice(turn: Turn, ranking: filtered.Ranking) -> Choice:
 
 @cache
 def _dice_table() -> DiceTable:
-    table = DiceTable()
-    table.solve((START_SIZES[1],) * START_HEAPS)
-    return table
+    return DiceTable(always=(START_SIZES[1],) * START_HEAPS)
 
 
 def _play_nim(turn: Turn, deadline: float) -> Choice:

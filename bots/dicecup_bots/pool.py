@@ -49,7 +49,7 @@ class Pool:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
         if self._executor is not None:
-            self._executor.shutdown(wait=False)
+            self._executor.shutdown()  # brief, since nothing is left that could keep its pipes open
         self._executor, self._processes = None, set()
 
     async def _start(self) -> None:

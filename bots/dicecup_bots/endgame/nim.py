@@ -8,7 +8,7 @@ from functools import cache, reduce
 from operator import xor
 
 LARGEST_HEAP = 500
-MAX_TABLE_POSITIONS = 200_000  # some 30 MB, and a few seconds to fill
+MAX_TABLE_HEAPS = 600_000  # positions times their heaps: some 30 MB, and a few seconds to fill
 
 Heaps = tuple[int, ...]  # smallest first, without empty ones
 
@@ -34,23 +34,27 @@ def is_lost(rules: str, heaps: Heaps) -> bool:
 class DiceTable:
     """The winning chance of the player about to roll. It keeps what it has solved, up to its limit."""
 
-    def __init__(self) -> None:
+    def __init__(self, always: Heaps = ()) -> None:
+        """What can follow from `always` is solved at once, and never forgotten."""
         self.chances: dict[Heaps, float] = {(): 0.0}
+        self._heaps_held = 0
+        self.solve(always)
+        self._kept, self._heaps_held = dict(self.chances), 0
 
     def solve(self, heaps: Heaps, deadline: float = math.inf) -> bool:
         """Fills in every position that can follow from this one. False if they are too many, or time runs out."""
         if heaps in self.chances:
             return True
-        size = _count_within(heaps)
-        if size > MAX_TABLE_POSITIONS:
+        if _count_within(heaps) * len(heaps) > MAX_TABLE_HEAPS:
             return False
-        if len(self.chances) + size > 2 * MAX_TABLE_POSITIONS:
-            self.chances = {(): 0.0}
+        if self._heaps_held > MAX_TABLE_HEAPS:
+            self.chances, self._heaps_held = dict(self._kept), 0
         for position in _within(heaps):
+            if time.monotonic() > deadline:
+                return False
             if position not in self.chances:
-                if time.monotonic() > deadline:
-                    return False
                 self.chances[position] = self._chance(position)
+                self._heaps_held += len(position)
         return True
 
     def _chance(self, heaps: Heaps) -> float:

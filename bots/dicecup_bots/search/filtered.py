@@ -89,9 +89,10 @@ class Ranking:
         before = self.values[stage.depth - 2]
         leaders = sorted(before, key=before.__getitem__, reverse=True)[: stage.plays]
         close = [play for play in leaders if before[leaders[0]] - before[play] <= stage.margin]
+        valued = self.values[stage.depth - 1]
         if len(close) < 2 or before[close[0]] - before[close[-1]] < TOO_CLOSE_TO_MATTER:
-            return []
-        return [play for play in close if play not in self.values[stage.depth - 1]]
+            close = close[:1] if valued else []  # a late find must still be compared with the earlier leaders
+        return [play for play in close if play not in valued]
 
 
 def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alone_below: int = DEEPEST + 1) -> Ranking:
