@@ -35,7 +35,7 @@ $(VENV)/.created: constraints.txt
 	@touch $@
 
 $(VENV)/.built: $(VENV)/.created pyproject.toml setup.py $(KERNELS)
-	@echo "Installing Dicecup and compiling its kernels; the first time takes about a minute."
+	@echo "Installing Dicecup and compiling its kernels; the first time takes a minute or two."
 	$(PIP) install -c constraints.txt --no-build-isolation --editable .
 	@touch $@
 

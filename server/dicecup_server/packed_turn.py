@@ -1,6 +1,6 @@
 """A turn as the arena holds it while a bot thinks: its legal plays are already JSON.
 
-Kept as objects, the plays of many waiting turns fall out of the processor's cache, which slowed the arena by a third.
+Kept as objects, the plays of many waiting turns would crowd the processor's cache and scatter the heap.
 """
 
 import msgspec

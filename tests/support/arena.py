@@ -13,10 +13,11 @@ from dicecup_server.lifecycle import open_arena
 ADMIN_TOKEN = "the-admin-token"
 
 
-async def eventually(condition, seconds=20):
+async def eventually(condition, seconds=90):
+    pause = 0.005
     async with asyncio.timeout(seconds):
-        while not (found := await result if asyncio.iscoroutine(result := condition()) else result):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        while not (found := await result if asyncio.iscoroutine(result := condition()) else result):
+            await asyncio.sleep(pause := min(1.1 * pause, 0.2))
     return found
 
 

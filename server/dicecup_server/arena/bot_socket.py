@@ -45,7 +45,7 @@ class BotSocket(ServerConnection):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DEAD_PEER_MS)
 
     def post(self, message: ArenaMessage) -> None:
-        """Sends in the loop's next round, never waiting. System calls are much cheaper one after another."""
+        """Sends in the loop's next round, together with whatever else is due; it never waits."""
         if not self._outbox:
             self.loop.call_soon(self._flush)
         self._outbox.append(encode(message))

@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
 
 @dataclass
 class Samples:
@@ -38,6 +36,8 @@ class Samples:
         """Half the width of Student's interval, with the cluster-robust variance of a ratio."""
         if self.count < 2:
             return None
+        from scipy.special import stdtrit  # slow to import, and most commands never get here
+
         mean = self.points / self.matches
         residuals = self.points_squared - 2 * mean * self.products + mean * mean * self.matches_squared
         variance = max(residuals, 0.0) * self.count / (self.count - 1) / self.matches**2

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 ELO_PER_LOGIT = 400 / math.log(10)
 # A normal prior on each rating keeps it finite at 100%. It weighs about as much as a fifth of a match.
@@ -26,7 +25,7 @@ def fit_ratings(wins: NDArray[np.float64]) -> list[Rating]:
     matches, precision = wins + wins.T, (ELO_PER_LOGIT / PRIOR_ELO) ** 2
     strengths = np.zeros(bots)
     for _ in range(200):
-        chances = expit(strengths[:, None] - strengths)
+        chances = 0.5 + 0.5 * np.tanh((strengths[:, None] - strengths) / 2)
         weights = matches * chances * (1 - chances)
         information = np.diag(weights.sum(1) + precision) - weights
         step = np.linalg.solve(information, (wins - matches * chances).sum(1) - precision * strengths)

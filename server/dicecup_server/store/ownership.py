@@ -1,9 +1,7 @@
 """One arena for each database: two would play the same pairs. The lock goes when its process does."""
 
 import asyncio
-import contextlib
 import logging
-from collections.abc import AsyncIterator
 from typing import NoReturn
 
 import filelock
@@ -40,12 +38,6 @@ class Ownership:
                 await asyncio.sleep(CHECK_SECONDS)
 
     async def _keep_file_lock(self) -> None:
-        async with self._file_lock():
-            self._held.set()
-            await asyncio.Future()
-
-    @contextlib.asynccontextmanager
-    async def _file_lock(self) -> AsyncIterator[None]:
         assert self._database.path
         path = self._database.path.resolve()
         if path.is_dir() or not path.parent.is_dir():
@@ -59,7 +51,8 @@ class Ownership:
         except OSError as error:
             raise DicecupError(f"The database {self._database.label} cannot be locked: {error.strerror}.") from None
         try:
-            yield
+            self._held.set()
+            await asyncio.Future()
         finally:
             lock.release()
 

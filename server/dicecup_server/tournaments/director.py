@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import itertools
 import logging
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from functools import partial
 from typing import Any, NoReturn
 
 from dicecup_protocol.messages import Ending
 from dicecup_server.arena.lobby import Lobby
 from dicecup_server.arena.pair import play_pair
+from dicecup_server.arena.seat import Seat
 from dicecup_server.metrics import Metrics
 from dicecup_server.records import Conflict, MatchRecord, NewTournament, Status, Unavailable
 from dicecup_server.referee import Referee, walkover
@@ -23,8 +25,6 @@ from dicecup_server.tournaments.run import Run
 from dicecup_server.tournaments.schedule import pairs_in_round_robin, round_robin
 
 logger = logging.getLogger(__name__)
-
-FAULTS_BEFORE_PAUSING = 3
 
 
 class Director:
@@ -126,30 +126,26 @@ class Director:
         run.playing += 1
         run.stuck_since = None
         self._busy_cores += cores
-
-        def release(_: object = None) -> None:
-            if seats:
-                run.playing -= 1
-                self._busy_cores -= cores
-            while seats:
-                self._lobby.release(seats.pop())
+        places = contextlib.ExitStack()
+        places.callback(self._release, run, seats, cores)
 
         async def play() -> list[MatchRecord]:
-            try:
-                with self._lobby.clock.running():
-                    return await play_pair(Referee(run.terms, fixture, self._lobby.turn_ids), seats)
-            finally:
-                release()
+            with places, self._lobby.clock.running():
+                return await play_pair(Referee(run.terms, fixture, self._lobby.turn_ids), seats)
 
-        async def play_and_save() -> None:
-            await self._save(run, fixture, play())
+        task = self._own(run, self._settle(run, fixture, play))
+        task.add_done_callback(lambda _: places.close())  # in case it is cancelled before it has begun
 
-        self._own(run, play_and_save()).add_done_callback(release)  # also if it is cancelled before it has begun
+    def _release(self, run: Run, seats: list[Seat], cores: int) -> None:
+        run.playing -= 1
+        self._busy_cores -= cores
+        for seat in seats:
+            self._lobby.release(seat)
 
-    async def _save(self, run: Run, fixture: Fixture, results: Coroutine[Any, Any, list[MatchRecord]]) -> None:
+    async def _settle(self, run: Run, fixture: Fixture, decide: Callable[[], Awaitable[list[MatchRecord]]]) -> None:
         """A bug of ours costs no bot anything: the pair is tried again, and in the end the tournament is paused."""
         try:
-            pair = await results
+            pair = await decide()
             self._metrics.count(pair)
             for match in pair:
                 if match.reason and match.ending is not Ending.ABSENT:
@@ -161,7 +157,7 @@ class Director:
             )
             run.queue.push(fixture)
             run.faults.append(type(error).__name__)
-            if len(run.faults) >= FAULTS_BEFORE_PAUSING and not run.paused:
+            if run.is_faulty and not run.paused:
                 run.paused = True
                 with contextlib.suppress(Conflict, Unavailable):
                     await store.set_status(self._database, run.terms.tournament, Status.PAUSED)
@@ -192,10 +188,8 @@ class Director:
             return walkover(run.terms, fixture, [bot for bot in run.terms.seats(fixture, 0) if bot in absent])
 
         try:
-            while len(run.faults) < FAULTS_BEFORE_PAUSING and (
-                batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))
-            ):
-                await asyncio.gather(*(self._save(run, fixture, forfeit(fixture)) for fixture in batch))
+            while not run.is_faulty and (batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))):
+                await asyncio.gather(*(self._settle(run, fixture, partial(forfeit, fixture)) for fixture in batch))
         finally:
             run.calling_off = False
 

@@ -10,6 +10,8 @@ from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.terms import Fixture, Terms
 from dicecup_server.tournaments.pair_queue import PairQueue
 
+FAULTS_BEFORE_PAUSING = 3
+
 
 @dataclass(eq=False)
 class Run:
@@ -29,6 +31,10 @@ class Run:
         return self.stored.terms
 
     @property
+    def is_faulty(self) -> bool:
+        return len(self.faults) >= FAULTS_BEFORE_PAUSING
+
+    @property
     def may_start_a_pair(self) -> bool:
         concurrency = self.terms.settings.concurrency
         has_room = concurrency is None or self.playing < concurrency
@@ -45,7 +51,7 @@ class Run:
         return [bot for bot in waiting if not self.lobby.is_present(bot, self.terms.game.name)]
 
     def note(self) -> str | None:
-        if self.paused and self.faults:
+        if self.paused and self.is_faulty:
             return f"Paused by a fault in the arena ({self.faults[-1]}); its log has the details."
         if self.stuck_since is None or self.paused:
             return None

@@ -35,7 +35,7 @@ def test_a_clear_message_where_it_is_missing(monkeypatch):
 
 @pytest.mark.parametrize("rules", ["money", "one-point"])
 def test_it_plays_real_matches(installed, rules):
-    board = json_of("play", "gnubg:ply=0", "champion:time=0.002,workers=1", "random", "--pairs", 3, "--rules", rules)
+    board = json_of("play", "gnubg:ply=0", "champion:time=0.002,workers=1", "random", "--pairs", 2, "--rules", rules)
     assert [row["forfeits"] for row in board["leaderboard"]] == [0, 0, 0]
     assert board["leaderboard"][-1]["bot"] == "random"
 

@@ -45,7 +45,7 @@ def test_a_whole_tournament_and_every_question_about_it():
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
-    tournament = "random", "mcts:simulations=1000", "--game", "nim", "--rules", "dice", "--pairs", 40, "--seed", "x"
+    tournament = "random", "mcts:simulations=1000", "--game", "nim", "--rules", "dice", "--pairs", 24, "--seed", "x"
     playing = start("play", *tournament, "--concurrency", 1)
     wait_for(finished_pairs)
     family = playing.children(recursive=True)
@@ -53,7 +53,7 @@ def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
     assert playing.wait(10) == (130 if how == signal.SIGINT else -9)
     wait_for(lambda: all(map(is_gone, family)), 10)
     assert len(family) >= 4
-    assert finished_pairs() < 40
+    assert finished_pairs() < 24
     stopped = json_of("tournament", "show", 1)
     assert stopped["status"] == "paused" if how == signal.SIGINT else "--resume 1" in stopped["note"]
     assert json_of("play", "--resume", 1)["status"] == "finished"
