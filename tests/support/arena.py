@@ -16,7 +16,7 @@ ADMIN_TOKEN = "the-admin-token"
 async def eventually(condition, seconds=90):
     pause = 0.005
     async with asyncio.timeout(seconds):
-        while not (found := await result if asyncio.iscoroutine(result := condition()) else result):
+        while not (found := await result if asyncio.iscoroutine(result := condition()) else result):  # noqa: ASYNC110
             await asyncio.sleep(pause := min(1.1 * pause, 0.2))
     return found
 

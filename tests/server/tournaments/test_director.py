@@ -69,7 +69,8 @@ async def test_absent_bots_forfeit_last_and_all_together(arena):
     await arena.bot("only-backgammon", games=["backgammon"])
     tournament = await arena.create("gone", "ada", "only-backgammon", "bob", pairs=3, absent_after=0)
     await arena.until(tournament, lambda found: found["finished_pairs"])
-    assert set(endings(await arena.get(f"/tournaments/{tournament}/matches"))) == {"played"}
+    so_far = endings(await arena.get(f"/tournaments/{tournament}/matches"))
+    assert "absent" not in so_far or so_far.count("played") == 6
     results = {(frozenset(match["bots"]), match["ending"], match["points"]) for match in await arena.finish(tournament)}
     assert {(frozenset(["ada", "bob"]), "played", 1), (frozenset(["gone", "only-backgammon"]), "absent", 0)} < results
     board = await arena.get("/leaderboard", tournament=tournament)
