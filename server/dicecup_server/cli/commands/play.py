@@ -14,8 +14,8 @@ from dicecup_server.records import NewTournament, Report, Settings
 # For each tournament: its settings, the keys of the three expectimax bots, and those of MCTS.
 DEMO = [
     (Settings(game="backgammon", pairs=1), "depth=3,width=3", "simulations=500"),
-    (Settings(game="nim", rules="split", pairs=3), "depth=6", "simulations=5000"),
-    (Settings(game="nim", rules="dice", pairs=2), "depth=4", "simulations=5000"),
+    (Settings(game="nim", rules="split", pairs=2), "depth=6,eval=linear", "simulations=5000"),
+    (Settings(game="nim", rules="dice", pairs=1), "depth=4,eval=linear", "simulations=5000"),
 ]
 
 
