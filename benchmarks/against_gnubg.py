@@ -5,25 +5,17 @@ is zero whatever the evaluator, so subtracting it narrows the interval without f
 """
 
 import argparse
-import math
 
 from common import BACKGAMMON, START
-from duel import Ours, Theirs, turn_of
+from duel import Ours, Theirs
 from scipy import stats
 
-from dicecup_bots.search.filtered import OUTCOMES, lookahead
+from dicecup_bots.judges import load_judge
+from dicecup_protocol import Turn
 from dicecup_protocol.dice import DiceMode, PairDice
 
 PAIRS = {0: 1000, 1: 600, 2: 40}  # by ply
 SEED = "against gnubg"
-
-
-def luck(position, dice, is_opening):
-    judge = lookahead("money", None)
-    judge.begin(math.inf)
-    values = dict(zip(BACKGAMMON.rolls, judge.roll_values(position, 2, OUTCOMES), strict=True))  # for the other player
-    ways = {roll: count for roll, count in BACKGAMMON.rolls.items() if not (is_opening and roll[0] == roll[1])}
-    return sum(count * values[roll] for roll, count in ways.items()) / sum(ways.values()) - values[dice]
 
 
 def play_match(players, draws, mirror):
@@ -32,8 +24,8 @@ def play_match(players, draws, mirror):
     while not (points := BACKGAMMON.result(position)):
         side = (number + mirror) % 2
         sign = -1 if side else 1
-        turn = turn_of(position, BACKGAMMON.roll(draws.roll(mirror, number), position, number))
-        total_luck += sign * luck(position, turn.dice, number == 0)
+        turn = Turn.of(BACKGAMMON, position, BACKGAMMON.roll(draws.roll(mirror, number), position, number))
+        total_luck += sign * load_judge("backgammon", "money").luck(position, turn.dice, number)
         position = players[side].play(turn) if len(turn.legal) > 1 else turn.legal[0].position
         number += 1
     return sign * points, sign * points - total_luck

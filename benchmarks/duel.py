@@ -8,12 +8,6 @@ from common import BACKGAMMON
 
 from dicecup_bots.bridges.gnubg import Gnubg, board_line
 from dicecup_bots.champion import ChampionBot
-from dicecup_protocol import Turn
-
-
-def turn_of(position, dice):
-    board, legal = BACKGAMMON.board(position), BACKGAMMON.legal(position, dice)
-    return Turn(0, "", "backgammon", "money", position, board, dice, 0, legal)
 
 
 class Timed:

@@ -8,12 +8,13 @@ import subprocess
 from pathlib import Path
 
 from common import BACKGAMMON, median_rates
-from duel import Ours, Theirs, turn_of
+from duel import Ours, Theirs
 
 from dicecup_bots.bridges.gnubg import SEARCH_PATH
 from dicecup_bots.evaluation import net_evaluator
 from dicecup_bots.search.filtered import lookahead
 from dicecup_bots.training.quality import read_decisions
+from dicecup_protocol import Turn
 
 
 def mean_with_error(losses):
@@ -29,7 +30,10 @@ def their_evaluations_a_second():
 
 def main(decisions):
     rivals = [Theirs(ply) for ply in (0, 1)]
-    turns, net = [turn_of(decision.position, decision.dice) for decision in decisions], lookahead("money", None)
+    turns, net = (
+        [Turn.of(BACKGAMMON, decision.position, decision.dice) for decision in decisions],
+        lookahead("money", None),
+    )
 
     def static_values(turn):
         return net.static_values(turn.position, BACKGAMMON.outcome(turn.dice))

@@ -20,7 +20,7 @@ from dicecup_server.store import schema, tournaments
 from dicecup_server.store.database import Database
 from dicecup_server.store.registry import Registry
 from dicecup_server.store.results import store_pairs
-from dicecup_server.tournaments.schedule import round_robin
+from dicecup_server.tournaments.schedule import Schedule
 
 BOTS = [f"bot {number}" for number in range(100)]
 ROUNDS, MOVES_A_MATCH = 10, 51
@@ -37,8 +37,8 @@ def made_up_match(terms, fixture, mirror):
 
 
 async def fill(database, bots, rounds):
-    schedule = list(round_robin(len(bots), rounds))
-    new = NewTournament(bots=bots, settings=Settings(rules="money", pairs=rounds))
+    schedule = list(Schedule(len(bots), Settings(pairs=rounds)).first_stage())
+    new = NewTournament(bots=bots, settings=Settings(rules="money", pairs=rounds, luck=False))
     stored = await tournaments.load(database, await tournaments.create(database, new, schedule, len(schedule), {}))
     fixtures = iter(schedule)
     while batch := list(itertools.islice(fixtures, 500)):

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from dicecup_protocol import DicecupError, Turn
+from dicecup_protocol import DicecupError, Game, Turn
 
 
 class BotFault(DicecupError):
@@ -36,6 +36,7 @@ class Bot(ABC):
     games: ClassVar[tuple[str, ...] | None] = None  # None: all
 
     name: str
+    version: str | None = None
     workers: int | None = None
 
     @property
@@ -47,9 +48,9 @@ class Bot(ABC):
         """How many pairs it was told to play at once: a serial bot's workers each take one."""
         return self.workers
 
-    def check_game(self, game: str) -> None:
-        if self.games and game not in self.games:
-            raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game}.")
+    def check_game(self, game: Game) -> None:
+        if self.games and game.name not in self.games:
+            raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game.name}.")
 
     def warm_up(self) -> None:  # noqa: B027 (most bots have nothing to prepare)
         """Runs once in every worker, before any clock does."""

@@ -69,8 +69,8 @@ def _file(text: str) -> Path:
 
 
 def _text(text: str) -> str:
-    if not text or not text.isprintable():
-        raise ValueError("some printable text")
+    if not 0 < len(text) <= 200 or not text.isprintable():
+        raise ValueError("up to 200 printable characters")
     return text
 
 
@@ -86,12 +86,18 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "seed": _text,
     "workers": _count(MAX_WORKERS),
     "name": _text,
+    "version": _text,
 }
 
 
 def keys_of(kind: type[Bot]) -> list[str]:
     fields = {field.name for field in dataclasses.fields(kind)}
     return [key for key in _READERS if key in fields]
+
+
+def is_description(text: str) -> bool:
+    """As opposed to a mere name."""
+    return text.strip().lower() in BUILTINS or ":" in text or text.endswith(".py")
 
 
 def parse_bot(description: str) -> Bot:

@@ -4,18 +4,17 @@ import asyncio
 import time
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from dicecup_bots.bot import Choice, ParallelBot, sooner
-from dicecup_bots.endgame.nim import DiceTable, grundy_values, is_lost
+from dicecup_bots.endgame.nim import grundy_values, is_lost, shared_dice_table
 from dicecup_bots.openings import openings
 from dicecup_bots.search import filtered
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.search.star2 import Star2
 from dicecup_protocol import Turn
-from dicecup_protocol.games.nim.game import START_HEAPS, START_SIZES, Nim
+from dicecup_protocol.games.nim.game import Nim
 
 DEFAULT_DEPTH = 3
 UNSOLVED_NIM_SECONDS = 1.0
@@ -33,7 +32,7 @@ class ChampionBot(ParallelBot):
     def warm_up(self) -> None:
         filtered.lookahead("money", self.weights)
         openings()
-        _dice_table()
+        shared_dice_table()
         for rules in "split", "grundy":
             grundy_values(rules)
 
@@ -63,13 +62,8 @@ def _choice(turn: Turn, ranking: filtered.Ranking) -> Choice:
     return Choice(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
 
 
-@cache
-def _dice_table() -> DiceTable:
-    return DiceTable(always=(START_SIZES[1],) * START_HEAPS)
-
-
 def _play_nim(turn: Turn, deadline: float) -> Choice:
-    cpu_start, table = time.process_time(), _dice_table()
+    cpu_start, table = time.process_time(), shared_dice_table()
     reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal]
     if turn.rules != "dice":
         values = [1.0 if is_lost(turn.rules, heaps) else -1.0 for heaps in reached]

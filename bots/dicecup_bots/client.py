@@ -13,6 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from dicecup_bots.bot import BotFault
 from dicecup_bots.player import Player, WorkersLost
+from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.messages import (
@@ -45,12 +46,17 @@ class Client:
         self._player = player
         games = games or player.bot.games
         for game in games or ():
-            player.bot.check_game(game)
+            player.bot.check_game(load_game(game))
         self._address = address
         self._on_welcome = on_welcome
         # With the same instance, a new connection takes over from one that the arena still believes in.
         self._hello = Hello(
-            PROTOCOL_VERSION, token, list(games) if games else None, player.capacity, secrets.token_hex(8)
+            PROTOCOL_VERSION,
+            token,
+            list(games) if games else None,
+            player.capacity,
+            secrets.token_hex(8),
+            player.bot.version,
         )
         self._last_error = "it gave no reason."
         self._welcomed_at: float | None = None

@@ -1,4 +1,4 @@
-"""A bot's warm worker processes, which can be replaced when one dies or hangs, and never outlive their parent."""
+"""Warm worker processes, which can be replaced when one dies or hangs, and never outlive their parent."""
 
 import asyncio
 import contextlib
@@ -8,23 +8,34 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from multiprocessing.synchronize import Barrier
+from typing import Protocol, TypeVar
 
-from dicecup_bots.bot import Bot, BotFault
+from dicecup_bots.bot import BotFault
 
 logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 SLOW_SECONDS, LOAD_SECONDS = 10, 300
 # Forking would copy the client's event loop, sockets and threads.
 _CONTEXT = multiprocessing.get_context("spawn")
 
 
+class Workers(Protocol):
+    """Somewhere to search: a `Pool`, or a cluster."""
+
+    async def executor(self) -> Executor: ...
+
+    def kill(self) -> None: ...
+
+
 class Pool:
-    def __init__(self, bot: Bot, size: int) -> None:
-        self._bot = bot
-        self._size = size
+    def __init__(self, owner: str, warm_up: Callable[[], object], size: int) -> None:
+        self._owner, self._warm_up, self._size = owner, warm_up, size
         self._executor: ProcessPoolExecutor | None = None
         self._processes: set[BaseProcess] = set()
         self._starting = asyncio.Lock()
@@ -40,6 +51,11 @@ class Pool:
                     raise
             assert self._executor is not None
             return self._executor
+
+    async def on_every_worker(self, work: Callable[[], Result]) -> list[Result]:
+        """Only while they are idle."""
+        executor, run = await self.executor(), asyncio.get_running_loop().run_in_executor
+        return await asyncio.gather(*(run(executor, _on_this_worker, work) for _ in range(self._size)))
 
     def kill(self) -> None:
         """Ends the workers at once, and whatever they have started. They hold nothing that is worth waiting for."""
@@ -58,20 +74,18 @@ class Pool:
         # A child inherits the mask, which guards it from Ctrl-C until it can ignore the signal by itself.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            warming = [self._executor.submit(_warm_up, self._bot) for _ in range(self._size)]
+            warming = [self._executor.submit(_on_this_worker, self._warm_up) for _ in range(self._size)]
         finally:
             self._processes = set(multiprocessing.active_children()) - others
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        slow = asyncio.get_running_loop().call_later(
-            SLOW_SECONDS, logger.warning, "%s is still loading.", self._bot.name
-        )
+        slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, logger.warning, "%s is still loading.", self._owner)
         try:
             async with asyncio.timeout(LOAD_SECONDS):
                 await asyncio.gather(*map(asyncio.wrap_future, warming))
         except TimeoutError:
-            raise BotFault(f"{self._bot.name} had not loaded after {LOAD_SECONDS} s.") from None
+            raise BotFault(f"{self._owner} had not loaded after {LOAD_SECONDS} s.") from None
         except BrokenExecutor:
-            raise BotFault(f"A worker of {self._bot.name} died while it was starting.") from None
+            raise BotFault(f"A worker of {self._owner} died while it was starting.") from None
         finally:
             slow.cancel()
 
@@ -96,8 +110,8 @@ def _prepare_worker(barrier: Barrier) -> None:
     subprocess.Popen(["sh", "-c", "read -r _; kill -9 0"], stdin=parent.sentinel)
 
 
-def _warm_up(bot: Bot) -> None:
+def _on_this_worker(work: Callable[[], Result]) -> Result:
     try:
-        bot.warm_up()
+        return work()
     finally:
-        _all_workers.wait()  # or one quick worker would take every warm-up task
+        _all_workers.wait()  # or one quick worker would take every such task

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_protocol.games import Board, Dice, Play, load_game
+from dicecup_protocol.games import Board, Dice, Game, Play, load_game
 
 PROTOCOL_VERSION = 1
 MAX_CAPACITY = 1024
@@ -61,6 +61,7 @@ class Hello(Struct, tag="hello", omit_defaults=True):
     games: Annotated[list[ShortText], Meta(max_length=100)] | None = None
     capacity: Annotated[int, Meta(ge=1, le=MAX_CAPACITY)] = 1
     instance: ShortText | None = None
+    version: ShortText | int | float | None = None  # the bot's own, stored with its matches
 
 
 class Move(Struct, tag="move", omit_defaults=True):
@@ -91,6 +92,13 @@ class Turn(Struct, tag="turn"):
     time_ms: int
     legal: list[Play]
     bank_ms: int = 0  # the part of `time_ms` that is kept for later moves if it is not used
+
+    @classmethod
+    def of(cls, game: Game, position: str, dice: Dice, time_ms: int = 86_400_000) -> "Turn":
+        """A turn outside any match, to try a bot on."""
+        return cls(
+            0, "", game.name, game.rules, position, game.board(position), dice, time_ms, game.legal(position, dice)
+        )
 
     def board_after(self, play: Play) -> Board:
         """The board that `play` leaves, seen from the opponent's side, since the opponent is then to move."""

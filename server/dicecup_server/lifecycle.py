@@ -12,7 +12,7 @@ from dicecup_server.api.app import create_app
 from dicecup_server.api.one_port import listen, serving
 from dicecup_server.records import ABSENT_AFTER_SECONDS
 from dicecup_server.services import Services
-from dicecup_server.store import schema
+from dicecup_server.store import analyses, schema
 from dicecup_server.store.database import Database
 from dicecup_server.store.ownership import Ownership
 from dicecup_server.store.tournaments import left_running
@@ -59,12 +59,15 @@ async def open_arena(
             services = Services(database, absent_after)
             keep_running(services.writer.run())
             keep_running(services.director.run())
+            keep_running(services.analyst.run())
             unfinished = await left_running(database)
             if not private:
                 await services.registry.load()
                 for tournament in unfinished:
                     logger.info("Carrying on with tournament %d.", tournament)
                     await services.director.resume(tournament)
+                for tournament in await analyses.unfinished(database):
+                    services.analyst.wake(tournament)
             url = await stack.enter_async_context(serving(listener, create_app(services, admin_token), services.gate))
             if database.url_file:
                 stack.callback(database.url_file.unlink, missing_ok=True)

@@ -16,6 +16,7 @@ HTTP_SECONDS = 120.0  # for one request and its response
 REQUEST_BYTES = 4 * 1024 * 1024
 PAGE_ITEMS = 1000
 PAGE_PAIRS = 20
+LEADERBOARD_ROWS = 3000
 
 # Bots and tournaments.
 NAME_LENGTH = 64
@@ -23,6 +24,7 @@ SEED_LENGTH = 256
 GUESSABLE_SEED_LENGTH = 20  # a shorter one earns a warning
 ENTRANTS = 1000
 PAIRS = 1_000_000
+SWISS_ROUNDS = 100
 START_POSITIONS = 100_000
 CONCURRENCY = 10_000
 SECONDS = 86_400  # for any setting that is a time

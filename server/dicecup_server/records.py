@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import TypeVar
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import DicecupError
@@ -38,6 +39,55 @@ class Status(StrEnum):
 
 class Format(StrEnum):
     ROUND_ROBIN = "round-robin"
+    GAUNTLET = "gauntlet"  # the first bot meets each of the others
+    SWISS = "swiss"
+
+
+class RankedBy(StrEnum):
+    POINTS = "points"
+    ADJUSTED_POINTS = "adjusted-points"
+    RATING = "rating"
+
+
+class TimingBy(StrEnum):
+    GAME = "game"
+    TOURNAMENT = "tournament"
+    MATCH = "match"
+
+
+class Scale(StrEnum):
+    POINTS = "points"  # a match
+    ELO = "elo"
+    NELO = "nelo"  # normalised Elo
+
+
+class TestVerdict(StrEnum):
+    BETTER = "better"
+    NOT_BETTER = "not-better"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hypotheses:
+    """A sequential test: is the first bot `h1` ahead of the second, or only `h0`?"""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    h0: float = 0.0
+    h1: float = 0.03
+    scale: Scale = Scale.POINTS
+    alpha: float = 0.05  # the chance of `better` at h0
+    beta: float = 0.05  # the chance of `not-better` at h1
+
+
+@dataclass(frozen=True)
+class TestProgress:
+    verdict: TestVerdict
+    llr: float
+    pairs: int  # that have entered the test
+    lower_bound: float
+    upper_bound: float
+    pairs_by_wins: list[int]  # from both matches lost to both won
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +100,7 @@ class Settings:
     rules: str | None = None  # None: the game's default
     format: Format = Format.ROUND_ROBIN
     pairs: int = 10  # for each pairing
+    rounds: int | None = None  # of a Swiss; None: enough for the size of the field
     dice: DiceMode = DiceMode.PAIRED
     move_time: float = 5.0
     bank: float = 0.0  # extra time for each bot in each match
@@ -57,6 +108,12 @@ class Settings:
     grace: float = 10.0  # how long a bot may be disconnected, in all, during one pair
     absent_after: float | None = None  # None: the arena's own setting
     concurrency: int | None = None  # None: as many pairs as the bots can take
+    luck: bool = True  # whether matches are analysed; turned off for a game that has no judge
+    test: Hypotheses | None = None  # its verdict ends the tournament
+
+    @property
+    def is_analysed(self) -> bool:
+        return self.luck or self.test is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,11 +143,23 @@ class Tournament:
     commitment: str
     salt: str
     seed: str | None  # None until the tournament has ended
+    analysed_pairs: int | None  # None where there is nothing to analyse
+    judge: str | None
+    test: TestProgress | None
+
+    @property
+    def settled(self) -> bool:
+        """Whether its report is final."""
+        return self.status.ended and self.analysed_pairs in (None, self.finished_pairs)
+
+
+Described = TypeVar("Described", bound=Tournament)
 
 
 @dataclass(frozen=True)
 class Standing:
     bot: str
+    version: str | None  # on a board that keeps versions apart
     matches: int
     wins: int
     losses: int
@@ -98,9 +167,40 @@ class Standing:
     points: int
     mean_points: float | None
     mean_points_error: float | None  # half the width of a 95% interval; None before the second sample
+    adjusted_points: float | None  # a match, with luck taken out
+    adjusted_points_error: float | None
     elo: float
     elo_low: float
     elo_high: float
+    group: int | None  # ratings of different groups cannot be compared
+    buchholz: float | None  # the share of their matches that its opponents have won
+    superiority: float | None  # the likelihood that it truly belongs above the next
+    ranked_by: RankedBy
+
+
+@dataclass(frozen=True, order=True)
+class Blunder:
+    tournament: int
+    pair: int
+    mirror: int
+    turn: int
+    position: str
+    dice: tuple[int, ...]
+    move: str
+    best: str
+    loss: float
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """Points lost against the judge's play, where there was a choice."""
+
+    bot: str
+    decisions: int
+    mean_loss: float
+    mean_loss_error: float | None
+    judges: list[str]
+    blunders: list[Blunder]  # the worst first
 
 
 @dataclass(frozen=True)
@@ -120,6 +220,14 @@ class Timing:
     mean_cpu_ms: float | None = None
     mean_nodes: float | None = None
     mean_depth: float | None = None
+    mean_overhead_ms: float | None = None  # what the network and the arena added to its thinking
+    nodes_per_second: float | None = None
+    cpu_per_wall: float | None = None  # the cores that it kept busy
+    # What the row is for, where timing is broken down.
+    game: str | None = None
+    rules: str | None = None
+    tournament: int | None = None
+    match: str | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +239,7 @@ class Pairing:
     wins: int
     losses: int
     points: int
+    adjusted_points: float | None  # a match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +247,7 @@ class Report(Tournament):
     leaderboard: list[Standing]
     timing: list[Timing]
     cross_table: list[Pairing]
+    error_rates: list[ErrorRate]
 
 
 @dataclass(frozen=True)
@@ -160,6 +270,17 @@ class MoveRecord:
     cpu_ms: float | None = None
     nodes: int | None = None
     depth: int | None = None
+    # From the analysis, in points for the mover.
+    luck: float | None = None
+    value: float | None = None  # after the move
+    loss: float | None = None
+    best: str | None = None  # the judge's play, if it is better
+
+
+@dataclass(frozen=True)
+class Situation:
+    position: str
+    dice: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -175,6 +296,12 @@ class MatchRecord:
     ending: Ending
     reason: str | None  # for any ending but `played`
     moves: list[MoveRecord]
+    versions: tuple[str | None, str | None] = (None, None)  # by seat
+    forfeited: Situation | None = None  # the turn that got no move
+    adjusted_points: tuple[float, float] | None = None  # by seat
+
+    def points_of(self, bot: str) -> int:
+        return self.points if bot == self.winner else -self.points
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from dicecup_protocol.games import Dice
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
 from dicecup_server import limits
 from dicecup_server.packed_turn import PackedTurn, pack
-from dicecup_server.records import MatchRecord, MoveRecord
+from dicecup_server.records import MatchRecord, MoveRecord, Situation
 from dicecup_server.terms import Fixture, Terms
 
 NO_INFO = Info()
@@ -48,6 +48,7 @@ class Tell(Struct, gc=False):
 
 
 Event = Ask | Tell
+Versions = tuple[str | None, str | None]  # by side
 
 
 @dataclass(slots=True)
@@ -58,13 +59,17 @@ class _Match:
     side_to_move: int
     bank_ms: list[float]  # by side
     moves: list[MoveRecord] = field(default_factory=list)
+    forfeited: Situation | None = None
     record: MatchRecord | None = None
 
 
 class Referee:
     """Call `begin`, and then `judge` for as long as the events end in an `Ask`. After that there are `results`."""
 
-    def __init__(self, terms: Terms, fixture: Fixture, turn_ids: Iterator[int]) -> None:
+    def __init__(
+        self, terms: Terms, fixture: Fixture, turn_ids: Iterator[int], versions: Versions = (None, None)
+    ) -> None:
+        self._versions = versions
         self._terms, self._fixture, self._turn_ids = terms, fixture, turn_ids
         self._game, self._dice = terms.game, terms.dice(fixture)
         self._names = terms.seats(fixture, 0)
@@ -170,6 +175,7 @@ class Referee:
         reason = f"{self._names[side]} forfeited in position {turn.position}{roll}. {reason}"
         if code:
             self._events.append(Tell(side, Error(code, reason, turn.id)))
+        match.forfeited = Situation(turn.position, turn.dice)
         self._finish(match, self._names[1 - side], self._game.max_points, ending, reason)
 
     def _finish(
@@ -188,15 +194,16 @@ class Referee:
             ending,
             reason,
             match.moves,
+            (self._versions[match.mirror], self._versions[1 - match.mirror]),
+            match.forfeited,
         )
 
     def _announce(self, record: MatchRecord) -> None:
         for side, name in enumerate(self._names):
-            points = record.points if name == record.winner else -record.points
-            self._events.append(Tell(side, End(record.match, points, record.ending)))
+            self._events.append(Tell(side, End(record.match, record.points_of(name), record.ending)))
 
 
-def walkover(terms: Terms, fixture: Fixture, absent: list[str]) -> list[MatchRecord]:
+def walkover(terms: Terms, fixture: Fixture, absent: list[str], versions: Versions) -> list[MatchRecord]:
     """The results of a pair that is never played, because one of its bots or both are absent."""
     winner = next((name for name in terms.seats(fixture, 0) if name not in absent), None)
     points = terms.game.max_points if winner else 0
@@ -214,6 +221,7 @@ def walkover(terms: Terms, fixture: Fixture, absent: list[str]) -> list[MatchRec
             Ending.ABSENT,
             reason,
             [],
+            (versions[mirror], versions[1 - mirror]),
         )
         for mirror in (0, 1)
     ]

@@ -2,25 +2,24 @@
 
 import logging
 from dataclasses import replace
-from typing import TypeVar
 
 from dicecup_protocol.errors import listed, quoted
 from dicecup_server import limits
+from dicecup_server.analysis.analyst import Analyst
 from dicecup_server.arena.clock import Clock
 from dicecup_server.arena.gate import Gate
 from dicecup_server.arena.lobby import Lobby
 from dicecup_server.metrics import Metrics
-from dicecup_server.records import Credentials, NewTournament, NotFound, Tournament
+from dicecup_server.records import Credentials, Described, NewTournament, NotFound
 from dicecup_server.store.database import Database
 from dicecup_server.store.reader import Reader
 from dicecup_server.store.registry import Registry
+from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.store.writer import Writer
 from dicecup_server.tournaments.checks import checked_name, checked_tournament
 from dicecup_server.tournaments.director import Director
 
 logger = logging.getLogger(__name__)
-
-Described = TypeVar("Described", bound=Tournament)
 
 
 class Services:
@@ -31,6 +30,8 @@ class Services:
         self.lobby = Lobby(Clock(self.metrics.loop_lag.observe))
         self.gate = Gate(self.lobby, self.registry.owner_of)
         self.director = Director(database, self.writer, self.lobby, self.metrics, absent_after)
+        self.analyst = Analyst(database, self.director.budget, self.director.conclude)
+        self.writer.on_stored = self._have_analysed
         self.metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
         self.metrics.watch("writer_queue_pairs", "Finished pairs that are not yet stored.", lambda: self.writer.backlog)
 
@@ -52,4 +53,14 @@ class Services:
         return await self.director.create(new)
 
     def annotated(self, tournament: Described) -> Described:
-        return replace(tournament, note=None if tournament.status.ended else self.director.note(tournament.tournament))
+        number = tournament.tournament
+        note = None if tournament.status.ended else self.director.note(number)
+        return replace(tournament, note=self.analyst.failure(number) or note)
+
+    async def cancel(self, tournament: int) -> None:
+        await self.director.cancel(tournament)
+        self.analyst.wake(tournament)  # some pairs may have been waiting for earlier ones, which now never come
+
+    def _have_analysed(self, stored: StoredTournament) -> None:
+        if stored.terms.settings.is_analysed:
+            self.analyst.wake(stored.terms.tournament)

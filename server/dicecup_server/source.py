@@ -4,7 +4,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Protocol, TypeVar
 
 from dicecup_server import limits
-from dicecup_server.records import MatchRecord, RegisteredBot, Report, Scope, Standing, Timing, Tournament
+from dicecup_server.records import (
+    ErrorRate,
+    MatchRecord,
+    RegisteredBot,
+    Report,
+    Scope,
+    Standing,
+    Timing,
+    TimingBy,
+    Tournament,
+)
 
 Item = TypeVar("Item")
 
@@ -18,9 +28,11 @@ class Source(Protocol):
 
     async def report(self, tournament: int) -> Report: ...
 
-    async def leaderboard(self, scope: Scope) -> list[Standing]: ...
+    async def leaderboard(self, scope: Scope, anchor: str | None = None, versions: bool = False) -> list[Standing]: ...
 
-    async def timing(self, scope: Scope) -> list[Timing]: ...
+    async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]: ...
+
+    async def error_rates(self, scope: Scope) -> list[ErrorRate]: ...
 
     async def positions(self, tournament: int) -> list[str]: ...
 

@@ -1,16 +1,16 @@
 """Checks a finished tournament from its revealed seed: the schedule, every roll, every move and the score."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from dicecup_protocol.dice import DICE_VERSION, commitment
 from dicecup_protocol.messages import Ending
 from dicecup_server import limits
-from dicecup_server.records import Conflict, MatchRecord, Report, Status
+from dicecup_server.records import Conflict, MatchRecord, Report, Situation, Status, TestVerdict
 from dicecup_server.source import Source, every_pair
 from dicecup_server.terms import Fixture, Terms
-from dicecup_server.tournaments.schedule import pairs_in_round_robin, round_robin
+from dicecup_server.tournaments.schedule import Schedule
 
 PROBLEMS_SHOWN = 20
 
@@ -39,10 +39,11 @@ async def verify(source: Source, tournament: int) -> Verdict:
     if commitment(report.seed, report.salt) != report.commitment:
         verdict.add_problem("The seed does not match the hash that was published for it.")
     terms = Terms(tournament, report.settings, report.bots, report.seed, await source.positions(tournament))
-    schedule = round_robin(len(terms.bots), terms.settings.pairs)
+    schedule = Schedule(len(terms.bots), terms.settings)
+    fixture_of = _SwissCheck(terms, schedule).fixture_of if schedule.stages > 1 else _finder(schedule.first_stage())
     wins, points = Counter[str](), Counter[str]()
     async for pair in every_pair(source, tournament):
-        fixture = next((fixture for fixture in schedule if fixture.pair == pair[0].pair), None)
+        fixture = fixture_of(pair[0])
         for match in pair:
             verdict.matches += 1
             verdict.moves += len(match.moves)
@@ -50,10 +51,31 @@ async def verify(source: Source, tournament: int) -> Verdict:
                 verdict.add_problem(f"Match {match.match} (pair {match.pair}): {problem}.")
             for bot in match.bots:
                 wins[bot] += bot == match.winner
-                points[bot] += match.points if bot == match.winner else -match.points
+                points[bot] += match.points_of(bot)
     for problem in _check_totals(report, verdict.matches, wins, points):
         verdict.add_problem(problem)
     return verdict
+
+
+def _finder(fixtures: Iterator[Fixture]) -> Callable[[MatchRecord], Fixture | None]:
+    return lambda match: next((fixture for fixture in fixtures if fixture.pair == match.pair), None)
+
+
+class _SwissCheck:
+    """That in each round every bot has one opponent at most. Not who that is, so that the pairing rule can improve."""
+
+    def __init__(self, terms: Terms, schedule: Schedule) -> None:
+        self._schedule, self._places = schedule, {bot: place for place, bot in enumerate(terms.bots)}
+        self._tables: dict[tuple[int, int], int] = {}  # by stage and entrant
+        self._pairings: dict[tuple[int, int], list[int]] = {}  # by stage and table
+
+    def fixture_of(self, match: MatchRecord) -> Fixture | None:
+        round_number, table = divmod(match.pair, self._schedule.entrants // 2)
+        stage, pairing = round_number // self._schedule.settings.pairs, sorted(self._places[bot] for bot in match.bots)
+        is_steady = self._pairings.setdefault((stage, table), pairing) == pairing
+        if is_steady and all(self._tables.setdefault((stage, entrant), table) == table for entrant in pairing):
+            return Fixture(match.pair, round_number, *pairing)
+        return None
 
 
 def replay(terms: Terms, fixture: Fixture, match: MatchRecord) -> str | None:
@@ -74,6 +96,12 @@ def replay(terms: Terms, fixture: Fixture, match: MatchRecord) -> str | None:
         if move.move not in reached:
             return f"move {number + 1} is not a legal play"
         position = reached[move.move]
+    if match.forfeited:
+        number = len(match.moves)
+        if match.forfeited != Situation(
+            position, game.roll(terms.dice(fixture).roll(match.mirror, number), position, number)
+        ):
+            return "the turn that was forfeited is not the one that the seed gives"
     if (match.winner, match.points) not in _possible_results(terms, match, game.result(position)):
         return "its winner, points or ending do not follow from its moves"
     return None
@@ -91,8 +119,10 @@ def _possible_results(terms: Terms, match: MatchRecord, points_won: int) -> list
 
 
 def _check_totals(report: Report, matches: int, wins: Counter[str], points: Counter[str]) -> Iterator[str]:
-    scheduled = pairs_in_round_robin(len(report.bots), report.settings.pairs)
-    expected = 2 * (scheduled if report.status is Status.FINISHED else report.finished_pairs)
+    is_whole = report.status is Status.FINISHED and (
+        report.test is None or report.test.verdict is TestVerdict.UNDECIDED
+    )
+    expected = 2 * (Schedule(len(report.bots), report.settings).total_pairs if is_whole else report.finished_pairs)
     if matches != expected:
         yield f"There are {matches:,} matches, but there should be {expected:,}."
     for standing in report.leaderboard:

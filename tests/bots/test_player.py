@@ -9,13 +9,14 @@ import pytest
 from dicecup_bots.bot import BotFault
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.player import Player
+from dicecup_protocol import Turn
 from dicecup_protocol.messages import Move, Resign
 from tests.support.commands import is_gone, wait_for
-from tests.support.positions import BACKGAMMON, START, turn_of
+from tests.support.positions import BACKGAMMON, START
 
 
 def turn(time_ms=10_000):
-    return turn_of(BACKGAMMON, START, (3, 1), time_ms)
+    return Turn.of(BACKGAMMON, START, (3, 1), time_ms)
 
 
 def own_bot(*body):

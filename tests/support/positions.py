@@ -3,7 +3,6 @@
 import base64
 import random
 
-from dicecup_protocol import Turn
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games import GAMES, load_game
 
@@ -36,7 +35,3 @@ def random_turns(game, games, seed=0):
 
 def sample_turns(game, count, seed=0):
     return random.Random(seed).sample(list(random_turns(game, count, seed)), count)
-
-
-def turn_of(game, start, dice, time_ms=10_000):
-    return Turn(1, "match", game.name, game.rules, start, game.board(start), dice, time_ms, game.legal(start, dice))

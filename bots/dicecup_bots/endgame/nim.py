@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from operator import xor
 
-LARGEST_HEAP = 500
+from dicecup_protocol.games.nim.game import START_HEAPS, START_SIZES
+from dicecup_protocol.games.nim.rules import LARGEST_HEAP
+
 MAX_TABLE_HEAPS = 600_000  # positions times their heaps: some 30 MB, and a few seconds to fill
 
 Heaps = tuple[int, ...]  # smallest first, without empty ones
@@ -66,6 +68,12 @@ class DiceTable:
                     least = min(least, self.chances[tuple(sorted((*rest, size - taken))) if size > taken else rest])
             total += 1 - least
         return total / 6
+
+
+@cache
+def shared_dice_table() -> DiceTable:
+    """It holds every start that a seed can draw."""
+    return DiceTable(always=(START_SIZES[1],) * START_HEAPS)
 
 
 def _within(heaps: Heaps) -> Iterator[Heaps]:

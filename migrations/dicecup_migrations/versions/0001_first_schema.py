@@ -1,4 +1,4 @@
-"""Bots, tournaments, their schedules, matches and moves, and the sums that queries read."""
+"""Bots, tournaments, their schedules, matches, moves and analyses, and the sums that queries read."""
 
 from typing import Any
 
@@ -31,6 +31,8 @@ def upgrade() -> None:
         *_required(sa.Integer, "dice_version"),
         *_required(sa.Text, "commitment", "salt", "seed"),
         *_required(sa.JSON, "settings", "positions"),
+        sa.Column("analysed_pairs", sa.Integer),
+        *(sa.Column(name, sa.Text) for name in ("judge", "test")),
     )
     _create(
         "entrants",
@@ -57,7 +59,8 @@ def upgrade() -> None:
         sa.Column("winner", sa.Integer),
         *_required(sa.Integer, "points"),
         *_required(sa.Text, "ending"),
-        sa.Column("reason", sa.Text),
+        *(sa.Column(name, sa.Text) for name in ("reason", "first_version", "second_version")),
+        *(sa.Column(name, sa.Text) for name in ("forfeited_position", "forfeited_dice")),
         *_references("matches", first_bot="bots", second_bot="bots", winner="bots"),
         _belongs_to("matches", "pairs", "tournament", "pair"),
         clustered=True,
@@ -74,27 +77,63 @@ def upgrade() -> None:
         clustered=True,
     )
     _create(
+        "unanalysed_pairs",
+        ["tournament", "pair"],
+        *_required(sa.Integer, "tournament", "pair"),
+        *_references("unanalysed_pairs", tournament="tournaments"),
+        clustered=True,
+    )
+    _create(
+        "analyses",
+        ["tournament", "pair", "mirror"],
+        *_required(sa.Integer, "tournament", "pair", "mirror"),
+        *_required(sa.Double, "adjusted"),
+        *_required(sa.Text, "notes"),
+        _belongs_to("analyses", "matches", "tournament", "pair", "mirror"),
+    )
+    _create_sums()
+
+
+def _create_sums() -> None:
+    _create(
         "tallies",
-        ["tournament", "first_bot", "second_bot"],
-        *_required(sa.Integer, "tournament", "first_bot", "second_bot", "pairs", "first_wins", "second_wins"),
-        *_required(sa.Integer, "first_forfeits", "second_forfeits", "points", "points_squared"),
+        ["tournament", "first_bot", "second_bot", "first_version", "second_version"],
+        *_required(sa.Integer, "tournament", "first_bot", "second_bot"),
+        *_required(sa.Text, "first_version", "second_version"),
+        *_required(
+            sa.Integer, "pairs", "first_wins", "second_wins", "first_forfeits", "second_forfeits", "lead_squared"
+        ),
+        *_required(sa.BigInteger, "points", "points_squared", "adjusted_pairs"),
+        *_required(sa.Double, "adjusted", "adjusted_squared"),
         *_references("tallies", tournament="tournaments", first_bot="bots", second_bot="bots"),
         clustered=True,
     )
     _create(
         "round_tallies",
-        ["tournament", "bot", "round"],
-        *_required(sa.Integer, "tournament", "bot", "round", "matches", "points"),
+        ["tournament", "bot", "round", "version"],
+        *_required(sa.Integer, "tournament", "bot", "round"),
+        *_required(sa.Text, "version"),
+        *_required(sa.Integer, "matches", "lead", "points", "adjusted_matches"),
+        *_required(sa.Double, "adjusted"),
         *_references("round_tallies", tournament="tournaments", bot="bots"),
         clustered=True,
     )
     _create(
-        "move_times",
-        ["tournament", "bot"],
-        *_required(sa.Integer, "tournament", "bot"),
-        *_required(sa.Text, "summary"),
-        *_references("move_times", tournament="tournaments", bot="bots"),
+        "luck_fits",
+        ["tournament", "first_bot", "second_bot"],
+        *_required(sa.Integer, "tournament", "first_bot", "second_bot", "pairs", "points"),
+        *_required(sa.Double, "luck", "luck_squared", "products"),
+        *_references("luck_fits", tournament="tournaments", first_bot="bots", second_bot="bots"),
+        clustered=True,
     )
+    for table in "move_times", "mistakes":
+        _create(
+            table,
+            ["tournament", "bot"],
+            *_required(sa.Integer, "tournament", "bot"),
+            *_required(sa.Text, "summary"),
+            *_references(table, tournament="tournaments", bot="bots"),
+        )
 
 
 def _create(table: str, key: list[str], *parts: Any, clustered: bool = False) -> None:

@@ -58,6 +58,10 @@ class Game(ABC):
     def board(self, position: str) -> Board:
         """The position as plain numbers."""
 
+    def possible_rolls(self, position: str, turn: int) -> Mapping[Dice, int]:
+        """Those of `rolls` that `roll` can give here."""
+        return self.rolls
+
     def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
         """The plays that `move` may stand for, in a game that has more than one spelling."""
         return []

@@ -13,6 +13,7 @@ from dicecup_server.records import (
     API_PATH,
     Conflict,
     Credentials,
+    ErrorRate,
     MatchRecord,
     NewBot,
     NewTournament,
@@ -21,6 +22,7 @@ from dicecup_server.records import (
     Scope,
     Standing,
     Timing,
+    TimingBy,
     Tournament,
 )
 from dicecup_server.services import Services
@@ -102,13 +104,20 @@ async def resume_tournament(services: ServicesOf, tournament: TournamentId) -> T
 @router.post("/tournaments/{tournament}/cancel", dependencies=ADMIN)
 async def cancel_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
     """Ends it for good, and reveals its seed. Finished pairs stay; those in flight are dropped."""
-    await services.director.cancel(tournament)
+    await services.cancel(tournament)
+    return await show_tournament(services, tournament)
+
+
+@router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
+async def analyse_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+    """Starts its luck analysis anew, with the arena's present judge."""
+    await services.analyst.start_again(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.get("/tournaments/{tournament}/report")
 async def show_report(services: ServicesOf, tournament: TournamentId) -> Report:
-    """The tournament with its leaderboard, timing and cross-table."""
+    """The tournament with its leaderboard, timing, cross-table and error rates."""
     return services.annotated(await services.reader.report(tournament))
 
 
@@ -135,12 +144,20 @@ async def list_matches(
 
 
 @router.get("/leaderboard")
-async def show_leaderboard(services: ServicesOf, scope: ScopeOf) -> list[Standing]:
-    """Of one tournament, ranked by points; or over all of one game and rules, ranked by rating."""
-    return await services.reader.leaderboard(scope)
+async def show_leaderboard(
+    services: ServicesOf, scope: ScopeOf, anchor: str | None = None, versions: bool = False
+) -> list[Standing]:
+    """Of one tournament, or over all of one game and rules. `anchor` is rated 0; `versions` keeps those apart."""
+    return await services.reader.leaderboard(scope, anchor, versions)
 
 
 @router.get("/timing")
-async def show_timing(services: ServicesOf, scope: ScopeOf) -> list[Timing]:
-    """Of one tournament, or over all of one game and rules. Forced moves are left out."""
-    return await services.reader.timing(scope)
+async def show_timing(services: ServicesOf, scope: ScopeOf, by: TimingBy | None = None) -> list[Timing]:
+    """Of one tournament, or over all of one game and rules; or broken down `by` game or tournament."""
+    return await services.reader.timing(scope, by)
+
+
+@router.get("/errors")
+async def show_error_rates(services: ServicesOf, scope: ScopeOf) -> list[ErrorRate]:
+    """Each bot's mean loss against the judge's plays, and its worst blunders."""
+    return await services.reader.error_rates(scope)

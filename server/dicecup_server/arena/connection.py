@@ -18,6 +18,7 @@ class Connection:
         self.socket = socket
         self.capacity = hello.capacity
         self.instance = hello.instance
+        self.version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version))) or None
         self._games = None if hello.games is None else {game.lower() for game in hello.games}
         self._clock = clock
         self._pending: dict[int, Answered] = {}

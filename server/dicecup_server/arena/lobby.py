@@ -27,6 +27,10 @@ class Lobby:
     def connections(self, bot: str) -> list[Connection]:
         return list(self._connections.get(bot, ()))
 
+    def version(self, bot: str) -> str | None:
+        """That of its latest connection."""
+        return next((connection.version for connection in reversed(self._connections.get(bot, ()))), None)
+
     def is_present(self, bot: str, game: str) -> bool:
         return any(connection.plays(game) for connection in self._connections.get(bot, ()))
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.cli.commands import bot, play, positions, results, serve, tournament, train
+from dicecup_server.cli.commands import bot, compare, play, positions, results, serve, speedup, tournament, train
 
 MISTAKE_STATUS = 2
 
@@ -32,13 +32,17 @@ app = _group(
     "A tournament server for bots that play games with dice. Try `dicecup demo`.",
     play.demo,
     play.play,
+    compare.compare,
     serve.serve,
     results.leaderboard,
     results.timing,
+    results.errors,
+    results.analyse,
     results.export,
     results.verify,
     positions.moves,
     positions.hint,
+    speedup.speedup,
     train.train,
 )
 app.add_typer(

@@ -23,14 +23,22 @@ def ask_arena(url: str, question: Callable[["Remote"], Awaitable[Answer]]) -> An
     return _ask(Remote(url), question)
 
 
-def ask(db: str | None, url: str | None, question: Callable[[Source], Awaitable[Answer]]) -> Answer:
-    """An option comes before the environment; with neither, the default database if it exists, else the arena."""
+def choose_source(db: str | None, url: str | None) -> tuple[str | None, str]:
+    """The database to use if any, and else the arena.
+
+    An option comes before the environment; with neither, the default database if it exists, else the default arena.
+    """
     if db and url:
         raise DicecupError("Give --db or --url, not both.")
     if not db:
         url = url or os.environ.get("DICECUP_URL")
         db = os.environ.get("DICECUP_DB") or (DEFAULT_DB if Path(DEFAULT_DB).exists() else None)
-    return _ask(_reader(db), question) if db and not url else ask_arena(url or DEFAULT_URL, question)
+    return None if url else db, url or DEFAULT_URL
+
+
+def ask(db: str | None, url: str | None, question: Callable[[Source], Awaitable[Answer]]) -> Answer:
+    location, url = choose_source(db, url)
+    return _ask(_reader(location), question) if location else ask_arena(url, question)
 
 
 def _ask(

@@ -14,6 +14,7 @@ import msgspec
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.records import MatchRecord, MoveRecord
 from dicecup_server.source import Source, every_pair
+from dicecup_server.spreadsheet import as_cells
 
 MATCH_COLUMNS = ["match", "pair", "round", "first_bot", "second_bot", "winner", "points", "ending", "reason"]
 MOVE_COLUMNS = ["number", *(field.name for field in dataclasses.fields(MoveRecord))]
@@ -61,17 +62,14 @@ def _csv_writer(stream: TextIO) -> Callable[[MatchRecord], object]:
     writer.writerow(MATCH_COLUMNS + MOVE_COLUMNS)
 
     def write(match: MatchRecord) -> None:
-        names = map(_as_text, (*match.bots, match.winner))
-        head = [match.match, match.pair, match.round, *names, match.points, match.ending, _as_text(match.reason)]
+        result = match.winner, match.points, match.ending, match.reason
+        head = as_cells([match.match, match.pair, match.round, *match.bots, *result])
         for number, move in enumerate(match.moves, 1):
-            played = _as_text(move.bot), move.position, "".join(map(str, move.dice)), move.move
-            writer.writerow([*head, number, *played, move.wall_ms, move.think_ms, move.cpu_ms, move.nodes, move.depth])
+            cells = {column: getattr(move, column) for column in MOVE_COLUMNS[1:]} | {
+                "dice": "".join(map(str, move.dice))
+            }
+            writer.writerow([*head, number, *as_cells(cells.values())])
         if not match.moves:
             writer.writerow(head + [None] * len(MOVE_COLUMNS))
 
     return write
-
-
-def _as_text(cell: str | None) -> str | None:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell and cell[0] in "=+-@" else cell

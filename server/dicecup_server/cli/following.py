@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -16,26 +17,38 @@ from dicecup_server.source import Source
 Answer = TypeVar("Answer")
 
 POLL_SECONDS = 0.25
+LOG_SECONDS = 5  # between lines on a test's progress, where no bar can be drawn
 
 
 async def follow(source: Source, tournament: Tournament) -> Report:
-    await until_ended(tournament, lambda: source.tournament(tournament.tournament))
+    await until_settled(tournament, lambda: source.tournament(tournament.tournament))
     return await _persist(lambda: source.report(tournament.tournament), _Notes())
 
 
-async def until_ended(tournament: Tournament, look: Callable[[], Awaitable[Tournament]]) -> None:
+async def until_settled(tournament: Tournament, look: Callable[[], Awaitable[Tournament]]) -> None:
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("pairs")
     clocks = TimeElapsedColumn(), TimeRemainingColumn()
-    notes = _Notes()
+    notes, next_line = _Notes(), 0.0
     with Progress(
         *columns, *clocks, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False
     ) as progress:
         bar = progress.add_task(title(tournament), total=tournament.total_pairs, completed=tournament.finished_pairs)
-        while not tournament.status.ended:
+        while not tournament.settled:
             await asyncio.sleep(POLL_SECONDS)
             tournament = await _persist(look, notes)
             notes.tell(tournament.note or ("It is paused." if tournament.status is Status.PAUSED else None))
-            progress.update(bar, completed=tournament.finished_pairs, refresh=True)
+            progress.update(bar, completed=tournament.finished_pairs, description=_label(tournament), refresh=True)
+            if tournament.test and not progress.console.is_terminal and time.monotonic() > next_line:
+                next_line = time.monotonic() + LOG_SECONDS
+                say(f"{_label(tournament)} after {tournament.test.pairs:,} pairs")
+
+
+def _label(tournament: Tournament) -> str:
+    if test := tournament.test:
+        return f"{title(tournament)}, LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f})"
+    if tournament.status.ended and not tournament.settled:
+        return f"{title(tournament)}, {tournament.analysed_pairs:,} analysed"
+    return title(tournament)
 
 
 class _Notes:

@@ -2,13 +2,10 @@
 
 import contextlib
 from dataclasses import replace
-from typing import TypeVar
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import Report, Status, Tournament
+from dicecup_server.records import Described, Report, Status, Tournament
 from dicecup_server.store.reader import Reader
-
-Described = TypeVar("Described", bound=Tournament)
 
 NO_ARENA = "No arena on this machine is playing it; `dicecup serve` goes on with it, or `dicecup play --resume {}`."
 
@@ -21,7 +18,7 @@ class Local(Reader):
         return await self._annotated(await super().report(tournament))
 
     async def _annotated(self, found: Described) -> Described:
-        if found.status is not Status.RUNNING or self._database.url_file is None:
+        if found.settled or found.status is Status.PAUSED or self._database.url_file is None:
             return found
         from dicecup_server.cli.remote import Remote
 

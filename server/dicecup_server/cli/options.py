@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,6 +20,8 @@ DEFAULT_PORT = 8750
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 RULES_HELP = "Backgammon: money (default) or one-point. Nim: split (default), grundy, take or dice."
 BOT_HELP = "Such as star2:depth=3 or ./mine.py; see `dicecup bot builtins`."
+
+Command = Callable[..., None]
 
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Db = Annotated[str, Option("--db", envvar="DICECUP_DB", metavar="FILE|URL", help="A SQLite file or a PostgreSQL URL.")]
@@ -44,7 +46,11 @@ def _new_tournament(
     positions: Annotated[
         Path | None, Option(metavar="FILE", help="Start positions, one for each pair in turn.")
     ] = None,
-    format: Annotated[Format, Option(help="Who meets whom.")] = Settings.format,
+    format: Annotated[
+        Format, Option(help="Who meets whom. In a gauntlet, the first bot meets all the others.")
+    ] = Settings.format,
+    rounds: Annotated[int | None, Option(metavar="N", help="Of a Swiss.  [default: log2 of the bots, plus 2]")] = None,
+    luck: Annotated[bool, Option(help="Take luck out, and find mistakes, where the game has a judge.")] = Settings.luck,
     move_time: Annotated[float, seconds("Time for each move.")] = Settings.move_time,
     bank: Annotated[float, seconds("Extra time for each bot in each match.")] = Settings.bank,
     lag: Annotated[float, seconds("How late a reply may be, free of charge.")] = Settings.lag,
@@ -59,6 +65,8 @@ def _new_tournament(
         rules=rules,
         format=format,
         pairs=pairs,
+        rounds=rounds,
+        luck=luck,
         dice=dice,
         move_time=move_time,
         bank=bank,
@@ -74,16 +82,20 @@ def _new_tournament(
 NO_TOURNAMENT_OPTIONS = _new_tournament()
 
 
-def with_tournament_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Offers all the tournament options in place of the command's first parameter, a `NewTournament` without bots."""
-    shared = inspect.signature(_new_tournament).parameters
-    _, *own = inspect.signature(command).parameters.values()
+def with_tournament_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Offers the tournament options in place of the command's first parameter, a `NewTournament` without bots."""
+    shared = {name: each for name, each in inspect.signature(_new_tournament).parameters.items() if name not in without}
 
-    @functools.wraps(command)
-    def expanded(**arguments: Any) -> None:
-        command(_new_tournament(**{name: arguments.pop(name) for name in shared}), **arguments)
+    def expand(command: Command) -> Command:
+        _, *own = inspect.signature(command).parameters.values()
 
-    parameters = [own[0], *shared.values(), *own[1:]]
-    setattr(expanded, "__signature__", inspect.Signature(parameters))  # noqa: B010 (mypy knows no such attribute)
-    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return expanded
+        @functools.wraps(command)
+        def expanded(**arguments: Any) -> None:
+            command(_new_tournament(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+        setattr(expanded, "__signature__", inspect.Signature(parameters))  # noqa: B010 (mypy knows no such attribute)
+        expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return expanded
+
+    return expand

@@ -6,6 +6,9 @@ from typing import TypeVar
 
 import msgspec
 
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.spreadsheet import to_csv
+
 Result = TypeVar("Result")
 
 UNLIMITED_WIDTH = 10_000
@@ -21,6 +24,17 @@ def emit(result: Result, as_json: bool, for_people: Callable[[Result], object]) 
         print_json(result)
     else:
         for_people(result)
+
+
+def emit_rows(
+    rows: list[Result], kind: type[Result], as_json: bool, as_csv: bool, for_people: Callable[[list[Result]], object]
+) -> None:
+    if as_json and as_csv:
+        raise DicecupError("Give --json or --csv, not both.")
+    if as_csv:
+        sys.stdout.buffer.write(to_csv(kind, rows).encode())
+    else:
+        emit(rows, as_json, for_people)
 
 
 def say(text: str) -> None:

@@ -4,16 +4,11 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_protocol.games import Dice
-
-
-class Situation(NamedTuple):
-    position: str
-    dice: Dice
+from dicecup_server.records import Situation
 
 
 def read_roll(roll: object, game: Game) -> Dice:

@@ -9,17 +9,17 @@ from dataclasses import replace
 from dicecup_bots.bot import Bot, available_cores
 from dicecup_bots.catalog import describe, parse_bot
 from dicecup_bots.process import BotProcess, Order, bot_process
+from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.messages import MAX_CAPACITY
 from dicecup_server import limits
-from dicecup_server.cli.following import until_ended
+from dicecup_server.cli.following import until_settled
 from dicecup_server.cli.output import say
 from dicecup_server.lifecycle import Arena, open_arena
-from dicecup_server.records import Conflict, NewTournament, Report, Settings, Status, Tournament, Unavailable
+from dicecup_server.records import Conflict, Format, NewTournament, Report, Settings, Status, Tournament, Unavailable
 from dicecup_server.store import tournaments as store
 from dicecup_server.store.registry import new_token
 from dicecup_server.tournaments.checks import checked_tournament
-from dicecup_server.tournaments.cores import CoreBudget
 
 PAUSE_SECONDS = 2.0
 
@@ -40,8 +40,14 @@ def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTourn
         names.append(name)
     new = checked_tournament(replace(new, bots=names))
     for bot in bots:
-        bot.check_game(new.settings.game)
+        bot.check_game(load_game(new.settings.game, new.settings.rules))
     return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
+
+
+async def play_alone(location: str, new: NewTournament, descriptions: Sequence[str]) -> Report:
+    entry = with_bots(new, descriptions)
+    async with private_arena(location) as arena:
+        return await play(arena, *entry)
 
 
 async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot]) -> Report:
@@ -52,28 +58,40 @@ async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot]) -> Rep
 
 async def resume(arena: Arena, tournament: int) -> Report:
     stored = await store.load(arena.services.database, tournament)
+    if stored.terms.settings.is_analysed:
+        arena.services.analyst.wake(tournament)
     if stored.status.ended:
-        return await arena.services.reader.report(tournament)
+        return await _see_through(arena, tournament, [])
     if not stored.descriptions:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
     bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
     async with _connected(arena, bots, stored.terms.settings) as processes:
-        await arena.services.director.resume(tournament, own_bots=True)
+        with contextlib.suppress(Conflict):  # its test may have ended it meanwhile
+            await arena.services.director.resume(tournament, own_bots=True)
         return await _see_through(arena, tournament, processes)
+
+
+async def analyse(location: str, tournament: int) -> Report:
+    async with private_arena(location) as arena:
+        if not (await arena.services.reader.tournament(tournament)).status.ended:
+            raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
+        await arena.services.analyst.start_again(tournament)
+        return await _see_through(arena, tournament, [])
 
 
 @contextlib.asynccontextmanager
 async def _connected(arena: Arena, bots: Mapping[str, Bot], settings: Settings) -> AsyncIterator[list[BotProcess]]:
-    cores, budget = available_cores(), None
+    cores = available_cores()
     if settings.concurrency is None:
-        budget = CoreBudget(cores, {name: bot.cores_per_search for name, bot in bots.items()})
-    arena.services.director.budget = budget
+        arena.services.director.budget.limit(cores, {name: bot.cores_per_search for name, bot in bots.items()})
     async with contextlib.AsyncExitStack() as stack:
-        processes = []
+        processes: list[BotProcess] = []
         for name, bot in bots.items():
             in_flight = settings.concurrency or max(1, cores // bot.cores_per_search)
             # Its share of the seats, but no more workers than could ever be busy.
-            share = min(math.ceil(2 * in_flight / len(bots)), settings.pairs * (len(bots) - 1), MAX_CAPACITY)
+            meets_all = settings.format is Format.GAUNTLET and not processes
+            seats = in_flight if meets_all else math.ceil(2 * in_flight / len(bots))
+            share = min(seats, settings.pairs * (len(bots) - 1), MAX_CAPACITY)
             token = await arena.services.registry.admit_guest(name)
             order = Order(describe(bot), name, bot.capacity or share, arena.url, token)
             processes.append(await stack.enter_async_context(bot_process(order)))
@@ -89,14 +107,14 @@ async def _see_through(arena: Arena, number: int, processes: Sequence[BotProcess
 
     async def look() -> Tournament:
         tournament = services.annotated(await services.reader.tournament(number))
-        if tournament.status is Status.PAUSED:
+        if tournament.status is Status.PAUSED or services.analyst.failure(number):
             raise DicecupError(tournament.note or "The tournament has been paused.")
         return tournament
 
     try:
         async with asyncio.TaskGroup() as tasks:
             watchers = [tasks.create_task(process.watch()) for process in processes]
-            await until_ended(await look(), look)
+            await until_settled(await look(), look)
             for watcher in watchers:
                 watcher.cancel()
     except BaseException:

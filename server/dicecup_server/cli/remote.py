@@ -16,6 +16,7 @@ from dicecup_server.cli import admin_token
 from dicecup_server.records import (
     API_PATH,
     Credentials,
+    ErrorRate,
     MatchRecord,
     NewBot,
     NewTournament,
@@ -24,6 +25,7 @@ from dicecup_server.records import (
     Scope,
     Standing,
     Timing,
+    TimingBy,
     Tournament,
     Unavailable,
 )
@@ -62,11 +64,14 @@ class Remote:
     async def report(self, tournament: int) -> Report:
         return await self._get(f"/tournaments/{tournament}/report", Report)
 
-    async def leaderboard(self, scope: Scope) -> list[Standing]:
-        return await self._get("/leaderboard", list[Standing], **vars(scope))
+    async def leaderboard(self, scope: Scope, anchor: str | None = None, versions: bool = False) -> list[Standing]:
+        return await self._get("/leaderboard", list[Standing], **vars(scope), anchor=anchor, versions=versions)
 
-    async def timing(self, scope: Scope) -> list[Timing]:
-        return await self._get("/timing", list[Timing], **vars(scope))
+    async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]:
+        return await self._get("/timing", list[Timing], **vars(scope), by=by)
+
+    async def error_rates(self, scope: Scope) -> list[ErrorRate]:
+        return await self._get("/errors", list[ErrorRate], **vars(scope))
 
     async def positions(self, tournament: int) -> list[str]:
         return await self._get(f"/tournaments/{tournament}/positions", list[str])
@@ -86,7 +91,7 @@ class Remote:
         return await self._post("/tournaments", Tournament, new)
 
     async def steer(self, tournament: int, action: str) -> Tournament:
-        """`action` is pause, resume or cancel."""
+        """`action` is pause, resume, cancel or analyse."""
         return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
 
     async def _get(self, path: str, kind: type[Answer], **query: Any) -> Answer:

@@ -1,11 +1,15 @@
 """Leaderboards, timing and whole reports, as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from dicecup_protocol.errors import listed
 from dicecup_server.cli.output import print_table
-from dicecup_server.records import Report, Standing, Timing, Tournament
+from dicecup_server.records import ErrorRate, Hypotheses, Report, Standing, TestProgress, Timing, Tournament
+from dicecup_server.wording import RANKINGS, VERDICTS, compact, millipoints, milliseconds, with_error
 
 LARGEST_CROSS_TABLE = 12
+BLUNDERS_SHOWN = 3
+TEXT_COLUMNS = {"Bot", "Version", "Game", "Rules", "Match"}
 NOTHING_YET = "Nothing has been played of this game; --game and --rules choose another (by default, money backgammon)."
 
 
@@ -13,40 +17,72 @@ def print_leaderboard(standings: Sequence[Standing]) -> None:
     if not standings:
         print(NOTHING_YET)
         return
-    print_table(
-        ["#", "Bot", "Matches", "Won", "Lost", "Forfeits", "Points", "Per match (95%)", "Elo (95%)"],
-        (
-            [
-                *(place, row.bot, row.matches, row.wins, row.losses, row.forfeits, f"{row.points:+}"),
-                _with_error(row.mean_points, row.mean_points_error, ".2f"),
-                _with_error(row.elo, row.elo_high - row.elo, ".0f") if row.matches else None,
-            ]
-            for place, row in enumerate(standings, 1)
-        ),
-        text_columns=[1],
+    is_split = len({row.group for row in standings} - {None}) > 1
+    _print_columns(
+        {
+            "#": range(1, len(standings) + 1),
+            "Bot": [row.bot for row in standings],
+            "Version": [row.version for row in standings],
+            "Group": [row.group for row in standings if is_split],
+            "Matches": [row.matches for row in standings],
+            "Won": [row.wins for row in standings],
+            "Lost": [row.losses for row in standings],
+            "Forfeits": [row.forfeits for row in standings],
+            "Points a match": [with_error(row.mean_points, row.mean_points_error, 2) for row in standings],
+            "Luck taken out": [with_error(row.adjusted_points, row.adjusted_points_error, 3) for row in standings],
+            "Elo": [with_error(row.elo, row.elo_high - row.elo, 0) if row.matches else None for row in standings],
+            "Above next": _formatted(standings, "superiority", ".0%"),
+        }
     )
+    print(f"Ranked by {RANKINGS[standings[0].ranked_by]}. Each ± spans a 95% interval.")
+    if is_split:
+        print("No chain of matches joins one group to another, so their ratings cannot be compared.")
 
 
 def print_timing(timing: Sequence[Timing]) -> None:
     if not timing:
         print(NOTHING_YET)
         return
+    times = {"Min": "min", "Median": "median", "Mean": "mean", "p95": "p95", "p99": "p99", "Max": "max", "SD": "stddev"}
+    _print_columns(
+        {
+            **{key.title(): [getattr(row, key) for row in timing] for key in ("tournament", "game", "rules", "match")},
+            "Bot": [row.bot for row in timing],
+            "Moves": _formatted(timing, "moves", ","),
+            **{header: [milliseconds(getattr(row, f"{key}_ms")) for row in timing] for header, key in times.items()},
+            "Added": [milliseconds(row.mean_overhead_ms) for row in timing],
+            "Nodes": [compact(row.mean_nodes) for row in timing],
+            "Nodes/s": [compact(row.nodes_per_second) for row in timing],
+            "CPU/wall": _formatted(timing, "cpu_per_wall", ".2f"),
+        }
+    )
+    print("Times are in ms. Added is what the network and the arena put on top of the bot's own thinking.")
+
+
+def print_error_rates(rates: Sequence[ErrorRate]) -> None:
+    if not rates:
+        print("No move of these has been judged; only backgammon and dice Nim have a judge.")
+        return
+    _print_mean_losses(rates)
+    print()
     print_table(
-        ["Bot (times in ms)", "Moves", "Min", "Median", "Mean", "p95", "p99", "Max", "SD", "Nodes"],
+        ["Bot", "Position", "Roll", "Played", "The judge's play", "Loss", "Tournament", "Pair"],
         (
             [
-                row.bot,
-                f"{row.moves:,}",
-                *map(_ms, (row.min_ms, row.median_ms, row.mean_ms, row.p95_ms, row.p99_ms, row.max_ms, row.stddev_ms)),
-                None if row.mean_nodes is None else f"{row.mean_nodes:,.0f}",
+                *(rate.bot, each.position, "".join(map(str, each.dice)), each.move, each.best),
+                *(f"{1000 * each.loss:,.0f}", each.tournament, each.pair),
             ]
-            for row in timing
+            for rate in rates
+            for each in rate.blunders[:BLUNDERS_SHOWN]
         ),
+        text_columns=range(5),
     )
 
 
 def print_report(report: Report) -> None:
     print(f"{title(report)}: {report.status}, {report.finished_pairs:,} of {report.total_pairs:,} pairs")
+    if report.analysed_pairs not in (None, report.finished_pairs):
+        print(f"{report.analysed_pairs:,} of them have been analysed so far.")
     if report.note:
         print(report.note)
     print(f"Seed: {report.seed}" if report.seed else f"Seed: secret until the end; its hash is {report.commitment}")
@@ -55,10 +91,41 @@ def print_report(report: Report) -> None:
     if 2 < len(report.bots) <= LARGEST_CROSS_TABLE:
         print()
         _print_cross_table(report)
+    if report.error_rates:
+        print()
+        _print_mean_losses(report.error_rates)
     print()
     print_timing(report.timing)
     if any(standing.forfeits for standing in report.leaderboard):
         print(f"\n`dicecup export {report.tournament}` gives the reason for each forfeit.")
+    if report.test and report.settings.test:
+        print()
+        _print_test(report, report.settings.test, report.test)
+
+
+def _print_mean_losses(rates: Sequence[ErrorRate]) -> None:
+    print_table(
+        ["Bot", "Decisions", "Millipoints lost on each"],
+        ([rate.bot, f"{rate.decisions:,}", millipoints(rate.mean_loss, rate.mean_loss_error)] for rate in rates),
+    )
+    print(f"Judged by {listed(sorted({judge for rate in rates for judge in rate.judges}))}.")
+
+
+def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> None:
+    import numpy as np
+
+    from dicecup_server.stats.sequential import elo_of
+
+    if test.pairs:
+        elo = elo_of(np.array(test.pairs_by_wins, float))
+        figures = f"Elo {with_error(elo.elo, elo.error, 1)}, LOS {elo.superiority:.1%}"
+        print(f"On wins alone: {figures}; pairs from both lost to both won: {listed(map(str, test.pairs_by_wins))}.")
+    basis = "points with luck taken out" if report.settings.luck else "wins"
+    print(
+        f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
+        f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."
+    )
+    print(f"Verdict: {test.verdict}. {VERDICTS[test.verdict].format(*report.bots)}")
 
 
 def print_tournaments(tournaments: Sequence[Tournament]) -> None:
@@ -97,11 +164,12 @@ def _print_cross_table(report: Report) -> None:
     )
 
 
-def _with_error(value: float | None, error: float | None, layout: str) -> str | None:
-    if value is None:
-        return None
-    return f"{value:+z{layout}}" + ("" if error is None else f" ± {error:{layout}}")
+def _formatted(rows: Sequence[object], field: str, layout: str) -> list[str | None]:
+    return [None if (value := getattr(row, field)) is None else format(value, layout) for row in rows]
 
 
-def _ms(value: float | None) -> str | None:
-    return None if value is None else f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+def _print_columns(columns: Mapping[str, Sequence[object]]) -> None:
+    """Without those that are empty."""
+    columns = {header: cells for header, cells in columns.items() if any(cell is not None for cell in cells)}
+    text_columns = [place for place, header in enumerate(columns) if header in TEXT_COLUMNS]
+    print_table(list(columns), zip(*columns.values(), strict=True), text_columns)

@@ -1,44 +1,110 @@
-"""The 95% interval of a bot's mean points, from samples that may each hold several dependent matches."""
+"""Mean points a match, and how sure they are. A sample is a pair, or a whole round where its pairs share their dice."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+Places = NDArray[np.intp]
 
 
-@dataclass
-class Samples:
-    """Sums over independent samples: pairs, or whole rounds where a round's pairs share their dice."""
+class Pairings(NamedTuple):
+    """One quantity, summed over the pairs of each pairing. It is the first bot's, and the second's with a minus."""
 
-    count: int = 0
-    matches: int = 0
-    points: int = 0
-    matches_squared: int = 0
-    points_squared: int = 0
-    products: int = 0  # of a sample's matches and its points
+    first: Places
+    second: Places
+    pairs: Numbers
+    totals: Numbers
+    squares: Numbers  # of whole pairs
 
-    @classmethod
-    def of_pairs(cls, pairs: int, points: int, points_squared: int) -> "Samples":
-        return cls(pairs, 2 * pairs, points, 4 * pairs, points_squared, 2 * points)
 
-    def add(self, other: "Samples") -> None:
-        self.count += other.count
-        self.matches += other.matches
-        self.points += other.points
-        self.matches_squared += other.matches_squared
-        self.points_squared += other.points_squared
-        self.products += other.products
+class Rounds(NamedTuple):
+    """One quantity in a tournament on common dice: a row for each round, and a column for each of `bots`."""
 
-    @property
-    def mean(self) -> float | None:
-        return self.points / self.matches if self.matches else None
+    bots: Places
+    matches: Numbers
+    totals: Numbers
 
     @property
-    def error(self) -> float | None:
-        """Half the width of Student's interval, with the cluster-robust variance of a ratio."""
-        if self.count < 2:
-            return None
+    def samples(self) -> Numbers:
+        return np.asarray((self.matches > 0).sum(0), float)
+
+    def covariance(self) -> Numbers:
+        """Of the columns' sums."""
+        residuals = self.totals - self.matches * self.totals.sum(0) / np.maximum(self.matches.sum(0), 1)
+        residuals *= np.sqrt(self.samples / np.maximum(self.samples - 1, 1))
+        return np.asarray(residuals.T @ residuals)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One figure for each bot. NaN stands for what cannot be known yet."""
+
+    values: Numbers
+    covariance: Numbers
+    freedom: Numbers  # the degrees of freedom of each variance
+
+    @property
+    def errors(self) -> Numbers:
+        """Half the widths of Student's 95% intervals."""
         from scipy.special import stdtrit  # slow to import, and most commands never get here
 
-        mean = self.points / self.matches
-        residuals = self.points_squared - 2 * mean * self.products + mean * mean * self.matches_squared
-        variance = max(residuals, 0.0) * self.count / (self.count - 1) / self.matches**2
-        return float(stdtrit(self.count - 1, 0.975)) * math.sqrt(variance)
+        return np.asarray(stdtrit(self.freedom, 0.975) * np.sqrt(np.maximum(self.covariance.diagonal(), 0)))
+
+    def superiority(self, one: int, other: int) -> float:
+        """The likelihood that the true figure of `one` is the higher."""
+        from scipy.special import stdtr
+
+        variance = self.covariance[one, one] + self.covariance[other, other] - 2 * self.covariance[one, other]
+        gap = (self.values[one] - self.values[other]) / math.sqrt(max(variance, 1e-20))
+        return float(stdtr(np.minimum(self.freedom[one], self.freedom[other]), gap))
+
+
+def by_bot(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers) -> Numbers:
+    return np.bincount(pairings.first, of_first, bots) + np.bincount(pairings.second, of_second, bots) + 0.0
+
+
+def count_samples(bots: int, pairings: Pairings, tournaments: Sequence[Rounds]) -> Numbers:
+    samples = by_bot(bots, pairings, pairings.pairs, pairings.pairs)
+    for rounds in tournaments:
+        samples[rounds.bots] += rounds.samples
+    return samples
+
+
+def estimate_means(bots: int, pairings: Pairings, tournaments: Sequence[Rounds] = ()) -> Estimates:
+    """The schedule fixes who meets whom, so a pair is held against its own pairing's mean: that some opponents are
+    stronger than others is no noise. A pairing's only pair has to be held against the bot's mean, which errs wide.
+    """
+    first, second, pairs, totals, squares = pairings
+    matches, points = by_bot(bots, pairings, 2 * pairs, 2 * pairs), by_bot(bots, pairings, totals, -totals)
+    for rounds in tournaments:
+        matches[rounds.bots] += rounds.matches.sum(0)
+        points[rounds.bots] += rounds.totals.sum(0)
+    means, samples = points / np.maximum(matches, 1), count_samples(bots, pairings, tournaments)
+
+    is_lone, freedom = (pairs == 1) * 1.0, np.maximum(pairs - 1, 1)
+    within = np.maximum(pairs * squares - totals**2, 0) / freedom * (pairs > 1)
+    of_first, of_second = is_lone * (totals - 2 * means[first]), is_lone * (-totals - 2 * means[second])
+    lone = by_bot(bots, pairings, of_first**2, of_second**2) * samples / np.maximum(samples - 1, 1)
+    covariance = np.zeros((bots, bots))
+    np.add.at(covariance, (first, second), of_first * of_second - within)
+    covariance += covariance.T + np.diag(by_bot(bots, pairings, within, within) + lone)
+
+    # Satterthwaite's degrees of freedom for a sum of variances.
+    doubt = by_bot(bots, pairings, within**2 / freedom, within**2 / freedom)
+    doubt += lone**2 / np.maximum(by_bot(bots, pairings, is_lone, is_lone) - 1, 1)
+    for rounds in tournaments:
+        part = rounds.covariance()
+        covariance[np.ix_(rounds.bots, rounds.bots)] += part
+        doubt[rounds.bots] += part.diagonal() ** 2 / np.maximum(rounds.samples - 1, 1)
+    freedom = np.maximum(covariance.diagonal() ** 2 / np.maximum(doubt, 1e-300), 1)
+    scale = np.maximum(matches, 1)
+    return Estimates(
+        np.where(matches > 0, means, np.nan),
+        covariance / np.outer(scale, scale),
+        np.where(samples > 1, freedom, np.nan),
+    )

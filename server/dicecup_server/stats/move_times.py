@@ -4,10 +4,11 @@ import bisect
 import itertools
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct, field
 
-from dicecup_server.records import MoveRecord, Timing
+from dicecup_server.records import MatchRecord, MoveRecord, Timing
 
 # Each bucket of the histogram is 2% wider than the last, so a percentile is right to within 1%.
 LOG_BUCKET_RATIO = math.log(1.02)
@@ -33,10 +34,11 @@ class MoveTimes(Struct):
         for wall_ms in times:
             bucket = round(math.log(max(wall_ms, SHORTEST_MS)) / LOG_BUCKET_RATIO)
             self.histogram[bucket] = self.histogram.get(bucket, 0) + 1
-        reported = {}
-        for name in REPORTED:
-            if values := [value for move in timed if (value := getattr(move, name)) is not None]:
-                reported[name] = len(values), float(sum(values))
+        given = {name: [value for move in timed if (value := getattr(move, name)) is not None] for name in REPORTED}
+        given["wall_ms_with_think"] = [move.wall_ms for move in timed if move.think_ms is not None]
+        given["wall_ms_with_cpu"] = [move.wall_ms for move in timed if move.cpu_ms is not None]
+        given["think_ms_with_nodes"] = [move.think_ms or move.wall_ms for move in timed if move.nodes is not None]
+        reported = {name: (len(values), float(sum(values))) for name, values in given.items() if values}
         self.add(MoveTimes(sum(times), sum(time * time for time in times), min(times), max(times), {}, reported))
 
     def add(self, other: "MoveTimes") -> None:
@@ -50,16 +52,24 @@ class MoveTimes(Struct):
             count_so_far, total_so_far = self.reported.get(name, (0, 0.0))
             self.reported[name] = count_so_far + count, total_so_far + total
 
-    def timing(self, bot: str) -> Timing:
+    def timing(self, bot: str, **what_for: Any) -> Timing:
         moves = sum(self.histogram.values())
         if self.min_ms is None or self.max_ms is None:
-            return Timing(bot, 0)
+            return Timing(bot, 0, **what_for)
         mean = self.total_ms / moves
         deviation = math.sqrt(max(0.0, self.total_squares / moves - mean * mean))
         percentiles = [min(max(ms, self.min_ms), self.max_ms) for ms in self._percentiles(0.5, 0.95, 0.99)]
         measured = [round(ms, 4) for ms in (self.min_ms, self.max_ms, mean, *percentiles, deviation)]
-        means = {name: round(total / count, 4) for name, (count, total) in self.reported.items()}
-        return Timing(bot, moves, *measured, *map(means.get, REPORTED))
+        means = {name: total / count for name, (count, total) in self.reported.items()}
+        if "think_ms" in means:
+            means["overhead_ms"] = means["wall_ms_with_think"] - means["think_ms"]
+        if means.get("think_ms_with_nodes"):
+            means["nodes_per_second"] = 1000 * means["nodes"] / means["think_ms_with_nodes"]
+        if means.get("wall_ms_with_cpu"):
+            means["cpu_per_wall"] = means["cpu_ms"] / means["wall_ms_with_cpu"]
+        names = *REPORTED, "overhead_ms", "nodes_per_second", "cpu_per_wall"
+        figures: list[Any] = [*measured, *(round(means[name], 4) if name in means else None for name in names)]
+        return Timing(bot, moves, *figures, **what_for)
 
     def _percentiles(self, *shares: float) -> list[float]:
         """Interpolated between the two nearest ranks, as NumPy's and spreadsheets' are."""
@@ -71,3 +81,13 @@ class MoveTimes(Struct):
 
         ranks = [share * (reached[-1] - 1) for share in shares]
         return [(1 - rank % 1) * at_rank(math.floor(rank)) + rank % 1 * at_rank(math.ceil(rank)) for rank in ranks]
+
+
+def timing_by_match(tournament: int, matches: Iterable[MatchRecord]) -> list[Timing]:
+    rows = []
+    for match in matches:
+        for bot in match.bots:
+            times = MoveTimes()
+            times.add_moves(move for move in match.moves if move.bot == bot)
+            rows.append(times.timing(bot, tournament=tournament, match=match.match))
+    return rows

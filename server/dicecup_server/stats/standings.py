@@ -1,78 +1,104 @@
-"""From the results of pairs to a leaderboard and a cross-table."""
+"""From the sums of results to a leaderboard and a cross-table."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from dicecup_server.records import FORFEITS, MatchRecord, Pairing, Standing
-from dicecup_server.stats.intervals import Samples
-from dicecup_server.stats.ratings import fit_ratings
+from dicecup_protocol.errors import quoted
+from dicecup_server.records import NotFound, Pairing, RankedBy, Standing
+from dicecup_server.stats.intervals import Numbers, by_bot, estimate_means
+from dicecup_server.stats.ratings import connected_groups, fit_ratings
+from dicecup_server.stats.tallies import Results
 
 
-class Tally(NamedTuple):
-    """Sums over some pairs of one pairing."""
+class Scores(NamedTuple):
+    """What a Swiss tournament pairs by, in this order. They are means, so that a bye neither helps nor hurts."""
 
-    first: str
-    second: str
-    pairs: int
-    first_wins: int
-    second_wins: int
-    first_forfeits: int
-    second_forfeits: int
-    points: int  # the first bot's, which are the second's with the other sign
-    points_squared: int  # of whole pairs
+    own: Numbers  # the share of matches won; a draw is half a win
+    buchholz: Numbers  # that of the opponents
+    points: Numbers
 
 
-def tally_of(pair: Sequence[MatchRecord]) -> Tally:
-    bots = pair[0].bots
-    points = sum(match.points if match.winner == bots[0] else -match.points for match in pair)
-    wins = [sum(match.winner == bot for match in pair) for bot in bots]
-    forfeited = [match for match in pair if match.ending in FORFEITS]
-    forfeits = [sum(match.winner != bot for match in forfeited) for bot in bots]
-    return Tally(*bots, 1, wins[0], wins[1], forfeits[0], forfeits[1], points, points * points)
+def scores_of(results: Results) -> Scores:
+    bots, leads, points = len(results.bots), results.leads(), results.tallies["points"]
+    pairs = np.maximum(by_bot(bots, leads, leads.pairs, leads.pairs), 1)
+    own = 0.5 + by_bot(bots, leads, leads.totals, -leads.totals) / pairs / 4
+    buchholz = by_bot(bots, leads, leads.pairs * own[leads.second], leads.pairs * own[leads.first]) / pairs
+    return Scores(own, buchholz.round(9), by_bot(bots, leads, points, -points) / pairs / 2)
 
 
-def pair_samples(tallies: Iterable[Tally]) -> dict[str, Samples]:
-    sums: dict[str, list[int]] = {}
-    for tally in tallies:
-        for bot, points in (tally.first, tally.points), (tally.second, -tally.points):
-            total = sums.setdefault(bot, [0, 0, 0])
-            total[0] += tally.pairs
-            total[1] += points
-            total[2] += tally.points_squared
-    return {bot: Samples.of_pairs(*total) for bot, total in sums.items()}
+def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) -> list[Standing]:
+    """Ranked by points, which is fair only where all met the same opponents, or else by rating."""
+    bots, leads, tallies = len(results.bots), results.leads(), results.tallies
+    anchor_place = None if anchor is None else _place_of(results, anchor)
+    if not bots:
+        return []
+    groups, buchholz = connected_groups(bots, leads), scores_of(results).buchholz
+    elo = fit_ratings(groups, leads, *results.samples("lead"), anchor_place)
+    raw, adjusted = (estimate_means(bots, *results.samples(quantity)) for quantity in ("points", "adjusted"))
+    counts = {
+        "matches": by_bot(bots, leads, 2 * leads.pairs, 2 * leads.pairs),
+        "wins": by_bot(bots, leads, tallies["first_wins"], tallies["second_wins"]),
+        "losses": by_bot(bots, leads, tallies["second_wins"], tallies["first_wins"]),
+        "forfeits": by_bot(bots, leads, tallies["first_forfeits"], tallies["second_forfeits"]),
+        "points": by_bot(bots, leads, tallies["points"], -tallies["points"]),
+    }
+    played = counts["matches"] > 0
+    if by_rating:
+        ranked_by, key = RankedBy.RATING, elo
+    elif played.any() and not np.isnan(adjusted.values[played]).any():
+        ranked_by, key = RankedBy.ADJUSTED_POINTS, adjusted
+    else:
+        ranked_by, key = RankedBy.POINTS, raw
+    keys = np.nan_to_num([key.values, elo.values, buchholz, raw.values]).round(6)
+    order = sorted(
+        range(bots), key=lambda bot: (not played[bot], by_rating * groups[bot], *-keys[:, bot], results.bots[bot])
+    )
+    raw_errors, adjusted_errors, elo_errors = raw.errors, adjusted.errors, elo.errors
 
-
-def leaderboard(
-    bots: Sequence[str], tallies: Iterable[Tally], samples: Mapping[str, Samples], by_rating: bool
-) -> list[Standing]:
-    """Ranked by mean points, which is fair only where all met the same opponents, or else by rating."""
-    place = {bot: index for index, bot in enumerate(bots)}
-    wins, forfeits = np.zeros((len(bots), len(bots))), Counter[str]()
-    for tally in tallies:
-        wins[place[tally.first], place[tally.second]] += tally.first_wins
-        wins[place[tally.second], place[tally.first]] += tally.second_wins
-        forfeits[tally.first] += tally.first_forfeits
-        forfeits[tally.second] += tally.second_forfeits
-    standings = []
-    for bot, won, lost, (elo, error) in zip(bots, wins.sum(1), wins.sum(0), fit_ratings(wins), strict=True):
-        own = samples.get(bot, Samples())
-        elos = [round(value, 2) + 0.0 for value in (elo, elo - error, elo + error)]
-        standings.append(
-            Standing(bot, own.matches, int(won), int(lost), forfeits[bot], own.points, own.mean, own.error, *elos)
+    def standing(bot: int, below: int | None) -> Standing:
+        name, version = results.bots[bot]
+        superiority = key.superiority(bot, below) if below is not None and groups[bot] == groups[below] else math.nan
+        return Standing(
+            bot=name,
+            version=version or None,
+            **{count: int(values[bot]) for count, values in counts.items()},
+            mean_points=_known(raw.values[bot]),
+            mean_points_error=_known(raw_errors[bot]),
+            adjusted_points=_known(adjusted.values[bot]),
+            adjusted_points_error=_known(adjusted_errors[bot]),
+            elo=round(float(elo.values[bot]), 2) + 0.0,
+            elo_low=round(float(elo.values[bot] - elo_errors[bot]), 2) + 0.0,
+            elo_high=round(float(elo.values[bot] + elo_errors[bot]), 2) + 0.0,
+            group=int(groups[bot]) if played[bot] else None,
+            buchholz=_known(buchholz[bot]) if played[bot] else None,
+            superiority=_known(superiority),
+            ranked_by=ranked_by,
         )
 
-    def rank(standing: Standing) -> tuple[bool, float, float, str]:
-        first_key = standing.elo if by_rating else standing.mean_points or 0.0
-        return not standing.matches, -first_key, -standing.elo, standing.bot
-
-    return sorted(standings, key=rank)
+    return [standing(bot, below) for bot, below in zip(order, [*order[1:], None], strict=True)]
 
 
-def cross_table(tallies: Iterable[Tally]) -> list[Pairing]:
+def cross_table(results: Results) -> list[Pairing]:
+    columns = "first", "second", "pairs", "first_wins", "second_wins", "points", "adjusted_pairs", "adjusted"
     return [
-        Pairing((tally.first, tally.second), 2 * tally.pairs, tally.first_wins, tally.second_wins, tally.points)
-        for tally in tallies
+        Pairing(
+            (results.bots[first][0], results.bots[second][0]),
+            *(2 * int(pairs), int(wins), int(losses), int(points)),
+            round(adjusted / adjusted_pairs / 2, 6) if adjusted_pairs else None,
+        )
+        for first, second, pairs, wins, losses, points, adjusted_pairs, adjusted in results.tallies[[*columns]].tolist()
     ]
+
+
+def _place_of(results: Results, anchor: str) -> int:
+    found = [place for place, bot in enumerate(results.bots) if anchor in (bot[0], "@".join(bot))]
+    if len(found) != 1:
+        problem = "has several versions; write NAME@VERSION" if found else "is not on this leaderboard"
+        raise NotFound(f"The anchor {quoted(anchor)} {problem}.")
+    return found[0]
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else round(float(value), 9) + 0.0

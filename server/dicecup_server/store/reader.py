@@ -5,16 +5,14 @@ from collections import defaultdict
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import Row, Select, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dicecup_protocol import load_game
-from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.messages import Ending
 from dicecup_server.records import (
+    ErrorRate,
+    Format,
     MatchRecord,
-    MoveRecord,
     RegisteredBot,
     Report,
     Scope,
@@ -22,12 +20,14 @@ from dicecup_server.records import (
     Standing,
     Status,
     Timing,
+    TimingBy,
     Tournament,
 )
-from dicecup_server.stats.standings import cross_table
+from dicecup_server.stats.standings import cross_table, leaderboard
 from dicecup_server.store import tables
+from dicecup_server.store.analyses import read_test
 from dicecup_server.store.database import Database
-from dicecup_server.store.results import read_dice
+from dicecup_server.store.matches import read_matches
 from dicecup_server.store.sums import Sums
 from dicecup_server.store.tournaments import no_such_tournament
 
@@ -55,21 +55,35 @@ class Reader:
     async def report(self, tournament: int) -> Report:
         async with self._database.read() as connection:
             head = await _tournament(connection, tournament)
-            sums = await _sums(connection, Scope(tournament))
-            results, timing = await sums.results(), await sums.timing()
-        leaderboard = await asyncio.to_thread(results.leaderboard)
-        places = {standing.bot: place for place, standing in enumerate(leaderboard)}
+            sums = await Sums.of(connection, Scope(tournament))
+            results, timing, error_rates = await sums.results(), await sums.timing(), await sums.error_rates()
+        standings = await asyncio.to_thread(leaderboard, results, head.settings.format is not Format.ROUND_ROBIN)
+        places = {standing.bot: place for place, standing in enumerate(standings)}
         timing.sort(key=lambda row: places[row.bot])
-        return Report(**vars(head), leaderboard=leaderboard, timing=timing, cross_table=cross_table(results.tallies))
+        return Report(
+            **vars(head),
+            leaderboard=standings,
+            timing=timing,
+            cross_table=cross_table(results),
+            error_rates=error_rates,
+        )
 
-    async def leaderboard(self, scope: Scope) -> list[Standing]:
+    async def leaderboard(self, scope: Scope, anchor: str | None = None, versions: bool = False) -> list[Standing]:
         async with self._database.read() as connection:
-            results = await (await _sums(connection, scope)).results()
-        return await asyncio.to_thread(results.leaderboard)
+            results = await (await Sums.of(connection, scope)).results(versions)
+            about = None if scope.tournament is None else await _tournament(connection, scope.tournament)
+        by_rating = versions or about is None or about.settings.format is not Format.ROUND_ROBIN
+        return await asyncio.to_thread(leaderboard, results, by_rating, anchor)
 
-    async def timing(self, scope: Scope) -> list[Timing]:
+    async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]:
+        if by is TimingBy.MATCH:
+            raise DicecupError("Timing by match is worked out from the matches themselves; ask for those.")
         async with self._database.read() as connection:
-            return await (await _sums(connection, scope)).timing()
+            return await (await Sums.of(connection, scope, every_game=by is not None)).timing(by)
+
+    async def error_rates(self, scope: Scope) -> list[ErrorRate]:
+        async with self._database.read() as connection:
+            return await (await Sums.of(connection, scope)).error_rates()
 
     async def positions(self, tournament: int) -> list[str]:
         query = select(tables.tournaments.c.positions).where(tables.tournaments.c.id == tournament)
@@ -80,53 +94,14 @@ class Reader:
         return positions
 
     async def matches(self, tournament: int, from_pair: int, pairs: int) -> list[MatchRecord]:
-        matches, moves = tables.matches.c, tables.moves.c
-        heads = select(tables.matches, tables.pairs.c.round).join_from(tables.matches, tables.pairs)
-        heads = heads.where(matches.tournament == tournament, matches.pair >= from_pair)
+        schedule = tables.pairs.c
+        query = select(schedule.pair).where(
+            schedule.tournament == tournament, schedule.pair >= from_pair, schedule.finished
+        )
         async with self._database.read() as connection:
-            names = await (await _sums(connection, Scope(tournament))).names()
-            rows = (await connection.execute(heads.order_by(matches.pair, matches.mirror).limit(2 * pairs))).all()
-            if not rows:
-                return []
-            turns = select(tables.moves).where(
-                moves.tournament == tournament, moves.pair.between(from_pair, rows[-1].pair)
-            )
-            played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
-        by_match = defaultdict(list)
-        for _, pair, mirror, _, bot, position, dice, *rest in played.all():
-            by_match[pair, mirror].append(MoveRecord(names[bot], position, read_dice(dice), *rest))
-        return [
-            MatchRecord(
-                match=row.public_id,
-                pair=row.pair,
-                round=row.round,
-                mirror=row.mirror,
-                bots=(names[row.first_bot], names[row.second_bot]),
-                start=row.start,
-                winner=names.get(row.winner),
-                points=row.points,
-                ending=Ending(row.ending),
-                reason=row.reason,
-                moves=by_match[row.pair, row.mirror],
-            )
-            for row in rows
-        ]
-
-
-async def _sums(connection: AsyncConnection, scope: Scope) -> Sums:
-    tournaments = tables.tournaments.c
-    chosen: ColumnElement[bool]
-    if scope.tournament is None:
-        game = load_game(scope.game or Settings.game, scope.rules)
-        chosen = (tournaments.game == game.name) & (tournaments.rules == game.rules)
-    elif scope.game or scope.rules:
-        raise DicecupError("Ask about one tournament or about a game, not both.")
-    else:
-        chosen = tournaments.id == scope.tournament
-    if scope.tournament is not None and await connection.scalar(select(tournaments.id).where(chosen)) is None:
-        raise no_such_tournament(scope.tournament)
-    common_dice = tournaments.settings["dice"].as_string() == DiceMode.COMMON.value
-    return Sums(connection, chosen, common_dice, all_time=scope.tournament is None)
+            names = await (await Sums.of(connection, Scope(tournament))).names()
+            numbers = await connection.scalars(query.order_by(schedule.pair).limit(pairs))
+            return await read_matches(connection, tournament, list(numbers), names)
 
 
 async def _tournament(connection: AsyncConnection, tournament: int) -> Tournament:
@@ -144,22 +119,27 @@ async def _tournaments(connection: AsyncConnection, query: Select[Any]) -> list[
     fields = defaultdict(list)
     for tournament, name in await connection.execute(entered):
         fields[tournament].append(name)
-    return [
-        Tournament(
-            tournament=row.id,
-            game=row.game,
-            rules=row.rules,
-            status=Status(row.status),
-            bots=fields[row.id],
-            settings=msgspec.convert(row.settings, Settings),
-            total_pairs=row.total_pairs,
-            finished_pairs=row.finished_pairs,
-            created_at=row.created_at,
-            ended_at=row.ended_at,
-            dice_version=row.dice_version,
-            commitment=row.commitment,
-            salt=row.salt,
-            seed=row.seed if Status(row.status).ended else None,
-        )
-        for row in rows
-    ]
+    return [_described(row, fields[row.id]) for row in rows]
+
+
+def _described(row: Row[Any], bots: list[str]) -> Tournament:
+    settings = msgspec.convert(row.settings, Settings)
+    return Tournament(
+        tournament=row.id,
+        game=row.game,
+        rules=row.rules,
+        status=Status(row.status),
+        bots=bots,
+        settings=settings,
+        total_pairs=row.total_pairs,
+        finished_pairs=row.finished_pairs,
+        created_at=row.created_at,
+        ended_at=row.ended_at,
+        dice_version=row.dice_version,
+        commitment=row.commitment,
+        salt=row.salt,
+        seed=row.seed if Status(row.status).ended else None,
+        analysed_pairs=row.analysed_pairs,
+        judge=row.judge,
+        test=read_test(row.test).progress(settings.test) if settings.test else None,
+    )

@@ -1,25 +1,30 @@
 """How finished pairs become rows: matches, moves, and the sums that queries read."""
 
+import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
 from functools import cache
+from typing import TypeVar
 
 import msgspec
-from sqlalchemy import select, update
+from sqlalchemy import Table, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.games import Dice
 from dicecup_server.records import MatchRecord, MoveRecord
 from dicecup_server.stats.move_times import MoveTimes
-from dicecup_server.stats.standings import tally_of
+from dicecup_server.stats.tallies import Tally, round_tally_of, tally_of
 from dicecup_server.store import tables
 from dicecup_server.store.bulk import Row, adding, insert_rows, replacing
 from dicecup_server.store.tournaments import StoredTournament, count_finished_pairs
 
 Pair = Sequence[MatchRecord]
+Summary = TypeVar("Summary")
 
-read_move_times = msgspec.json.Decoder(MoveTimes).decode
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 @cache
@@ -44,7 +49,9 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
     matches = [match for pair in pairs for match in pair]
     await insert_rows(connection, tables.matches, (_match_row(stored, match) for match in matches))
     await insert_rows(connection, tables.moves, (row for match in matches for row in _move_rows(stored, match)))
-    await _add_tallies(connection, stored, pairs)
+    await add_tallies(connection, stored, [(pair, tally_of(pair)) for pair in pairs])
+    if stored.terms.settings.is_analysed:
+        await insert_rows(connection, tables.unanalysed_pairs, ((tournament, pair[0].pair) for pair in pairs))
     await _add_move_times(connection, stored, matches)
     await count_finished_pairs(connection, tournament, len(pairs))
 
@@ -53,7 +60,9 @@ def _match_row(stored: StoredTournament, match: MatchRecord) -> Row:
     first, second = (stored.bot_ids[bot] for bot in match.bots)
     winner = stored.bot_ids[match.winner] if match.winner else None
     key = stored.terms.tournament, match.pair, match.mirror
-    return *key, match.match, first, second, match.start, winner, match.points, match.ending.value, match.reason
+    result = winner, match.points, match.ending.value, match.reason
+    forfeited = (match.forfeited.position, write_dice(match.forfeited.dice)) if match.forfeited else (None, None)
+    return *key, match.match, first, second, match.start, *result, *match.versions, *forfeited
 
 
 def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
@@ -76,21 +85,22 @@ def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
         )
 
 
-async def _add_tallies(connection: AsyncConnection, stored: StoredTournament, pairs: Sequence[Pair]) -> None:
+async def add_tallies(
+    connection: AsyncConnection, stored: StoredTournament, tallies: Sequence[tuple[Pair, Tally]]
+) -> None:
     tournament, ids = stored.terms.tournament, stored.bot_ids
-    tallies = [tally_of(pair) for pair in pairs]
-    by_pairing = (((tournament, ids[tally.first], ids[tally.second]), tally[2:]) for tally in tallies)
+    by_pairing, by_round = [], []
+    for (match, _), tally in tallies:
+        bots, versions = [ids[bot] for bot in match.bots], [version or "" for version in match.versions]
+        by_pairing.append(((tournament, *bots, *versions), tally))
+        if stored.terms.settings.dice is DiceMode.COMMON:
+            for bot, version, sign in zip(bots, versions, (1, -1), strict=True):
+                by_round.append(((tournament, bot, match.round, version), round_tally_of(tally, sign)))
     await insert_rows(connection, tables.tallies, _summed(by_pairing), adding(tables.tallies))
-    if stored.terms.settings.dice is DiceMode.COMMON:
-        by_round = (
-            ((tournament, ids[bot], pair[0].round), (len(pair), points))
-            for pair, tally in zip(pairs, tallies, strict=True)
-            for bot, points in ((tally.first, tally.points), (tally.second, -tally.points))
-        )
-        await insert_rows(connection, tables.round_tallies, _summed(by_round), adding(tables.round_tallies))
+    await insert_rows(connection, tables.round_tallies, _summed(by_round), adding(tables.round_tallies))
 
 
-def _summed(entries: Iterable[tuple[tuple[int, ...], Sequence[int]]]) -> list[Row]:
+def _summed(entries: Iterable[tuple[Row, Sequence[float]]]) -> list[Row]:
     """One row for each key: PostgreSQL will not change a row twice in one statement."""
     groups = defaultdict(list)
     for key, numbers in entries:
@@ -98,19 +108,27 @@ def _summed(entries: Iterable[tuple[tuple[int, ...], Sequence[int]]]) -> list[Ro
     return [(*key, *map(sum, zip(*group, strict=True))) for key, group in groups.items()]
 
 
+@contextlib.asynccontextmanager
+async def changing_summaries(
+    connection: AsyncConnection, table: Table, kind: type[Summary], stored: StoredTournament, bots: Collection[str]
+) -> AsyncIterator[dict[str, Summary]]:
+    """Gives these bots' summaries by name, and stores them again afterwards."""
+    tournament, ids = stored.terms.tournament, {bot: stored.bot_ids[bot] for bot in bots}
+    query = select(table.c.bot, table.c.summary).where(table.c.tournament == tournament, table.c.bot.in_(ids.values()))
+    known = dict((await connection.execute(query)).all())
+    summaries = {bot: msgspec.json.decode(known.get(ids[bot], "{}"), type=kind) for bot in bots}
+    yield summaries
+    rows = ((tournament, ids[bot], to_json(summary)) for bot, summary in summaries.items())
+    await insert_rows(connection, table, rows, replacing(table))
+
+
 async def _add_move_times(
     connection: AsyncConnection, stored: StoredTournament, matches: Sequence[MatchRecord]
 ) -> None:
-    moves_by_bot: defaultdict[int, list[MoveRecord]] = defaultdict(list)
+    moves_by_bot: defaultdict[str, list[MoveRecord]] = defaultdict(list)
     for match in matches:
         for bot in match.bots:
-            moves_by_bot[stored.bot_ids[bot]] += [move for move in match.moves if move.bot == bot]
-    tournament, times = stored.terms.tournament, tables.move_times.c
-    known = select(times.bot, times.summary).where(times.tournament == tournament, times.bot.in_(moves_by_bot))
-    summaries = dict((await connection.execute(known)).all())
-    rows = []
-    for bot_id, moves in moves_by_bot.items():
-        summary = read_move_times(summaries.get(bot_id, "{}"))
-        summary.add_moves(moves)
-        rows.append((tournament, bot_id, msgspec.json.encode(summary).decode()))
-    await insert_rows(connection, tables.move_times, rows, replacing(tables.move_times))
+            moves_by_bot[bot] += [move for move in match.moves if move.bot == bot]
+    async with changing_summaries(connection, tables.move_times, MoveTimes, stored, moves_by_bot) as summaries:
+        for bot, moves in moves_by_bot.items():
+            summaries[bot].add_moves(moves)

@@ -1,6 +1,7 @@
 """The schema. Only the migrations create it; a test holds the two to each other."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -18,6 +19,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
 )
+from sqlalchemy.types import TypeEngine
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -47,6 +49,16 @@ def _bot(name: str, primary_key: bool = False) -> Column[int]:
     return Column(name, Integer, ForeignKey("bots.id"), primary_key=primary_key, nullable=False)
 
 
+def _numbers(kind: type[TypeEngine[Any]], *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
+
+
+def _summaries(name: str) -> Table:
+    return Table(
+        name, metadata, _tournament_key(), _bot("bot", primary_key=True), Column("summary", Text, nullable=False)
+    )
+
+
 bots = Table(
     "bots",
     metadata,
@@ -73,6 +85,9 @@ tournaments = Table(
     Column("seed", Text, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("positions", JSON, nullable=False),
+    Column("analysed_pairs", Integer),  # null if it has neither a judge nor a test
+    Column("judge", Text),
+    Column("test", Text),  # stats.sequential.TestState, as JSON
 )
 
 entrants = Table(
@@ -110,6 +125,10 @@ matches = Table(
     Column("points", Integer, nullable=False),
     Column("ending", Text, nullable=False),
     Column("reason", Text),
+    Column("first_version", Text),
+    Column("second_version", Text),
+    Column("forfeited_position", Text),
+    Column("forfeited_dice", Text),
     ForeignKeyConstraint(["tournament", "pair"], ["pairs.tournament", "pairs.pair"]),
     sqlite_with_rowid=False,
 )
@@ -134,7 +153,21 @@ moves = Table(
     sqlite_with_rowid=False,
 )
 
+unanalysed_pairs = Table(
+    "unanalysed_pairs", metadata, _tournament_key(), Column("pair", Integer, primary_key=True), sqlite_with_rowid=False
+)
+
+analyses = Table(
+    "analyses",
+    metadata,
+    *(Column(name, Integer, primary_key=True) for name in ("tournament", "pair", "mirror")),
+    Column("adjusted", Double, nullable=False),  # the first seat's points, with luck taken out
+    Column("notes", Text, nullable=False),  # a stats.luck.Note for each turn, as JSON
+    ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
+)
+
 # The rest are sums of the above, kept in the same transactions, so that no query has to read every match or move.
+# Their numbers are the fields of the classes in stats/tallies.py and stats/luck.py. No version is an empty one.
 
 tallies = Table(
     "tallies",
@@ -142,18 +175,11 @@ tallies = Table(
     _tournament_key(),
     _bot("first_bot", primary_key=True),
     _bot("second_bot", primary_key=True),
-    *(
-        Column(name, Integer, nullable=False)
-        for name in (
-            "pairs",
-            "first_wins",
-            "second_wins",
-            "first_forfeits",
-            "second_forfeits",
-            "points",
-            "points_squared",
-        )
-    ),
+    Column("first_version", Text, primary_key=True),
+    Column("second_version", Text, primary_key=True),
+    *_numbers(Integer, "pairs", "first_wins", "second_wins", "first_forfeits", "second_forfeits", "lead_squared"),
+    *_numbers(BigInteger, "points", "points_squared", "adjusted_pairs"),
+    *_numbers(Double, "adjusted", "adjusted_squared"),
     sqlite_with_rowid=False,
 )
 
@@ -164,15 +190,22 @@ round_tallies = Table(
     _tournament_key(),
     _bot("bot", primary_key=True),
     Column("round", Integer, primary_key=True),
-    Column("matches", Integer, nullable=False),
-    Column("points", Integer, nullable=False),
+    Column("version", Text, primary_key=True),
+    *_numbers(Integer, "matches", "lead", "points", "adjusted_matches"),
+    *_numbers(Double, "adjusted"),
     sqlite_with_rowid=False,
 )
 
-move_times = Table(
-    "move_times",
+luck_fits = Table(
+    "luck_fits",
     metadata,
     _tournament_key(),
-    _bot("bot", primary_key=True),
-    Column("summary", Text, nullable=False),  # stats.move_times.MoveTimes, as JSON
+    _bot("first_bot", primary_key=True),
+    _bot("second_bot", primary_key=True),
+    *_numbers(Integer, "pairs", "points"),
+    *_numbers(Double, "luck", "luck_squared", "products"),
+    sqlite_with_rowid=False,
 )
+
+move_times = _summaries("move_times")  # stats.move_times.MoveTimes, as JSON
+mistakes = _summaries("mistakes")  # stats.mistakes.Mistakes, likewise

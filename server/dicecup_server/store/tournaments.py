@@ -1,16 +1,16 @@
 """Stores a tournament and its schedule, and loads what is needed to go on playing it."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import msgspec
-from sqlalchemy import exists, insert, select, update
+from sqlalchemy import exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
 from dicecup_server.records import Conflict, NewTournament, NotFound, Settings, Status
-from dicecup_server.store.bulk import insert_rows
+from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
 from dicecup_server.store.tables import bots, entrants, pairs, tournaments
 from dicecup_server.terms import Fixture, Terms
@@ -25,6 +25,10 @@ class StoredTournament:
     total_pairs: int
     bot_ids: Mapping[str, int]
     descriptions: Mapping[str, str]  # empty unless `dicecup play` starts its bots
+
+    @property
+    def bot_names(self) -> dict[int, str]:
+        return {bot: name for name, bot in self.bot_ids.items()}
 
 
 def no_such_tournament(tournament: int) -> NotFound:
@@ -52,6 +56,7 @@ async def create(
         seed=seed,
         settings=msgspec.to_builtins(new.settings),
         positions=new.positions,
+        analysed_pairs=0 if new.settings.is_analysed else None,
     )
     async with database.write() as connection:
         by_name = dict(
@@ -61,9 +66,24 @@ async def create(
         number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
         entries = ((number, place, ids[place], descriptions.get(name)) for place, name in enumerate(new.bots))
         await insert_rows(connection, entrants, entries)
-        fixtures = ((number, pair, round_, ids[first], ids[second], False) for pair, round_, first, second in schedule)
-        await insert_rows(connection, pairs, fixtures)
+        await insert_rows(connection, pairs, _pair_rows(number, ids, schedule))
     return number
+
+
+async def extend_schedule(database: Database, stored: StoredTournament, stage: Iterable[Fixture]) -> None:
+    """It may be repeated, as after a commit whose answer was lost."""
+    rows = _pair_rows(stored.terms.tournament, [stored.bot_ids[name] for name in stored.terms.bots], stage)
+    async with database.write() as connection:
+        await insert_rows(connection, pairs, rows, "ON CONFLICT DO NOTHING")
+
+
+async def scheduled_pairs(database: Database, tournament: int) -> int:
+    async with database.read() as connection:
+        return await connection.scalar(select(func.max(pairs.c.pair) + 1).where(pairs.c.tournament == tournament)) or 0
+
+
+def _pair_rows(tournament: int, ids: list[int], fixtures: Iterable[Fixture]) -> Iterator[Row]:
+    return ((tournament, pair, round_, ids[first], ids[second], False) for pair, round_, first, second in fixtures)
 
 
 async def load(database: Database, tournament: int) -> StoredTournament:

@@ -28,6 +28,7 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self.trouble: str | None = None
         self.on_room: Callable[[], object] = lambda: None
+        self.on_stored: Callable[[StoredTournament], object] = lambda stored: None
         self._database = database
         self._jobs: list[_Job] = []
         self._has_jobs = asyncio.Event()
@@ -64,6 +65,7 @@ class Writer:
             else:
                 for job in batch:
                     job.saved.set_result(None)
+                self.on_stored(stored)
             self._jobs = [job for job in self._jobs if not job.saved.done()]
             if not self._jobs:
                 self._has_jobs.clear()

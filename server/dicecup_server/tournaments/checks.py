@@ -7,10 +7,12 @@ from dataclasses import replace
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import BadPosition, DicecupError, quoted
 from dicecup_server import limits
-from dicecup_server.records import NewTournament, Settings
-from dicecup_server.tournaments.schedule import pairs_in_round_robin
+from dicecup_server.analysis.annotation import has_judge
+from dicecup_server.records import Format, Hypotheses, NewTournament, Scale, Settings
+from dicecup_server.tournaments.schedule import Schedule
 
 SHORTEST_MOVE_TIME = 0.001
+WIDEST_HYPOTHESES = {Scale.POINTS: 0.9, Scale.ELO: 500, Scale.NELO: 100}
 
 
 def checked_name(name: str) -> str:
@@ -33,7 +35,7 @@ def checked_tournament(new: NewTournament) -> NewTournament:
     _check_numbers(new.settings, len(bots))
     if new.seed is not None and not (1 <= len(new.seed) <= limits.SEED_LENGTH and new.seed.isprintable()):
         raise DicecupError(f"A seed is from 1 to {limits.SEED_LENGTH} printable characters.")
-    settings = replace(new.settings, game=game.name, rules=game.rules)
+    settings = replace(new.settings, game=game.name, rules=game.rules, luck=new.settings.luck and has_judge(game))
     return replace(new, bots=bots, settings=settings, positions=_checked_positions(game, new.positions))
 
 
@@ -45,9 +47,15 @@ def check_seconds(name: str, seconds: float, least: float = 0) -> None:
 def _check_numbers(settings: Settings, bots: int) -> None:
     if settings.pairs < 1:
         raise DicecupError("The number of pairs must be at least 1.")
-    if pairs_in_round_robin(bots, settings.pairs) > limits.PAIRS:
-        most = limits.PAIRS // pairs_in_round_robin(bots, 1)
+    if settings.rounds is not None and settings.format is not Format.SWISS:
+        raise DicecupError("Only a Swiss tournament takes a number of rounds; the others take only one of pairs.")
+    if settings.rounds is not None and not 1 <= settings.rounds <= limits.SWISS_ROUNDS:
+        raise DicecupError(f"A Swiss tournament has from 1 to {limits.SWISS_ROUNDS} rounds.")
+    if (total := Schedule(bots, settings).total_pairs) > limits.PAIRS:
+        most = limits.PAIRS // (total // settings.pairs)
         raise DicecupError(f"A tournament has at most {limits.PAIRS:,} pairs: with {bots} bots, {most:,} a pairing.")
+    if settings.test:
+        _check_test(settings.test, bots == 2 and settings.format is not Format.SWISS)
     if settings.concurrency is not None and not 1 <= settings.concurrency <= limits.CONCURRENCY:
         raise DicecupError(f"The concurrency must be from 1 to {limits.CONCURRENCY:,}.")
     check_seconds("move time", settings.move_time, SHORTEST_MOVE_TIME)
@@ -55,6 +63,16 @@ def _check_numbers(settings: Settings, bots: int) -> None:
     check_seconds("lag allowance", settings.lag)
     check_seconds("grace", settings.grace)
     check_seconds("wait for absent bots", settings.absent_after or 0)
+
+
+def _check_test(test: Hypotheses, is_duel: bool) -> None:
+    if not is_duel:
+        raise DicecupError("A sequential test is between two bots, and is no Swiss tournament.")
+    widest = WIDEST_HYPOTHESES[test.scale]
+    if not -widest <= test.h0 < test.h1 <= widest:
+        raise DicecupError(f"h0 must be below h1, and in {test.scale} both must be from {-widest:g} to {widest:g}.")
+    if not (1e-6 <= test.alpha < 0.5 and 1e-6 <= test.beta < 0.5):
+        raise DicecupError("The error rates alpha and beta must be from 0.000001 to below 0.5.")
 
 
 def _checked_positions(game: Game, positions: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from dicecup_server.arena.lobby import Lobby
 from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.terms import Fixture, Terms
 from dicecup_server.tournaments.pair_queue import PairQueue
+from dicecup_server.tournaments.schedule import Schedule
 
 FAULTS_BEFORE_PAUSING = 3
 
@@ -19,16 +20,27 @@ class Run:
     queue: PairQueue
     lobby: Lobby
     absent_after: float
+    stage: int  # the one that is being played
     paused: bool = False
     playing: int = 0
     tasks: set[asyncio.Task[None]] = field(default_factory=set)  # pairs being played or saved
     faults: list[str] = field(default_factory=list)  # our own bugs
     stuck_since: float | None = None  # on the loop's clock: since when only pairs of absent bots have been left
     calling_off: bool = False  # those pairs are being forfeited
+    given_up: set[str] = field(default_factory=set)  # forfeited as absent, and not seen since
 
     @property
     def terms(self) -> Terms:
         return self.stored.terms
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(len(self.terms.bots), self.terms.settings)
+
+    @property
+    def patience(self) -> float:
+        """Later stages do not wait again for the same bots."""
+        return 0 if self.given_up and self.given_up.issuperset(self.absentees()) else self.absent_after
 
     @property
     def is_faulty(self) -> bool:

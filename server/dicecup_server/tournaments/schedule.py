@@ -1,26 +1,71 @@
-"""Who meets whom, and in what order."""
+"""Who meets whom, and in what order.
 
-from collections.abc import Iterator
+A schedule comes in *stages*, each drawn up when the one before has been played: a Swiss round is one, and any other
+tournament is one altogether. A pair's number chooses its dice, so the order within a stage must never change.
+"""
 
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dicecup_server.records import Format, Settings
+from dicecup_server.stats.tallies import Results
 from dicecup_server.terms import Fixture
+from dicecup_server.tournaments.swiss import swiss_pairings
 
 
-def pairs_in_round_robin(entrants: int, rounds: int) -> int:
-    return rounds * entrants * (entrants - 1) // 2
+@dataclass(frozen=True)
+class Schedule:
+    entrants: int
+    settings: Settings
+
+    @property
+    def stages(self) -> int:
+        """By default, a Swiss has two rounds more than it takes to single out a winner."""
+        if self.settings.format is not Format.SWISS:
+            return 1
+        return self.settings.rounds or min(math.ceil(math.log2(self.entrants)) + 2, _circle(self.entrants))
+
+    @property
+    def pairs_a_stage(self) -> int:
+        pairings = {
+            Format.ROUND_ROBIN: self.entrants * (self.entrants - 1) // 2,
+            Format.GAUNTLET: self.entrants - 1,
+            Format.SWISS: self.entrants // 2,
+        }
+        return pairings[self.settings.format] * self.settings.pairs
+
+    @property
+    def total_pairs(self) -> int:
+        return self.stages * self.pairs_a_stage
+
+    def first_stage(self) -> Iterator[Fixture]:
+        if self.settings.format is Format.ROUND_ROBIN:
+            return self.fixtures(0, list(_all_pairings(self.entrants)))
+        if self.settings.format is Format.GAUNTLET:
+            return self.fixtures(0, [(0, other) for other in range(1, self.entrants)])
+        return self.fixtures(0, [(first, first + 1) for first in range(0, self.entrants - 1, 2)])
+
+    def later_stage(self, stage: int, so_far: Results) -> list[Fixture]:
+        """`so_far` has the bots in the entrants' order."""
+        return list(self.fixtures(stage, swiss_pairings(so_far, self.settings.pairs)))
+
+    def fixtures(self, stage: int, pairings: Sequence[tuple[int, int]]) -> Iterator[Fixture]:
+        """Every pairing has its first pair before any has its second, so that a half-played stage is balanced."""
+        pair = stage * self.pairs_a_stage
+        for round_number in range(stage * self.settings.pairs, (stage + 1) * self.settings.pairs):
+            for first, second in pairings:
+                yield Fixture(pair, round_number, first, second)
+                pair += 1
 
 
-def round_robin(entrants: int, rounds: int) -> Iterator[Fixture]:
-    """Every pairing has its first pair before any has its second, so that a half-played tournament is balanced."""
-    pair = 0
-    for round_number in range(rounds):
-        for first, second in _pairings(entrants):
-            yield Fixture(pair, round_number, first, second)
-            pair += 1
+def _circle(entrants: int) -> int:
+    return entrants - 1 + entrants % 2  # with an even number, the last entrant stands in the middle
 
 
-def _pairings(entrants: int) -> Iterator[tuple[int, int]]:
+def _all_pairings(entrants: int) -> Iterator[tuple[int, int]]:
     """By the circle method, so that neighbours in the schedule share no bot and can be played at once."""
-    circle = entrants - 1 + entrants % 2  # with an even number, the last entrant stands in the middle
+    circle = _circle(entrants)
     for turn in range(circle):
         if circle < entrants:
             yield turn, circle

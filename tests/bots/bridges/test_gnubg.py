@@ -9,9 +9,10 @@ from dicecup_bots.bridges.gnubg import Gnubg, board_line
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.openings import openings
 from dicecup_bots.player import Player
+from dicecup_protocol import Turn
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
 from tests.support.outside import missing
-from tests.support.positions import BACKGAMMON, START, turn_of
+from tests.support.positions import BACKGAMMON, START
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_it_plays_real_matches(installed, rules):
 async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(installed):
     async with Player(parse_bot("gnubg")) as player:
         engines()[0].kill()
-        assert (await player.choose(turn_of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
+        assert (await player.choose(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
         (running,) = engines()
     wait_for(lambda: is_gone(running), 5)
 

@@ -25,7 +25,7 @@ async def test_every_change_needs_the_admin_token(arena, authorization):
     await arena.create("ada", "bob")
     before = await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}
     changes = await operations(arena, reading=False)
-    assert len(changes) == 6
+    assert len(changes) == 7
     for method, url in changes:
         headers = {"Authorization": authorization.format(bot=arena.tokens["ada"]).encode()}
         assert (await arena.http.request(method, url, headers=headers, json={"name": "ada"})).status_code == 401
@@ -68,6 +68,10 @@ async def test_common_dice_are_withheld_while_others_may_still_get_them(arena):
         ({"settings": {"move_time": "nan"}}, 422, "move time"),
         ({"settings": {"grace": -1}}, 422, "grace"),
         ({"settings": {"concurrency": 0}}, 422, "concurrency"),
+        ({"settings": {"rounds": 3}}, 422, "Only a Swiss"),
+        ({"settings": {"format": "swiss", "rounds": 0}}, 422, "from 1 to 100 rounds"),
+        ({"settings": {"test": {"h0": 0.1, "h1": 0.1}}}, 422, "h0 must be below h1"),
+        ({"settings": {"test": {"alpha": "nan"}}}, 422, "error rates"),
         ({"settings": {"game": "chess"}}, 422, "backgammon, nim"),
         ({"settings": {"move_tim": 1}}, 422, "move_tim"),
         ({"positions": ["x" * limits.REQUEST_BYTES]}, 413, "at most"),
@@ -102,6 +106,7 @@ async def test_bad_names(arena, name, status):
         ("/tournaments/99999999999999999999", 422),
         ("/bots?limit=1001", 422),
         ("/timing?game=chess", 422),
+        ("/leaderboard?anchor=nobody", 404),
         ("/timing?game=nim&tournament=1", 422),
     ],
 )

@@ -31,6 +31,12 @@ def test_a_whole_tournament_and_every_question_about_it():
     assert sorted(json_of("timing"), key=str) == sorted(report["timing"], key=str)
     assert "=1+1 [/b]" in dicecup("tournament", "show", 1).stdout
 
+    assert (report["analysed_pairs"], report["leaderboard"][0]["ranked_by"]) == (10, "adjusted-points")
+    assert json_of("analyse", 1) == report
+    assert report["judge"] in dicecup("errors").stdout
+    assert len(json_of("timing", "--tournament", 1, "--by", "match")) == 40
+    assert "'=1+1 [/b]" in [row["bot"] for row in csv.DictReader(io.StringIO(dicecup("leaderboard", "--csv").stdout))]
+
     matches = lines_of("export", 1)
     moves = [move for match in matches for move in match["moves"]]
     assert json_of("verify", 1) == {"tournament": 1, "ok": True, "matches": 20, "moves": len(moves), "problems": []}

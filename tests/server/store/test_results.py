@@ -17,7 +17,7 @@ from dicecup_server.store.database import Database
 from dicecup_server.store.reader import Reader
 from dicecup_server.store.registry import Registry
 from dicecup_server.store.results import store_pairs
-from dicecup_server.tournaments.schedule import round_robin
+from dicecup_server.tournaments.schedule import Schedule
 from tests.support.pairs import referee_pair
 
 BOTS = ["Robert'); DROP TABLE bots;--", "Zoë %s $1 ?", "=1+1"]
@@ -33,7 +33,7 @@ async def database(location):
 
 
 async def play_and_store(database, bots=BOTS, rules="money", dice="paired"):
-    rng, fixtures = random.Random(dice), list(round_robin(len(bots), 8))
+    rng, fixtures = random.Random(dice), list(Schedule(len(bots), Settings(pairs=8)).first_stage())
 
     def reply(ask):
         move = Move(ask.turn.id, rng.choice(ask.turn.plays()).move, Info(0.25, 1e12, 2**53, 3))
@@ -70,10 +70,12 @@ async def test_a_report_agrees_with_the_matches(database, dice, sample):
         samples = defaultdict(list)
         for match in own:
             samples[getattr(match, sample)].append(points_of(row.bot, match))
-        interval = stats.ttest_1samp([np.mean(points) for points in samples.values()], 0).confidence_interval()
-        assert (row.mean_points - row.mean_points_error, row.mean_points + row.mean_points_error) == pytest.approx(
-            interval
-        )
+        means = np.array([np.mean(points) for points in samples.values()])
+        if sample == "round":
+            low, high = stats.ttest_1samp(means, 0).confidence_interval()
+        else:  # the mean of the means against two opponents, which take turns: Welch's interval
+            low, high = np.array(stats.ttest_ind(means[::2], -means[1::2], equal_var=False).confidence_interval()) / 2
+        assert (row.mean_points, row.mean_points_error) == pytest.approx(((low + high) / 2, (high - low) / 2))
         times = [move.wall_ms for match in own for move in match.moves if move.bot == row.bot and move.wall_ms]
         assert (timing.moves, timing.max_ms, timing.mean_ms) == (len(times), max(times), round(np.mean(times), 4))
     for cell in report.cross_table:

@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from dicecup_server.referee import Referee
-from dicecup_server.tournaments.cores import CoreBudget
 from dicecup_server.verify import verify
 from tests.support.arena import endings, eventually
 from tests.support.commands import without_times
@@ -42,7 +41,7 @@ async def test_concurrency_is_obeyed_and_changes_no_match(arena):
 
 @pytest.mark.parametrize(("cores_of_a", "expected"), [(1, 3), (2, 1), (8, 1)])
 async def test_no_more_cores_are_busy_than_the_budget_has(arena, cores_of_a, expected):
-    arena.services.director.budget = CoreBudget(3, {"a": cores_of_a, "b": 1})
+    arena.services.director.budget.limit(3, {"a": cores_of_a, "b": 1})
     await arena.bot("a", think=0.001, capacity=8), await arena.bot("b", capacity=8)
     assert await most_in_flight(arena, await arena.create("a", "b", pairs=5)) == expected
 

@@ -3,14 +3,25 @@ import random
 
 import pytest
 
+from dicecup_server.records import Format, Settings
 from dicecup_server.tournaments.pair_queue import PairQueue
-from dicecup_server.tournaments.schedule import pairs_in_round_robin, round_robin
+from dicecup_server.tournaments.schedule import Schedule
+
+
+def round_robin(entrants, pairs):
+    return Schedule(entrants, Settings(pairs=pairs)).first_stage()
+
+
+def test_a_gauntlet_has_only_the_first_bots_pairings():
+    schedule = Schedule(4, Settings(format=Format.GAUNTLET, pairs=2))
+    assert [fixture[2:] for fixture in schedule.first_stage()] == [(0, 1), (0, 2), (0, 3)] * 2
+    assert schedule.total_pairs == 6
 
 
 @pytest.mark.parametrize("entrants", range(2, 10))
 def test_each_round_has_every_pairing_once(entrants):
     fixtures = list(round_robin(entrants, 3))
-    assert [fixture.pair for fixture in fixtures] == list(range(pairs_in_round_robin(entrants, 3)))
+    assert [fixture.pair for fixture in fixtures] == list(range(Schedule(entrants, Settings(pairs=3)).total_pairs))
     for _, in_round in itertools.groupby(fixtures, lambda fixture: fixture.round):
         assert sorted(fixture[2:] for fixture in in_round) == list(itertools.combinations(range(entrants), 2))
 

@@ -1,6 +1,6 @@
 """Backgammon as the referee sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games.backgammon import notation_reader
@@ -10,6 +10,8 @@ from dicecup_protocol.games.game import Board, Dice, Play
 
 START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
+
+OPENING_ROLLS = {dice: ways for dice, ways in ROLLS.items() if dice[0] != dice[1]}
 
 
 class Backgammon(CompiledGame):
@@ -28,10 +30,14 @@ class Backgammon(CompiledGame):
         return START
 
     def roll(self, draws: Draws, position: str, turn: int) -> Dice:
-        first, second = draws.die(), draws.die()
-        while first == second and turn == 0 and position == START:  # the opening roll is never a double
+        while True:
             first, second = draws.die(), draws.die()
-        return (first, second) if first > second else (second, first)
+            dice = (first, second) if first > second else (second, first)
+            if turn or dice in self.possible_rolls(position, turn):
+                return dice
+
+    def possible_rolls(self, position: str, turn: int) -> Mapping[Dice, int]:
+        return OPENING_ROLLS if turn == 0 and position == START else ROLLS
 
     def board(self, position: str) -> Board:
         mine, theirs = checker_counts(position)

@@ -14,6 +14,7 @@ if not cython.compiled:
     from dicecup_protocol.games.c_names import MAX_COUNTERS, Heaps, State
     from dicecup_protocol.games.rules import Rules
 
+LARGEST_HEAP = MAX_COUNTERS
 _has_position_shape = re.compile(r"[0-9]{1,100}(-[0-9]{1,100})*").fullmatch
 
 

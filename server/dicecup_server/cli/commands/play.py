@@ -48,7 +48,7 @@ def demo(
         print_json(reports)
 
 
-@with_tournament_options
+@with_tournament_options()
 def play(
     new: NewTournament,
     bots: Annotated[list[str] | None, Argument(metavar="BOT BOT...", help=BOT_HELP)] = None,
@@ -58,7 +58,7 @@ def play(
     db: Db = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
-    """Play a round robin on a private arena, and print the report.
+    """Play a tournament on a private arena, and print the report.
 
     Unless --concurrency says otherwise, no more workers search at once than there are cores.
     """
@@ -69,14 +69,10 @@ def play(
     if resume is not None and (bots or new != NO_TOURNAMENT_OPTIONS):
         raise DicecupError("--resume takes no bots and no tournament options; it uses those that were stored.")
 
-    async def play_new() -> Report:
-        entry = private_arena.with_bots(new, bots or [])
-        async with private_arena.private_arena(db) as arena:
-            return await private_arena.play(arena, *entry)
-
     async def play_on(tournament: int) -> Report:
         Database(db).require_file()
         async with private_arena.private_arena(db) as arena:
             return await private_arena.resume(arena, tournament)
 
-    emit(run(play_new() if resume is None else play_on(resume)), as_json, print_report)
+    playing = private_arena.play_alone(db, new, bots or []) if resume is None else play_on(resume)
+    emit(run(playing), as_json, print_report)

@@ -7,12 +7,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dicecup_protocol import DicecupError, Game, Turn, load_game
-from dicecup_server import limits
 from dicecup_server.cli.diagrams import print_position
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
-from dicecup_server.cli.positions_file import Situation, read_positions, read_roll
-from dicecup_server.records import Settings
+from dicecup_server.cli.positions_file import read_positions, read_roll
+from dicecup_server.records import Settings, Situation
 
 Position = Annotated[str | None, Option(metavar="P", help="A backgammon Position ID, or Nim heaps like 1-2-4.")]
 Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31.")]
@@ -30,7 +29,7 @@ def moves(
     """List the legal plays."""
     played = load_game(game, rules)
     for situation in _situations(played, position, roll, positions):
-        emit({**situation._asdict(), "legal": played.legal(*situation)}, as_json, _print_moves)
+        emit(vars(situation) | {"legal": played.legal(situation.position, situation.dice)}, as_json, _print_moves)
 
 
 def hint(
@@ -51,12 +50,12 @@ def hint(
 
     played, bot = load_game(game, rules), parse_bot(description)
     situations = _situations(played, position, roll, positions)
-    bot.check_game(played.name)
+    bot.check_game(played)
 
     async def ask_each() -> None:
         async with Player(bot) as player:
-            for number, situation in enumerate(situations):
-                turn = _turn(played, number, situation)
+            for situation in situations:
+                turn = Turn.of(played, situation.position, situation.dice)
                 start = time.perf_counter()
                 choice = await player.choose(turn)
                 think_ms = round(1000 * (time.perf_counter() - start), 3)
@@ -65,7 +64,7 @@ def hint(
                 effort = {"nodes": choice.nodes, "depth": choice.depth, "think_ms": think_ms}
                 if not as_json:
                     print_position(turn, play.move)
-                emit(situation._asdict() | found | effort, as_json, _print_hint)
+                emit(vars(situation) | found | effort, as_json, _print_hint)
 
     try:
         run(ask_each())
@@ -79,12 +78,6 @@ def _situations(game: Game, position: str | None, roll: str | None, path: Path |
     if position is not None and not path:
         return [Situation(game.playable(position.strip()), read_roll(roll, game))]
     raise DicecupError("Give either --position or --positions.")
-
-
-def _turn(game: Game, number: int, situation: Situation) -> Turn:
-    position, dice = situation
-    board, legal = game.board(position), game.legal(position, dice)
-    return Turn(number, "hint", game.name, game.rules, position, board, dice, 1000 * limits.SECONDS, legal)
 
 
 def _heading(line: dict[str, Any]) -> str:

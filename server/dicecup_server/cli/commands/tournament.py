@@ -21,7 +21,7 @@ from dicecup_server.records import NewTournament, Report, Tournament
 from dicecup_server.source import Source, every_page
 
 
-@with_tournament_options
+@with_tournament_options()
 def create(
     new: NewTournament,
     names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Registered bots.")],
@@ -29,7 +29,7 @@ def create(
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,
 ) -> None:
-    """Start a round robin. Its bots may connect afterwards."""
+    """Start a tournament. Its bots may connect afterwards."""
     created = ask_arena(url, lambda arena: arena.create(replace(new, bots=names)))
     if wait:
         say(f"Tournament {created.tournament} has started; it goes on even if this command is stopped.")

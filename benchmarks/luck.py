@@ -1,0 +1,106 @@
+"""What taking luck out saves and costs, whether it is fair, and whether intervals and the sequential test hold."""
+
+import argparse
+import itertools
+import random
+import time
+
+import numpy as np
+from common import BACKGAMMON
+
+from dicecup_bots.evaluation import new_evaluator
+from dicecup_bots.judges import load_judge
+from dicecup_protocol.messages import Move
+from dicecup_server.analysis.annotation import annotate, turns_of
+from dicecup_server.records import Hypotheses, Settings
+from dicecup_server.referee import Ask, Referee, Reply
+from dicecup_server.stats.intervals import Pairings, estimate_means
+from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.stats.ratings import connected_groups, fit_ratings
+from dicecup_server.stats.sequential import TestState
+from dicecup_server.terms import Fixture, Terms
+
+RNG = random.Random(1)
+LINEAR = new_evaluator("linear", BACKGAMMON.new_kernel()).judge
+
+
+def by_network(turn):
+    return load_judge("backgammon", "money").play_values(turn.position, turn.dice)
+
+
+RIVALS = {
+    "itself with noise": lambda turn: [value + RNG.gauss(0, 0.015) for value in by_network(turn)],
+    "the linear evaluator": lambda turn: [LINEAR(play.position) for play in turn.plays()],
+    "random play": lambda turn: [RNG.random() for _ in turn.plays()],
+}
+
+
+def play_pair(rival, number):
+    referee = Referee(Terms(1, Settings(), ["net", "rival"], "luck"), Fixture(number, number, 0, 1), itertools.count())
+    events = referee.begin()
+    while events and isinstance(ask := events[-1], Ask):
+        values = (by_network, rival)[ask.side](ask.turn)
+        events = referee.judge(Reply(Move(ask.turn.id, ask.turn.plays()[values.index(max(values))].move)))
+    return [match.points_of(match.bots[0]) for match in referee.results], list(map(turns_of, referee.results))
+
+
+def adjusted_totals(pairs):
+    fit, totals = LuckFit(), []
+    for points, notes in pairs:
+        (first, second), fit = adjust(points, notes, fit)
+        totals.append(first - second)
+    return np.array(totals)
+
+
+def estimate(totals):
+    found = estimate_means(
+        2, Pairings(*np.array([[0], [1]]), *np.array([[len(totals)], [totals.sum()], [totals @ totals]]))
+    )
+    return found.values[0], found.errors[0]
+
+
+def measure(name, count):
+    played = [play_pair(RIVALS[name], number) for number in range(count)]
+    start = time.process_time()
+    pairs = [(points, annotate("backgammon", "money", turns).matches) for points, turns in played]
+    cpu_ms = 500 * (time.process_time() - start) / count
+    raw, adjusted = np.array([points[0] - points[1] for points, _ in pairs]), adjusted_totals(pairs)
+    print(f"the network against {name}: {raw.var() / adjusted.var():.2f} times fewer matches, {cpu_ms:.1f} ms each")
+    print("  raw {:+.3f} ± {:.3f}, adjusted {:+.3f} ± {:.3f}; ".format(*estimate(raw), *estimate(adjusted)), end="")
+    print("luck {:+.3f} ± {:.3f}".format(*estimate(raw - adjusted)))
+    # Tournaments drawn from these pairs. Their own luck is not quite zero, so the truth is the mean of the tournaments.
+    for size, tournaments in (1, 4000), (20, 2000), (100, 1000):
+        runs = [adjusted_totals(RNG.choices(pairs, k=size)) for _ in range(tournaments)]
+        means = np.array([run.mean() / 2 for run in runs])
+        covered = np.mean([abs(mean - means.mean()) < error for mean, error in map(estimate, runs)])
+        saved = raw.var() / 4 / size / means.var()
+        print(f"  tournaments of {size} pairs: {saved:.2f} times fewer" + f", {covered:.1%} covered" * (size > 1))
+    return adjusted
+
+
+def error_rates(noise, tests=1000):
+    for name, mean, wrong in ("false `better`", 0, "better"), ("false `not-better`", Hypotheses.h1, "not-better"):
+        states = [TestState() for _ in range(tests)]
+        for state in states:
+            while state.verdict == "undecided":
+                state.add(Hypotheses(), 0, 2 * mean + RNG.choice((-1, 1)) * RNG.choice(noise))
+        rate = np.mean([state.verdict == wrong for state in states])
+        print(f"{name}: {rate:.1%} of {tests:,} tests, after {np.mean([state.pairs for state in states]):.0f} pairs")
+
+
+def rate_many(bots=1000):
+    rng, (first, second) = np.random.default_rng(1), np.triu_indices(bots, 1)
+    elo = rng.normal(0, 200, bots)
+    lead = 2.0 * rng.binomial(2, 1 / (1 + 10 ** ((elo[second] - elo[first]) / 400))) - 2
+    leads, start = Pairings(first, second, np.ones(len(lead)), lead, lead**2), time.perf_counter()
+    fit = fit_ratings(connected_groups(bots, leads), leads, leads, [])
+    covered = np.mean(abs(fit.values - elo + elo.mean()) < fit.errors)
+    print(f"{bots:,} bots rated in {time.perf_counter() - start:.1f} s; {covered:.1%} covered")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=600)
+    strong, *_ = [measure(name, parser.parse_args().pairs) for name in RIVALS]
+    error_rates((strong - strong.mean()).tolist())
+    rate_many()

@@ -1,0 +1,73 @@
+"""Serial search against parallel."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from dicecup_protocol import DicecupError, load_game
+from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
+from dicecup_server.cli.output import emit, print_table
+from dicecup_server.records import Settings
+
+if TYPE_CHECKING:
+    from dicecup_bots.speedup import Speedup
+
+DEFAULT_KEYS = {"backgammon": "depth=3,width=5", "nim": "depth=6"}
+
+
+def speedup(
+    bots: Annotated[
+        list[str] | None, Argument(metavar="[OLD NEW]", help=f"{BOT_HELP}  [default: serial and parallel expectimax]")
+    ] = None,
+    games: Annotated[int, Option(metavar="N", min=1, max=100_000, help="Each on its own dice.")] = 50,
+    moves: Annotated[int, Option(metavar="N", min=1, max=2000, help="Timed at the start of each game.")] = 5,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, max=256, help="Of the default parallel bot.  [default: all cores]")
+    ] = None,
+    seed: Annotated[str, Option(metavar="TEXT", help="Fixes the dice.")] = "speedup",
+    game: GameName = Settings.game,
+    rules: Rules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Time two bots on the same turns, and check that they choose alike."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from dicecup_bots.catalog import parse_bot
+    from dicecup_bots.player import Player
+    from dicecup_bots.speedup import measure
+    from dicecup_server.cli.running import run
+
+    played = load_game(game, rules)
+    if bots and (len(bots) != 2 or workers):
+        raise DicecupError("Give two bots, each with its own workers= if need be; or none, and --workers.")
+    keys = DEFAULT_KEYS.get(played.name, "")
+    defaults = [f"expectimax:{keys}", f"parallel-expectimax:{keys}" + f",workers={workers}" * bool(workers)]
+    old, new = map(parse_bot, bots or defaults)
+    for bot in old, new:
+        bot.check_game(played)
+
+    async def experiment() -> "Speedup":
+        async with Player(old) as first, Player(new) as second:
+            with Progress(console=Console(stderr=True), auto_refresh=False) as progress:
+                bar = progress.add_task("Timing", total=games)
+                return await measure(
+                    [first, second], played, games, moves, seed, lambda: progress.update(bar, advance=1, refresh=True)
+                )
+
+    emit(run(experiment()), as_json, _print_speedup)
+
+
+def _print_speedup(found: "Speedup") -> None:
+    rows: list[list[object]] = [
+        [
+            *(row.figure, f"{row.old_ms:,.3f}", f"{row.new_ms:,.3f}"),
+            None if row.reduction_percent is None else f"{row.reduction_percent:.1f}%",
+        ]
+        for row in found.table
+    ]
+    rows += [["Workers", *found.workers, ""], ["Peak memory (MB)", *(f"{mb:,.0f}" for mb in found.peak_megabytes), ""]]
+    print_table(["Times in ms", *found.bots, "Reduction"], rows)
+    agreement = "Every choice agreed" if found.agreed else f"{found.disagreements:,} choices differed"
+    print(f"\nSpeed-up {found.speedup:.2f} with {found.workers[1]} against {found.workers[0]} workers.")
+    print(f"{agreement}, in {found.moves:,} moves of {found.games:,} games.")

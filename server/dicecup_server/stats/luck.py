@@ -1,0 +1,74 @@
+"""Points with luck taken out: a control variate.
+
+A roll's luck averages zero, and still does when it is multiplied by anything that was settled before the roll. So the
+two factors here, one from the pair's earlier moves and one from the pairing's earlier pairs, can never favour a bot.
+They are needed because a judge's values foretell little of how a bad player's matches end.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+HALF_TRUST_LOSS = 0.07  # the mean loss a move at which luck counts by half; random play loses 0.26, a good bot 0.003
+IMAGINED_GOOD_MOVES = 3
+IMAGINED_PAIRS = 2  # that say the coefficient is 1
+LARGEST_COEFFICIENT = 1.5
+GRID = 2**14
+
+
+class Note(Struct, array_like=True, gc=False):
+    """The judge's view of one turn, in points for the mover. It is stored as JSON."""
+
+    luck: float
+    value: float | None = None  # after the play; None for a turn that was forfeited
+    loss: float | None = None  # None where there was no choice
+    best: str | None = None  # the judge's play, if it is better
+
+
+def on_grid(points: float) -> float:
+    """Sums of such numbers, and of their squares, are exact; so they do not depend on how pairs were batched."""
+    return round(points * GRID) / GRID
+
+
+def trusted_luck(pair: Sequence[Sequence[Note]]) -> list[float]:
+    """For each match of a pair, its first seat's luck less the second's."""
+    luck, losses, moves = [0.0, 0.0], [0.0, 0.0], [IMAGINED_GOOD_MOVES] * 2
+    for turn in range(max(map(len, pair))):
+        trust = 1 / (1 + (max(losses[0] / moves[0], losses[1] / moves[1]) / HALF_TRUST_LOSS) ** 3)
+        for mirror, notes in enumerate(pair):
+            if turn < len(notes):
+                luck[mirror] += trust * notes[turn].luck * (-1 if turn % 2 else 1)
+                if (loss := notes[turn].loss) is not None:
+                    losses[(turn + mirror) % 2] += loss
+                    moves[(turn + mirror) % 2] += 1
+    return [on_grid(total) for total in luck]
+
+
+class LuckFit(NamedTuple):
+    """The regression of a pairing's points on its luck. It is stored under the names of these fields."""
+
+    pairs: int = 0
+    points: int = 0
+    luck: float = 0.0
+    luck_squared: float = 0.0
+    products: float = 0.0
+
+    def including(self, points: int, luck: float) -> "LuckFit":
+        squares, products = self.luck_squared + luck * luck, self.products + luck * points
+        return LuckFit(self.pairs + 1, self.points + points, self.luck + luck, squares, products)
+
+    @property
+    def coefficient(self) -> float:
+        spread = self.pairs * self.luck_squared - self.luck**2
+        if spread <= 0:
+            return 1.0
+        slope = min(max((self.pairs * self.products - self.luck * self.points) / spread, 0), LARGEST_COEFFICIENT)
+        return ((self.pairs - 1) * slope + IMAGINED_PAIRS) / (self.pairs - 1 + IMAGINED_PAIRS)
+
+
+def adjust(points: Sequence[int], pair: Sequence[Sequence[Note]], earlier: LuckFit) -> tuple[list[float], LuckFit]:
+    """From each match's points for its first seat: the same with luck taken out, and the fit for the next pair."""
+    luck = trusted_luck(pair)
+    adjusted = [on_grid(won - earlier.coefficient * lucky) for won, lucky in zip(points, luck, strict=True)]
+    return adjusted, earlier.including(points[0] - points[1], luck[0] - luck[1])

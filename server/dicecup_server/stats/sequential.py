@@ -1,0 +1,117 @@
+"""The generalised sequential probability ratio test (GSPRT) in its exact form, as fishtest and fastchess define it.
+
+A sample is a pair, and its *score* runs from 0 to 1: a point a match lost, to a point a match won.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct, field
+
+from dicecup_server.records import Hypotheses, Scale, TestProgress, TestVerdict
+from dicecup_server.stats.intervals import Numbers
+
+PSEUDO_COUNT = 0.001
+CLIP_POINTS = 1.0  # wider bounds would slow the test, since a hypothesis can explain itself by one unseen extreme
+STEPS = 400  # scores are rounded to one part in so many
+NORMALISED_ELO = 800 / math.log(10)
+Z_95 = 1.959963984540054
+
+
+class Elo(NamedTuple):
+    """Errors are half the widths of 95% intervals."""
+
+    elo: float
+    error: float
+    normalised: float
+    normalised_error: float
+    superiority: float
+
+
+def elo_of(counts: Numbers, matches_a_sample: int = 2) -> Elo:
+    """`counts` are of evenly spaced scores, from the worst to the best. Elo is kept within ±1200."""
+    scores, samples = np.linspace(0, 1, len(counts)), counts.sum()
+    mean = counts @ scores / samples
+    variance = max(counts @ (scores - mean) ** 2 / samples, 1e-12)
+    error = math.sqrt(variance / samples)
+
+    def elo(score: float) -> float:
+        return 400 * math.log10(1 / (1 / min(max(score, 0.001), 0.999) - 1))
+
+    return Elo(
+        elo(mean),
+        (elo(mean + Z_95 * error) - elo(mean - Z_95 * error)) / 2,
+        NORMALISED_ELO * (mean - 0.5) / math.sqrt(matches_a_sample * variance),
+        NORMALISED_ELO * Z_95 / math.sqrt(matches_a_sample * samples),
+        (1 + math.erf((mean - 0.5) / error / math.sqrt(2))) / 2,
+    )
+
+
+def bounds(test: Hypotheses) -> tuple[float, float]:
+    return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
+
+
+def log_likelihood_ratio(scores: Numbers, counts: Numbers, test: Hypotheses, matches_a_sample: int = 2) -> float:
+    counts = np.maximum(counts, PSEUDO_COUNT)
+    null, alternative = (
+        _likeliest(scores, counts / counts.sum(), gap, test.scale, matches_a_sample) for gap in (test.h0, test.h1)
+    )
+    return float(counts @ np.log(alternative / null))
+
+
+def _likeliest(scores: Numbers, seen: Numbers, gap: float, scale: Scale, matches_a_sample: int) -> Numbers:
+    """The distribution of scores that explains what was seen best, among those in which the bots are `gap` apart."""
+    if scale is not Scale.NELO:
+        mean = 1 / (1 + 10 ** (-gap / 400)) if scale is Scale.ELO else (1 + gap / CLIP_POINTS) / 2
+        return _tilted(seen, scores - mean)
+    ratio, shares = math.sqrt(matches_a_sample) * gap / NORMALISED_ELO, np.full(len(scores), 1 / len(scores))
+    for _ in range(10):
+        mean = float(shares @ scores)
+        deviation = math.sqrt(shares @ (scores - mean) ** 2)
+        excess = scores - 0.5 - ratio * deviation / 2 * (1 + ((scores - mean) / deviation) ** 2)
+        if not excess.min() < 0 < excess.max():  # the scores have next to no spread; the last round's answer stands
+            break
+        shares, before = _tilted(seen, excess), shares
+        if np.abs(shares - before).max() < 1e-9:
+            break
+    return shares
+
+
+def _tilted(seen: Numbers, excess: Numbers) -> Numbers:
+    """The likeliest distribution under which `excess` averages zero."""
+    from scipy.optimize import brentq
+
+    inside = 1 - 1e-14
+    ends = -inside / excess.max(), -inside / excess.min()
+    tilt: float = brentq(lambda tilt: seen @ (excess / (1 + tilt * excess)), *ends, xtol=1e-15, maxiter=500)
+    return seen / (1 + tilt * excess)
+
+
+class TestState(Struct):
+    """It is stored as JSON."""
+
+    counts: dict[int, int] = field(default_factory=lambda: {0: 0, STEPS: 0})  # by score, in steps
+    by_wins: list[int] = field(default_factory=lambda: [0] * 5)  # pairs, from both lost to both won
+    llr: float = 0.0
+    verdict: TestVerdict = TestVerdict.UNDECIDED
+
+    @property
+    def pairs(self) -> int:
+        return sum(self.by_wins)
+
+    def add(self, test: Hypotheses, lead: int, adjusted: float | None) -> None:
+        """A pair's wins less losses, and its adjusted points if it has any. A decided test stays as it is."""
+        if self.verdict is not TestVerdict.UNDECIDED:
+            return
+        points = (lead if adjusted is None else adjusted) / 2
+        step = round(STEPS * (1 + min(max(points / CLIP_POINTS, -1), 1)) / 2)
+        self.counts[step] = self.counts.get(step, 0) + 1
+        self.by_wins[lead + 2] += 1
+        steps, counts = np.array(sorted(self.counts.items()), float).T
+        self.llr, (lower, upper) = log_likelihood_ratio(steps / STEPS, counts, test), bounds(test)
+        if not lower < self.llr < upper:
+            self.verdict = TestVerdict.BETTER if self.llr > 0 else TestVerdict.NOT_BETTER
+
+    def progress(self, test: Hypotheses) -> TestProgress:
+        return TestProgress(self.verdict, round(self.llr, 6), self.pairs, *bounds(test), self.by_wins)

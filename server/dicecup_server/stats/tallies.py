@@ -1,0 +1,96 @@
+"""The sums that all results come down to. They are stored under the names of these fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicecup_server.records import FORFEITS, MatchRecord
+from dicecup_server.stats.intervals import Pairings, Rounds
+
+
+class Tally(NamedTuple):
+    """Of some pairs of one pairing, from its first bot's side. Squares are of whole pairs."""
+
+    pairs: int = 0
+    first_wins: int = 0
+    second_wins: int = 0
+    first_forfeits: int = 0
+    second_forfeits: int = 0
+    lead_squared: int = 0  # of wins less losses
+    points: int = 0
+    points_squared: int = 0
+    adjusted_pairs: int = 0
+    adjusted: float = 0.0
+    adjusted_squared: float = 0.0
+
+
+class RoundTally(NamedTuple):
+    """Of one bot in one round on common dice."""
+
+    matches: int = 0
+    lead: int = 0
+    points: int = 0
+    adjusted_matches: int = 0
+    adjusted: float = 0.0
+
+
+def tally_of(pair: Sequence[MatchRecord]) -> Tally:
+    bots = pair[0].bots
+    points = sum(match.points_of(bots[0]) for match in pair)
+    won, lost = (sum(match.winner == bot for match in pair) for bot in bots)
+    forfeited = [match for match in pair if match.ending in FORFEITS]
+    own_forfeits, their_forfeits = (sum(match.winner != bot for match in forfeited) for bot in bots)
+    return Tally(1, won, lost, own_forfeits, their_forfeits, (won - lost) ** 2, points, points**2)
+
+
+def round_tally_of(tally: Tally, sign: int) -> RoundTally:
+    """`sign` is 1 for the first bot and -1 for the second."""
+    lead = tally.first_wins - tally.second_wins
+    return RoundTally(
+        2 * tally.pairs, sign * lead, sign * tally.points, 2 * tally.adjusted_pairs, sign * tally.adjusted
+    )
+
+
+# Bots are given by their places in a list. `common` is a tournament on common dice, or 0 for all the others together.
+TALLY_ROW = np.dtype([(key, np.intp) for key in ("first", "second", "common")] + [(f, float) for f in Tally._fields])
+ROUND_ROW = np.dtype([(key, np.intp) for key in ("bot", "common", "round")] + [(f, float) for f in RoundTally._fields])
+
+
+class Samples(NamedTuple):
+    """One quantity, as the estimates take it."""
+
+    on_own_dice: Pairings
+    tournaments: list[Rounds]
+
+
+@dataclass(frozen=True)
+class Results:
+    bots: list[tuple[str, str]]  # a name, and a version or nothing
+    tallies: NDArray[Any]  # of TALLY_ROW
+    rounds: NDArray[Any]  # of ROUND_ROW
+
+    def leads(self) -> Pairings:
+        return _pairings(self.tallies, "lead")
+
+    def samples(self, quantity: str) -> Samples:
+        """Of `lead`, `points` or `adjusted`. A single round is too little to go by, so its pairs are the samples."""
+        tournaments, by_rounds = [], []
+        for common in np.unique(self.rounds["common"]):
+            rows = self.rounds[self.rounds["common"] == common]
+            (bots, column), (rounds, row) = (np.unique(rows[key], return_inverse=True) for key in ("bot", "round"))
+            if len(rounds) > 1:
+                matches, totals = np.zeros((2, len(rounds), len(bots)))
+                matches[row, column] = rows["adjusted_matches" if quantity == "adjusted" else "matches"]
+                totals[row, column] = rows[quantity]
+                tournaments.append(Rounds(bots, matches, totals))
+                by_rounds.append(common)
+        return Samples(_pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments)
+
+
+def _pairings(rows: NDArray[Any], quantity: str) -> Pairings:
+    pairs = rows["adjusted_pairs" if quantity == "adjusted" else "pairs"]
+    totals = rows["first_wins"] - rows["second_wins"] if quantity == "lead" else rows[quantity]
+    return Pairings(rows["first"], rows["second"], pairs, totals, rows[f"{quantity}_squared"])

@@ -1,0 +1,61 @@
+"""Reads stored matches back, with their moves and whatever the analysis has said of them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dicecup_protocol.messages import Ending
+from dicecup_server.records import MatchRecord, MoveRecord, Situation
+from dicecup_server.stats.luck import Note
+from dicecup_server.store import tables
+from dicecup_server.store.results import read_dice
+
+_read_notes = msgspec.json.Decoder(list[Note]).decode
+
+
+async def read_matches(
+    connection: AsyncConnection,
+    tournament: int,
+    pairs: Sequence[int],
+    names: Mapping[int, str],
+    with_moves: bool = True,
+) -> list[MatchRecord]:
+    """Both matches of each of these pairs, if it has finished, in the schedule's order."""
+    matches, moves, analyses = tables.matches.c, tables.moves.c, tables.analyses.c
+    heads = select(tables.matches, tables.pairs.c.round, analyses.adjusted, *[analyses.notes] * with_moves)
+    heads = heads.select_from(tables.matches.join(tables.pairs).outerjoin(tables.analyses))
+    heads = heads.where(matches.tournament == tournament, matches.pair.in_(pairs)).order_by(
+        matches.pair, matches.mirror
+    )
+    rows = (await connection.execute(heads)).all()
+    by_match = defaultdict(list)
+    if with_moves:
+        turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
+        played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
+        for _, pair, mirror, _, bot, position, dice, *rest in played.all():
+            by_match[pair, mirror].append(MoveRecord(names[bot], position, read_dice(dice), *rest))
+        for row in rows:
+            for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
+                move.luck, move.value, move.loss, move.best = note.luck, note.value, note.loss, note.best
+    return [
+        MatchRecord(
+            match=row.public_id,
+            pair=row.pair,
+            round=row.round,
+            mirror=row.mirror,
+            bots=(names[row.first_bot], names[row.second_bot]),
+            start=row.start,
+            winner=names.get(row.winner),
+            points=row.points,
+            ending=Ending(row.ending),
+            reason=row.reason,
+            moves=by_match[row.pair, row.mirror],
+            versions=(row.first_version, row.second_version),
+            forfeited=row.forfeited_position and Situation(row.forfeited_position, read_dice(row.forfeited_dice)),
+            adjusted_points=None if row.adjusted is None else (row.adjusted, -row.adjusted + 0.0),
+        )
+        for row in rows
+    ]

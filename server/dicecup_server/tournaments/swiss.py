@@ -1,0 +1,55 @@
+"""The pairings of a Swiss round: neighbours in the standings meet, with no rematch or second bye while avoidable."""
+
+import numpy as np
+
+from dicecup_server.stats.intervals import Numbers
+from dicecup_server.stats.standings import scores_of
+from dicecup_server.stats.tallies import Results
+
+FIRST_REPAIR = 8
+
+
+def swiss_pairings(so_far: Results, pairs_a_meeting: int) -> list[tuple[int, int]]:
+    entrants, leads, scores = len(so_far.bots), so_far.leads(), scores_of(so_far)
+    met = np.zeros((entrants + 1, entrants + 1))
+    np.add.at(met, (leads.first, leads.second), leads.pairs / pairs_a_meeting)
+    met += met.T
+    ranking = np.lexsort([-score for score in reversed(scores)]).tolist()
+    if entrants % 2:  # a bye is a meeting with nobody, who ranks last
+        meetings = met.sum(1)
+        met[entrants] = met[:, entrants] = meetings.max() - meetings
+        ranking.append(entrants)
+    pairings = (sorted((ranking[one], ranking[other])) for one, other in pair_off(met[np.ix_(ranking, ranking)]))
+    return [(first, second) for first, second in pairings if second < entrants]
+
+
+def pair_off(met: Numbers) -> list[tuple[int, int]]:
+    """`met` counts the meetings of an even number of players, by rank.
+
+    From the top down, each takes the next that it has met least. That can strand the last few, so then ever more of
+    the bottom are paired afresh, exactly.
+    """
+    waiting, pairings = list(range(len(met))), []
+    while waiting:
+        top = waiting.pop(0)
+        pairings.append((top, waiting.pop(int(met[top, waiting].argmin()))))
+    fewest = sum(np.partition(met + np.diag(np.full(len(met), np.inf)), 0)[:, 0]) / 2
+    undone, mended = FIRST_REPAIR, pairings
+    while sum(met[pairing] for pairing in mended) > fewest and undone < 2 * max(len(pairings), FIRST_REPAIR):
+        mended = pairings[:-undone] + _best_matching(met, sorted(sum(pairings[-undone:], ())))
+        undone *= 2
+    return mended
+
+
+def _best_matching(met: Numbers, players: list[int]) -> list[tuple[int, int]]:
+    """The fewest rematches, and then the nearest ranks, as an integer program."""
+    from scipy.optimize import LinearConstraint, milp
+    from scipy.sparse import coo_array
+
+    size = len(players)
+    one, other = np.triu_indices(size, 1)
+    costs = met[np.ix_(players, players)][one, other] * size**3 + (other - one) ** 2
+    meetings = np.tile(np.arange(len(one)), 2)
+    seats = coo_array((np.ones(len(meetings)), (np.concatenate([one, other]), meetings)))
+    chosen = milp(costs, integrality=1, bounds=(0, 1), constraints=LinearConstraint(seats, 1, 1)).x > 0.5
+    return [(players[first], players[second]) for first, second in zip(one[chosen], other[chosen], strict=True)]

@@ -1,0 +1,35 @@
+"""How figures are put to a person, in the terminal and on the pages alike."""
+
+from dicecup_server.records import RankedBy, TestVerdict
+
+RANKINGS = {
+    RankedBy.POINTS: "points a match",
+    RankedBy.ADJUSTED_POINTS: "points a match with luck taken out",
+    RankedBy.RATING: "rating, since the bots have met different opponents",
+}
+VERDICTS = {
+    TestVerdict.BETTER: "{0} is better than {1}.",
+    TestVerdict.NOT_BETTER: "{0} is not better than {1} by the margin that was looked for.",
+    TestVerdict.UNDECIDED: "These pairs are too few to tell {0} from {1}.",
+}
+
+
+def with_error(value: float | None, error: float | None, digits: int) -> str | None:
+    if value is None:
+        return None
+    return f"{value:+z.{digits}f}" + ("" if error is None else f" ± {error:.{digits}f}")
+
+
+def millipoints(points: float, error: float | None) -> str:
+    return f"{1000 * points:.1f}" + ("" if error is None else f" ± {1000 * error:.1f}")
+
+
+def milliseconds(value: float | None) -> str | None:
+    return None if value is None else f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+
+
+def compact(count: float | None) -> str | None:
+    if count is None:
+        return None
+    size, unit = next((each for each in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
+    return f"{count / size:.{1 if unit and count < 100 * size else 0}f}{unit}"
