@@ -5,10 +5,10 @@ import statistics
 import time
 
 from dicecup_bots.evaluation import new_evaluator
-from dicecup_protocol.games import load_compiled_game
+from dicecup_protocol.games import load_game
 from dicecup_protocol.games.backgammon.game import START
 
-BACKGAMMON = load_compiled_game("backgammon", "money")
+BACKGAMMON = load_game("backgammon", "money")
 CONTACT = 0
 
 

@@ -5,9 +5,10 @@ import math
 import pyspiel
 from common import BACKGAMMON, START, median_rates
 
+from dicecup_bots.evaluation.evaluator import Evaluator
 from dicecup_bots.search.mcts import Mcts
 
-ours = Mcts(BACKGAMMON.new_kernel())
+ours = Mcts(Evaluator(BACKGAMMON.new_kernel()))
 game = pyspiel.load_game("backgammon", {"scoring_type": "full_scoring"})
 opening = game.new_initial_state()
 opening.apply_action(opening.chance_outcomes()[1][0])  # 3-1
@@ -29,7 +30,7 @@ def their_playouts():
 
 
 def our_simulations():
-    ours.best_play(START, BACKGAMMON.outcome((3, 1)), 10_000, 1, math.inf)
+    ours.search(START, BACKGAMMON.outcome((3, 1)), 10_000, 1, math.inf)
     return ours.simulations
 
 

@@ -12,7 +12,8 @@ from scipy.optimize import least_squares
 
 from dicecup_bots.evaluation.linear import LinearEvaluator, feature_names
 from dicecup_bots.search.expectimax import Expectimax
-from dicecup_protocol.games import load_compiled_game
+from dicecup_bots.search.options import Options
+from dicecup_protocol.games import load_game
 from dicecup_protocol.games.backgammon.game import START
 
 GAMES_BY_GENERATION = [500] * 10 + [3000] * 4
@@ -20,7 +21,7 @@ GAMES_BY_GENERATION = [500] * 10 + [3000] * 4
 FIRST_GUESS = {"pips": -0.01, "blots": -0.05, "home_points": 0.1, "borne_off": 0.05}
 LAMBDA = 0.8
 RIDGE = 1.0
-GAME = load_compiled_game("backgammon", "money")
+GAME = load_game("backgammon", "money")
 NAMES = feature_names()
 HEADER = '''"""Made by scripts/fit_linear_weights.py, from the evaluator's own self-play."""
 
@@ -34,7 +35,7 @@ def table(weights: np.ndarray) -> dict[str, list[float]]:
 
 def self_play(evaluator: LinearEvaluator, games: int, rng: random.Random) -> list[np.ndarray]:
     """For each phase, a row for each position reached: its features, the stakes both ways, and its return."""
-    search = Expectimax(evaluator)
+    search = Expectimax(evaluator, Options())
     rows: list[list[list[float]]] = [[], []]
     for _ in range(games):
         positions = [START]

@@ -5,6 +5,7 @@ import math
 import os
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -51,6 +52,10 @@ class Bot(ABC):
     def check_game(self, game: Game) -> None:
         if self.games and game.name not in self.games:
             raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game.name}.")
+
+    def prepare_to_lead(self) -> Callable[[], object] | None:
+        """Runs before its workers start, in their parent. What it returns is the first thing that each of them runs."""
+        return None
 
     def warm_up(self) -> None:  # noqa: B027 (most bots have nothing to prepare)
         """Runs once in every worker, before any clock does."""

@@ -10,31 +10,51 @@ INFINITY: float
 
 # search/depth_limited.pxd
 DEEPEST: int
+MAX_PLIES: int
+NO_PLAY: int
 
 class Candidate:
     index: int
+    is_singular: bool
     score: float
 
 class Shelf:
     afters: Any
     candidates: Any
+    outcome: int
 
-# search/star2.pxd
-PROBES_AT_LAST_MOVE: int
+# search/table.pxd
+BUCKET: int
+BUCKET_BITS: int
 
+class Entry:
+    check: int
+    lower: float
+    upper: float
+    salt: int
+    best_play: int
+    depth: int
+    reached_horizon: bool
+
+# search/star.pxd
 class Roll:
     shelf: Shelf
     count: int
     searched: int
+    best_play: int
     best: float
 
 # search/mcts.pxd
 MAX_NODES: int
 MAX_PATH: int
 NO_NODE: int
+RANDOM: int
+HEAVY: int
+EVALUATED: int
 
 class Node:
     total: float
+    prior: float
     visits: int
     first_child: int
     next_sibling: int
@@ -74,6 +94,7 @@ class Survey:
 
 # search/randomness.pxd
 def random_below(state: Any, bound: int) -> int: ...
+def outcome_of(ticket: int, rules: Any) -> int: ...
 def random_outcome(state: Any, rules: Any) -> int: ...
 
 # endgame/bear_off.pxd

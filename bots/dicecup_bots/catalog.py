@@ -3,16 +3,18 @@
 import dataclasses
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from dicecup_bots import builtin
+from dicecup_bots import samplers, searchers
 from dicecup_bots.bot import Bot
 from dicecup_bots.bridges.gnubg import MAX_PLY, GnubgBot
 from dicecup_bots.champion import ChampionBot
 from dicecup_bots.evaluation import EVALUATORS
 from dicecup_bots.search.depth_limited import MAX_DEPTH
+from dicecup_bots.search.mcts import LEAVES
+from dicecup_bots.search.options import MOST_EXTRA_MOVES, MOST_PROBES
 from dicecup_bots.user_file import FileBot
 from dicecup_protocol.errors import DicecupError, listed, quoted
 
@@ -20,11 +22,16 @@ MAX_WORKERS = 256
 
 
 BUILTINS: dict[str, type[Bot]] = {
-    "expectimax": builtin.ExpectimaxBot,
-    "parallel-expectimax": builtin.ParallelExpectimaxBot,
-    "star2": builtin.Star2Bot,
-    "mcts": builtin.MctsBot,
-    "random": builtin.RandomBot,
+    "expectimax": searchers.ExpectimaxBot,
+    "parallel-expectimax": searchers.ParallelExpectimaxBot,
+    "minimax": searchers.MinimaxBot,
+    "alphabeta": searchers.AlphaBetaBot,
+    "star1": searchers.Star1Bot,
+    "star2": searchers.Star2Bot,
+    "ybwc": searchers.YbwcBot,
+    "aphid": searchers.AphidBot,
+    "mcts": samplers.MctsBot,
+    "random": samplers.RandomBot,
     "champion": ChampionBot,
     "gnubg": GnubgBot,
 }
@@ -39,26 +46,36 @@ def _count(most: int, least: int = 1) -> Callable[[str], int]:
     return read
 
 
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 86_400:
-        raise ValueError("a number of seconds above 0 and up to 86,400")
-    return seconds
+def _number(most: int, unit: str = "", may_be_zero: bool = True) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not 0 <= number <= most or not (number or may_be_zero):
+            raise ValueError(f"a number{unit} {'from 0' if may_be_zero else 'above 0 and up'} to {most:,}")
+        return number
+
+    return read
 
 
-def _evaluator(text: str) -> str:
-    if text not in EVALUATORS:
-        raise ValueError(f"one of: {listed(EVALUATORS)}")
-    return text
+def _one_of(choices: Collection[str]) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"one of: {listed(choices)}")
+        return text.lower()
+
+    return read
 
 
 def _switch(text: str) -> bool:
     if text.lower() not in ("on", "off", "true", "false"):
         raise ValueError("on or off")
     return text.lower() in ("on", "true")
+
+
+def _extra_moves(text: str) -> int:
+    return _count(MOST_EXTRA_MOVES, least=0)({"on": "1", "off": "0"}.get(text.lower(), text))
 
 
 def _file(text: str) -> Path:
@@ -77,9 +94,16 @@ def _text(text: str) -> str:
 _READERS: dict[str, Callable[[str], Any]] = {
     "depth": _count(MAX_DEPTH),
     "width": _count(1_000_000),
-    "simulations": _count(builtin.MAX_SIMULATIONS),
-    "time": _seconds,
-    "eval": _evaluator,
+    "simulations": _count(samplers.MAX_SIMULATIONS),
+    "time": _number(86_400, " of seconds", may_be_zero=False),
+    "probes": _count(MOST_PROBES),
+    **dict.fromkeys(["deepening", "ordering", "killers", "table"], _switch),
+    **dict.fromkeys(["quiescence", "singular"], _extra_moves),
+    "split": _one_of(searchers.SPLITS),
+    "leaf": _one_of(LEAVES),
+    "exploration": _number(100, " of points"),
+    "priors": _count(1_000_000, least=0),
+    "eval": _one_of(EVALUATORS),
     "weights": _file,
     "book": _switch,
     "ply": _count(MAX_PLY, least=0),

@@ -12,7 +12,7 @@ from dicecup_bots.openings import openings
 from dicecup_bots.search import filtered
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.depth_limited import MAX_DEPTH
-from dicecup_bots.search.star2 import Star2
+from dicecup_bots.search.star import Star
 from dicecup_protocol import Turn
 from dicecup_protocol.games.nim.game import Nim
 
@@ -23,6 +23,8 @@ UNSOLVED_NIM_SECONDS = 1.0
 @dataclass(frozen=True, kw_only=True)
 class ChampionBot(ParallelBot):
     """Our strongest: the network with filters, tables and an opening library; and Nim, solved."""
+
+    games = ("backgammon", "nim")
 
     depth: int | None = None
     time: float | None = None
@@ -71,7 +73,7 @@ def _play_nim(turn: Turn, deadline: float) -> Choice:
         values = [1 - 2 * table.chances[heaps] for heaps in reached]
     else:
         limit = Limit(MAX_DEPTH, sooner(deadline, UNSOLVED_NIM_SECONDS))
-        found = deepen(Setup(Star2, turn.game, turn.rules), turn.position, turn.dice, limit)
+        found = deepen(Setup(Star, turn.game, turn.rules), turn.position, turn.dice, limit)
         return Choice(
             turn.legal[found.play].move, found.value, found.nodes, found.depth, time.process_time() - cpu_start
         )

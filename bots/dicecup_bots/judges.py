@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from functools import cache
 
 from dicecup_protocol import Game, load_game
-from dicecup_protocol.games import Dice, load_compiled_game
+from dicecup_protocol.games import Dice, outcome_of
 
 
 class Judge(ABC):
@@ -39,10 +39,10 @@ class NetworkJudge(Judge):
 
         super().__init__(game)
         self.identity = f"network {hashlib.sha256(SHIPPED.read_bytes()).hexdigest()[:12]} at depth 1"
-        self._search, self._outcome = lookahead(game.rules, None), load_compiled_game(game.name, game.rules).outcome
+        self._search = lookahead(game.rules, None)
 
     def play_values(self, position: str, dice: Dice) -> list[float]:
-        return self._search.static_values(position, self._outcome(dice))
+        return self._search.static_values(position, outcome_of(self.game, dice))
 
     def roll_values(self, position: str) -> list[float]:
         """Through the sieve, which is three times quicker. A best play that it misses adds noise, but no bias."""

@@ -32,7 +32,7 @@ class Player:
     def __init__(self, bot: Bot, capacity: int = 1) -> None:
         self.bot = bot
         self.capacity = capacity
-        self.pool = Pool(bot.name, bot.warm_up, capacity * bot.cores_per_search)
+        self.pool = Pool(bot.name, bot.warm_up, capacity * bot.cores_per_search, bot.prepare_to_lead())
         self._thinking: set[int] = set()
         # One of the turns in hand when a worker died has killed it. They get their second try one at a time.
         self._suspects: set[int] = set()

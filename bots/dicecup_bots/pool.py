@@ -34,8 +34,11 @@ class Workers(Protocol):
 
 
 class Pool:
-    def __init__(self, owner: str, warm_up: Callable[[], object], size: int) -> None:
-        self._owner, self._warm_up, self._size = owner, warm_up, size
+    def __init__(
+        self, owner: str, warm_up: Callable[[], object], size: int, heritage: Callable[[], object] | None = None
+    ) -> None:
+        """`heritage` is sent as each worker starts, the one moment at which shared memory can be."""
+        self._owner, self._warm_up, self._size, self._heritage = owner, warm_up, size, heritage
         self._executor: ProcessPoolExecutor | None = None
         self._processes: set[BaseProcess] = set()
         self._starting = asyncio.Lock()
@@ -70,7 +73,9 @@ class Pool:
 
     async def _start(self) -> None:
         others = set(multiprocessing.active_children())
-        self._executor = ProcessPoolExecutor(self._size, _CONTEXT, _prepare_worker, (_CONTEXT.Barrier(self._size),))
+        self._executor = ProcessPoolExecutor(
+            self._size, _CONTEXT, _prepare_worker, (_CONTEXT.Barrier(self._size), self._heritage)
+        )
         # A child inherits the mask, which guards it from Ctrl-C until it can ignore the signal by itself.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
@@ -93,9 +98,11 @@ class Pool:
 _all_workers: Barrier
 
 
-def _prepare_worker(barrier: Barrier) -> None:
+def _prepare_worker(barrier: Barrier, heritage: Callable[[], object] | None) -> None:
     global _all_workers
     _all_workers = barrier
+    if heritage:
+        heritage()
     os.setsid()  # a group of its own: Ctrl-C does not reach it, and it can be killed with all that it starts
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that came before that
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})

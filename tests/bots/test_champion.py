@@ -3,11 +3,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from dicecup_bots.search.star2 import Star2
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.openings import openings
 from dicecup_bots.search.deepening import Limit, Setup, deepen
-from dicecup_bots.search.star2 import Star2
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START, sample_turns
 

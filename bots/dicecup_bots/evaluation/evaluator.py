@@ -11,7 +11,7 @@ if not cython.compiled:
 
 
 class Evaluator:
-    """Scores finished games and calls all others even. Subclasses know more."""
+    """Scores finished games, and takes the game's own guess for all others. Subclasses know more."""
 
     rules: Rules
 
@@ -25,7 +25,7 @@ class Evaluator:
 
         It must lie within plus and minus `max_points`: pruning relies on that, and goes silently wrong otherwise.
         """
-        return 0.0
+        return self.rules.estimate(after)
 
     def value(self, after: pointer[State]) -> cython.double:
         points = self.rules.result(after)

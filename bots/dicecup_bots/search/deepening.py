@@ -1,42 +1,57 @@
 """Iterative deepening: there is always a finished answer to give when the deadline comes."""
 
 import math
+import secrets
 import time
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from dicecup_bots.evaluation import new_evaluator
+from dicecup_bots.evaluation.evaluator import Evaluator
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
-from dicecup_protocol.games import Dice, load_compiled_game
-from dicecup_protocol.games.compiled import CompiledGame
+from dicecup_bots.search.expectimax import Expectimax
+from dicecup_bots.search.options import Options
+from dicecup_bots.search.per_thread import kept_per_thread
+from dicecup_protocol.games import Dice, Game, load_game, new_kernel, outcome_of
+
+SHORTEST_TASK_MS = 1.5  # a round trip to a worker costs about 0.4 ms, so a smaller share gains nothing
 
 
 @dataclass(frozen=True)
 class Setup:
-    """Names a searcher, so that each process can build its own once and keep it."""
+    """Names a searcher, so that each worker can build its own once and keep it."""
 
     algorithm: type[DepthLimitedSearch]
-    game: str
+    game_name: str
     rules: str
     evaluator: str = "linear"
-    width: int | None = None
+    options: Options = Options()  # noqa: RUF009 (it is frozen)
     weights: Path | None = None
 
     @property
-    def compiled_game(self) -> CompiledGame:
-        return load_compiled_game(self.game, self.rules)
+    def game(self) -> Game:
+        return load_game(self.game_name, self.rules)
+
+    @property
+    def nodes_of_shortest_task(self) -> float:
+        """From rough speeds, which is all that this needs: splitting never changes the value."""
+        nodes_a_millisecond = {"nim": 25_000, "backgammon": 2500 if self.evaluator == "linear" else 1000}
+        return SHORTEST_TASK_MS * nodes_a_millisecond.get(self.game_name, 100)
+
+    def new_evaluator(self) -> Evaluator:
+        return new_evaluator(self.evaluator, new_kernel(self.game), self.weights)
 
 
-@cache
+@kept_per_thread
 def searcher(setup: Setup) -> DepthLimitedSearch:
-    return setup.algorithm(new_evaluator(setup.evaluator, setup.compiled_game.new_kernel(), setup.weights), setup.width)
+    return setup.algorithm(setup.new_evaluator(), setup.options)
 
 
 @dataclass(frozen=True)
 class Limit:
     depth: int
-    deadline: float = math.inf  # on the clock of time.monotonic, which all processes of a machine share
+    deadline: float = math.inf  # on the clock of time.monotonic
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,8 @@ class Deepening:
     """The deepest finished answer so far, and the work behind it."""
 
     limit: Limit
+    stepwise: bool = True  # if not, depth 1 is followed at once by the last
+    salt: int = field(default_factory=lambda: 1 + secrets.randbelow(2**32 - 1))  # marks this move's table entries
     play: int = 0
     value: float = 0.0
     depth: int = 0
@@ -63,39 +80,48 @@ class Deepening:
     stopped: bool = False
     solved: bool = False  # every line ended, so the answer holds for any depth
     last_nodes: int = 0
-    growth: float = 0.0
+    growth: float = 0.0  # for each move of depth
 
     @property
     def done(self) -> bool:
         return self.stopped or self.solved or self.depth == self.limit.depth
 
     @property
+    def next_depth(self) -> int:
+        return self.depth + 1 if self.stepwise or not self.depth else self.limit.depth
+
+    @property
     def next_nodes(self) -> float:
         """A guess at the size of the next iteration."""
-        return self.last_nodes * self.growth
+        return self.last_nodes * self.growth ** min(self.next_depth - self.depth, 10)
 
     def record(self, iteration: Iteration) -> None:
         self.nodes += iteration.nodes
         self.stopped = iteration.stopped
         if not iteration.stopped:
-            self.play, self.value, self.depth = iteration.play, iteration.value, self.depth + 1
+            self.play, self.value, self.depth = iteration.play, iteration.value, self.next_depth
             self.growth, self.last_nodes = iteration.nodes / max(self.last_nodes, 1), iteration.nodes
             self.solved = not iteration.reached_horizon
 
 
-def deepen(setup: Setup, position: str, dice: Dice, limit: Limit, node_limit: float = math.inf) -> Deepening:
+def deepen(
+    setup: Setup, position: str, dice: Dice, limit: Limit, node_limit: float = math.inf, table_memory: Any = None
+) -> Deepening:
     """Searches ever deeper, until it is `done` or the next iteration looks larger than `node_limit`.
 
-    Depth 1 always finishes. Iterations share nothing, so the answer depends only on the depth reached.
+    Depth 1 always finishes. Nothing is kept from earlier moves, so the answer depends only on the depth reached.
     """
-    cpu_start = time.process_time()
-    search, game = searcher(setup), setup.compiled_game
-    progress = Deepening(limit)
+    cpu_start, search, game = time.process_time(), searcher(setup), setup.game
+    progress, prunes = Deepening(limit, setup.options.deepening), setup.algorithm is not Expectimax
+    search.start_move(progress.salt, table_memory)
+    search.halt_on(bytearray(1))
     while not progress.done and progress.next_nodes <= node_limit:
         deadline = limit.deadline if progress.depth else math.inf
-        play, value = search.best_play(position, game.outcome(dice), progress.depth + 1, deadline)
+        first = progress.play if prunes and progress.stepwise and progress.depth else -1
+        play, value = search.best_play(position, outcome_of(game, dice), progress.next_depth, deadline, first=first)
         progress.record(Iteration(play, value, search.nodes, search.stopped, search.reached_horizon))
         if progress.depth == 1:  # no growth has been seen yet; suppose that the opponent has as many plays as we do
-            progress.growth = len(game.rolls) * min(progress.last_nodes, setup.width or math.inf)
+            plays = min(progress.last_nodes, setup.options.width or math.inf)
+            progress.growth = len(game.rolls) * (math.sqrt(plays) if prunes else plays)
     progress.cpu_seconds = time.process_time() - cpu_start
     return progress

@@ -1,76 +1,130 @@
-"""What the depth-limited searches share: plays, width, the deadline and the count of nodes.
+"""What the depth-limited searches share: plays, width, extensions, the deadline and the count of nodes.
 
-Depth counts moves, never rolls. Values are expected points, in negamax form: each is for the player named in
-its method's docstring. A subclass says how to search a chance node.
+Depth counts the moves still to come, never rolls; a *ply* counts those already made. Values are expected points, in
+negamax form: each is for the player named in its method's docstring. Searches are fail-soft: a value outside the
+window (alpha, beta) may be only a bound on the true one. A subclass says how to search a chance node.
 """
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
 from cython import address, cast, pointer, sizeof
 
+from dicecup_bots.search.options import MOST_EXTRA_MOVES, Options
+
 if not cython.compiled:
-    from dicecup_bots.c_names import DEEPEST, INFINITY, Candidate, Shelf, monotonic
+    from dicecup_bots.c_names import DEEPEST, INFINITY, MAX_PLIES, NO_PLAY, Candidate, Shelf, monotonic
     from dicecup_bots.evaluation.evaluator import Evaluator
     from dicecup_protocol.games.c_names import State, free
     from dicecup_protocol.games.rules import Rules, allocate
 
 MAX_DEPTH = DEEPEST
+SINGULAR_MARGIN = cython.declare(cython.double, 0.2)  # points
 
 
 class DepthLimitedSearch:
     rules: Rules
     evaluator: Evaluator
-    width: int
+    bound: float  # no value is further from 0; a search that never prunes pretends not to know that
     levels: list[Shelf]
+    halt: Any  # a byte that another process can set, to stop the search
+    path: list[int]  # an outcome and a play for each ply
 
     # The latest search.
     deadline: float
     nodes: int  # positions evaluated, chance nodes entered, and rolls whose plays were generated
-    stopped: bool  # the deadline passed, so its value means nothing
+    stopped: bool  # by the deadline or the halt, so its value means nothing
     reached_horizon: bool  # if not, every line ended and no deeper search could differ
+    trace: dict[tuple[int, ...], tuple[float, float, float]]  # by path: a play's value, alpha and beta
 
-    def __init__(self, evaluator: Evaluator, width: int | None = None) -> None:
-        """`width` keeps that many plays at each node, the best by static value."""
-        if evaluator is None or (width is not None and width < 1):
+    def __init__(self, evaluator: Evaluator, options: Options) -> None:
+        if evaluator is None or (options.width is not None and options.width < 1):
             raise ValueError("a search needs an evaluator, and a width of at least 1")
-        self.rules, self.evaluator = evaluator.rules, evaluator
-        self.width = min(width or self.rules.max_plays, self.rules.max_plays)
+        if not (0 <= options.quiescence <= MOST_EXTRA_MOVES and 0 <= options.singular <= MOST_EXTRA_MOVES):
+            raise ValueError(f"a search is extended by at most {MOST_EXTRA_MOVES} moves")
+        self.rules, self.evaluator, self.bound, self.halt = evaluator.rules, evaluator, INFINITY, bytearray(1)
+        self.width = min(options.width or self.rules.max_plays, self.rules.max_plays)
+        self.ordering, self.quiescence, self.singular = options.ordering, options.quiescence, options.singular
 
     def __dealloc__(self) -> None:
-        for depth in range(DEEPEST + 1):
-            free(self.levels[depth].afters)
-            free(self.levels[depth].candidates)
+        for ply in range(MAX_PLIES):
+            free(self.levels[ply].afters)
+            free(self.levels[ply].candidates)
+
+    def start_move(self, salt: int, table_memory: Any = None) -> None:
+        """Forgets what it learnt under any other `salt`. Those who give the same memory share their table."""
+
+    def halt_on(self, byte: Any) -> None:
+        if len(byte) != 1:
+            raise ValueError("a halt is one byte")
+        self.halt = byte
+
+    def trace_plies(self, plies: int) -> None:
+        self.trace, self.traced_plies = {}, plies
 
     def best_play(
-        self, position: str, outcome: cython.int, depth: cython.int, deadline: cython.double
+        self,
+        position: str,
+        outcome: cython.int,
+        depth: cython.int,
+        deadline: cython.double,
+        alpha: cython.double = -INFINITY,
+        beta: cython.double = INFINITY,
+        first: cython.int = NO_PLAY,
     ) -> tuple[int, float]:
         """The best play's place among the legal ones, and its value for the mover.
 
-        Of equal plays, the one with the best static value wins. `deadline` is on the clock of `time.monotonic`.
+        Of equal plays the earliest searched wins: `first`, and then the best by static value. `deadline` is on the
+        clock of `time.monotonic`.
         """
         state = cython.declare(State)
         value: cython.double = 0.0
         self.begin(position, outcome, depth, deadline, address(state))
         with cython.nogil:
-            index = self.decide(address(state), outcome, depth, True, address(value))
+            shelf = self.shelf(outcome)
+            count = self.expand(address(state), depth, address(shelf), self.ordering)
+            for rank in range(count):
+                shelf.candidates[rank].is_singular = False  # a clear choice gains nothing from a deeper look
+                if shelf.candidates[rank].index == first:
+                    promote(shelf.candidates, rank, 0)
+            index = self.decide(address(shelf), count, depth, alpha, beta, address(value))
+        self.rules.raise_failure()
         return index, value
 
-    def roll_value(self, position: str, outcome: cython.int, depth: cython.int, deadline: cython.double) -> float:
-        """The value for the mover of one child of a chance node, searched as it would be inside a tree."""
+    def node_value(
+        self,
+        position: str,
+        outcome: int | None,
+        depth: cython.int,
+        deadline: cython.double,
+        alpha: cython.double = -INFINITY,
+        beta: cython.double = INFINITY,
+    ) -> float:
+        """The value for the player to move, searched as it would be inside a tree. No `outcome` is before the roll."""
         state = cython.declare(State)
         value: cython.double = 0.0
-        self.begin(position, outcome, depth, deadline, address(state))
+        rolled: cython.int = -1 if outcome is None else outcome
+        self.begin(position, outcome or 0, depth, deadline, address(state))
         with cython.nogil:
-            self.decide(address(state), outcome, depth, False, address(value))
+            if rolled < 0:
+                value = self.chance(address(state), depth, max(alpha, -self.bound), min(beta, self.bound))
+            else:
+                shelf = self.shelf(rolled)
+                count = self.expand(address(state), depth, address(shelf), self.ordering and self.bound < INFINITY)
+                self.decide(address(shelf), count, depth, alpha, beta, address(value))
+        self.rules.raise_failure()
         return value
 
-    def root_plays(self, position: str, outcome: cython.int) -> list[int]:
-        """The places among the legal plays of those that `best_play` searches, in its order."""
+    def ordered_plays(self, position: str, outcome: cython.int) -> list[int]:
+        """The places among the legal plays of those that `best_play` searches from depth 2 on, in its order."""
         state = cython.declare(State)
         self.begin(position, outcome, 2, INFINITY, address(state))
-        count = self.expand(address(state), outcome, 2, self.levels[2], True)
-        return [self.levels[2].candidates[rank].index for rank in range(count)]
+        shelf = self.shelf(outcome)
+        count = self.expand(address(state), 2, address(shelf), self.ordering)
+        self.rules.raise_failure()
+        return [shelf.candidates[rank].index for rank in range(count)]
 
     def begin(
         self, position: str, outcome: cython.int, depth: cython.int, deadline: cython.double, out: pointer[State]
@@ -79,83 +133,109 @@ class DepthLimitedSearch:
         if not 1 <= depth <= DEEPEST:
             raise ValueError(f"depth must be from 1 to {DEEPEST}")
         room: cython.int = self.rules.outcomes * self.rules.max_plays
-        for index in range(1, depth + 1):
-            level = address(self.levels[index])
+        for ply in range(depth + self.quiescence + self.singular):
+            level = address(self.levels[ply])
             if not level.afters:
                 level.afters = cast(pointer[State], allocate(room * sizeof(State)))
             if not level.candidates:
                 level.candidates = cast(pointer[Candidate], allocate(room * sizeof(Candidate)))
         self.deadline, self.nodes, self.stopped, self.reached_horizon = deadline, 0, False, False
+        self.ply, self.extensions_left = 0, self.singular
 
     def chance(
         self, state: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double
     ) -> cython.double:
-        """The value for the player about to roll. Outside (alpha, beta) it may be only a bound on the true value."""
+        """The value for the player about to roll."""
         raise NotImplementedError
 
     def play_value(
-        self, after: pointer[State], depth: cython.int, alpha: cython.double, beta: cython.double
+        self, shelf: pointer[Shelf], rank: cython.int, depth: cython.int, alpha: cython.double, beta: cython.double
     ) -> cython.double:
-        """The value for the player who has just made the first of `depth` moves, bounded as in `chance`."""
+        """The value for the player who makes this play, the first of `depth` moves. Quiescence takes that below 1."""
         state = cython.declare(State)
+        candidate = shelf.candidates[rank]
+        after: pointer[State] = shelf.afters + candidate.index
         self.nodes += 1
-        if depth == 1 or self.rules.result(after):
-            return self.evaluator.value(after)
-        self.rules.flip(after, address(state))
-        return -self.chance(address(state), depth - 1, -beta, -alpha)
+        self.path[2 * self.ply], self.path[2 * self.ply + 1] = shelf.outcome, candidate.index
+        goes_on: cython.bint = depth > 1 or (depth + self.quiescence > 1 and self.rules.is_volatile(after))
+        if goes_on and not self.rules.result(after):
+            self.rules.flip(after, address(state))
+            self.ply, self.extensions_left = self.ply + 1, self.extensions_left - candidate.is_singular
+            value = -self.chance(address(state), depth - 1 + candidate.is_singular, -beta, -alpha)
+            self.ply, self.extensions_left = self.ply - 1, self.extensions_left + candidate.is_singular
+        else:
+            value, alpha, beta = self.evaluator.value(after), -INFINITY, INFINITY
+        if self.ply < self.traced_plies:
+            self.note(value, alpha, beta)
+        return value
 
-    def shelf(self, depth: cython.int, number: cython.int) -> Shelf:
-        shelf = self.levels[depth]
-        shelf.afters += number * self.rules.max_plays
-        shelf.candidates += number * self.rules.max_plays
+    def note(self, value: cython.double, alpha: cython.double, beta: cython.double) -> cython.void:
+        self.trace[tuple([self.path[step] for step in range(2 * self.ply + 2)])] = value, alpha, beta
+
+    def shelf(self, outcome: cython.int) -> Shelf:
+        shelf = self.levels[self.ply]
+        shelf.afters += outcome * self.rules.max_plays
+        shelf.candidates += outcome * self.rules.max_plays
+        shelf.outcome = outcome
         return shelf
 
     def expand(
-        self, state: pointer[State], outcome: cython.int, depth: cython.int, shelf: Shelf, ordered: cython.bint
+        self, state: pointer[State], depth: cython.int, shelf: pointer[Shelf], ordered: cython.bint
     ) -> cython.int:
-        """Puts a roll's plays on a shelf, and returns how many to search: none once stopped.
+        """Puts a roll's plays on its shelf, and returns how many to search: none once stopped.
 
         Plays of the last move are neither ordered nor cut to the width, since searching them is evaluating them.
+        A play is singular by static values, where Anantharaman, Campbell and Hsu (1988) use a search.
         """
-        if self.stopped or (self.deadline < INFINITY and monotonic() > self.deadline):
+        if self.stopped or self.halt[0] or (self.deadline < INFINITY and monotonic() > self.deadline):
             self.stopped = True
             return 0
-        afters, candidates = shelf.afters, shelf.candidates
-        count = self.rules.plays(state, outcome, afters)
+        afters: pointer[State] = shelf.afters
+        candidates: pointer[Candidate] = shelf.candidates
+        count = self.rules.plays(state, shelf.outcome, afters)
         self.nodes += 1
         for index in range(count):
-            candidates[index].index = index
-        if depth == 1:
+            candidates[index].index, candidates[index].is_singular, candidates[index].score = index, False, 0
+        if depth <= 1:
             self.reached_horizon = True
             return count
         kept = min(count, self.width)
-        if count > 1 and (ordered or kept < count):
+        if count > 1 and (ordered or kept < count or self.extensions_left):
             self.nodes += count
             for index in range(count):
                 candidates[index].score = self.evaluator.value(afters + index)
-            bring_forward(candidates, count, kept)
+            bring_forward(candidates, count, max(kept, 2))
+        if self.extensions_left:
+            candidates[0].is_singular = count == 1 or candidates[0].score - candidates[1].score > SINGULAR_MARGIN
         return kept
 
     def decide(
         self,
-        state: pointer[State],
-        outcome: cython.int,
+        shelf: pointer[Shelf],
+        count: cython.int,
         depth: cython.int,
-        ordered: cython.bint,
+        alpha: cython.double,
+        beta: cython.double,
         value: pointer[cython.double],
     ) -> cython.int:
-        """The place of the best play for a known roll. Writes its exact value for the mover to `value`."""
-        shelf = self.levels[depth]
-        bound: cython.double = self.rules.max_points
+        """The place of the best play on a shelf. Writes its value for the mover to `value`."""
+        alpha, beta = max(alpha, -self.bound), min(beta, self.bound)
         best: cython.double = -INFINITY
         chosen: cython.int = 0
-        for rank in range(self.expand(state, outcome, depth, shelf, ordered)):
-            index = shelf.candidates[rank].index
-            found = self.play_value(shelf.afters + index, depth, max(best, -bound), bound)
+        for rank in range(count):
+            found = self.play_value(shelf, rank, depth, max(best, alpha), beta)
             if found > best:
-                best, chosen = found, index
+                best, chosen = found, shelf.candidates[rank].index
+            if best >= beta:
+                break
         value[0] = best
         return chosen
+
+
+def promote(candidates: pointer[Candidate], rank: cython.int, place: cython.int) -> cython.void:
+    """Moves one candidate up to `place`, unless it is there or higher already."""
+    for step in range(rank, place, -1):
+        candidates[step], candidates[step - 1] = candidates[step - 1], candidates[step]
 
 
 def bring_forward(candidates: pointer[Candidate], count: cython.int, wanted: cython.int) -> cython.void:

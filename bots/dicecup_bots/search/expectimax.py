@@ -18,6 +18,8 @@ class Expectimax(DepthLimitedSearch):
         total: cython.double = 0.0
         value: cython.double = 0.0
         for outcome in range(self.rules.outcomes):
-            self.decide(state, outcome, depth, False, address(value))
+            shelf = self.shelf(outcome)
+            count = self.expand(state, depth, address(shelf), False)
+            self.decide(address(shelf), count, depth, -self.bound, self.bound, address(value))
             total += self.rules.weights[outcome] * value
         return total / self.rules.total_weight

@@ -11,14 +11,14 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from dicecup_bots.evaluation import net_evaluator
 from dicecup_bots.network.lookahead import Lookahead
+from dicecup_bots.search.per_thread import kept_per_thread
 from dicecup_protocol import Turn
-from dicecup_protocol.games import load_compiled_game
+from dicecup_protocol.games import load_game, new_kernel, outcome_of
 from dicecup_protocol.games.backgammon.game import ROLLS
 
 
@@ -43,9 +43,9 @@ OUTCOMES = range(len(ROLLS))
 CHANCES = [ways / 36 for ways in ROLLS.values()]
 
 
-@cache
+@kept_per_thread
 def lookahead(rules: str, weights: Path | None) -> Lookahead:
-    return Lookahead(net_evaluator(load_compiled_game("backgammon", rules).new_kernel(), weights))
+    return Lookahead(net_evaluator(new_kernel(load_game("backgammon", rules)), weights))
 
 
 @dataclass
@@ -99,7 +99,7 @@ def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alon
     """In this process, up to the first stage of depth `alone_below`."""
     cpu_start, search = time.process_time(), lookahead(turn.rules, weights)
     search.begin(deadline)
-    static = search.static_values(turn.position, load_compiled_game(turn.game, turn.rules).outcome(turn.dice))
+    static = search.static_values(turn.position, outcome_of(load_game(turn.game, turn.rules), turn.dice))
     ranking = Ranking([dict(enumerate(static)), *({} for _ in range(1, DEEPEST))], max_depth, deadline)
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()

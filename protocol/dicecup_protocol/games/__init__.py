@@ -7,8 +7,10 @@ from dicecup_protocol.games.backgammon.game import Backgammon
 from dicecup_protocol.games.compiled import CompiledGame
 from dicecup_protocol.games.game import Board, Dice, Game, Play
 from dicecup_protocol.games.nim.game import Nim
+from dicecup_protocol.games.plain import PlainRules
+from dicecup_protocol.games.rules import Rules
 
-__all__ = ["GAMES", "Board", "Dice", "Game", "Play", "load_compiled_game", "load_game"]
+__all__ = ["GAMES", "Board", "Dice", "Game", "Play", "load_game", "new_kernel", "outcome_of"]
 
 GAMES: dict[str, type[Game]] = {"backgammon": Backgammon, "nim": Nim}
 
@@ -24,8 +26,11 @@ def load_game(name: str, rules: str | None = None) -> Game:
     return kind(rules.lower() if rules else kind.rule_names[0])
 
 
-def load_compiled_game(name: str, rules: str | None = None) -> CompiledGame:
-    game = load_game(name, rules)
-    if not isinstance(game, CompiledGame):
-        raise DicecupError(f"The searches need compiled rules, which {game.name} does not have.")
-    return game
+def new_kernel(game: Game) -> Rules:
+    """A kernel holds scratch space, so every search needs one of its own."""
+    return game.new_kernel() if isinstance(game, CompiledGame) else PlainRules(game)
+
+
+def outcome_of(game: Game, dice: Dice) -> int:
+    """The number by which a kernel knows a roll."""
+    return game.outcome(dice) if isinstance(game, CompiledGame) else list(game.rolls).index(dice)

@@ -9,6 +9,7 @@ def memcpy(target: Any, source: Any, size: int) -> None: ...
 def memset(target: Any, value: int, size: int) -> None: ...
 def highest_bit(mask: int) -> int: ...
 def bit_count(mask: int) -> int: ...
+def scramble(bits: int) -> int: ...
 
 MAX_OUTCOMES: int
 
@@ -58,6 +59,7 @@ class Key:
 MAX_PLAYS: int
 TABLE_BITS: int
 TABLE_SIZE: int
+CELL_KEYS: list[int]
 
 class Slot:
     generation: int
@@ -65,6 +67,7 @@ class Slot:
 
 # nim/rules.pxd
 MAX_COUNTERS: int
+SIZE_KEYS: list[int]
 
 class Run:
     size: int

@@ -14,11 +14,9 @@ class CompiledGame(Game):
         self._kernel = self.new_kernel()
 
     @abstractmethod
-    def new_kernel(self) -> Rules:
-        """A kernel holds scratch space, so every search needs one of its own."""
+    def new_kernel(self) -> Rules: ...
 
     def outcome(self, dice: Dice) -> int:
-        """The number by which the kernel knows a roll."""
         return self._outcomes[dice if dice in self._outcomes else self.checked_dice(dice)]
 
     def canonical(self, position: str) -> str:

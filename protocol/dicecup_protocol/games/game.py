@@ -62,6 +62,10 @@ class Game(ABC):
         """Those of `rolls` that `roll` can give here."""
         return self.rolls
 
+    def estimate(self, position: str) -> float:
+        """A guess at the points of the player who has just moved, for our searches to go by."""
+        return 0.0
+
     def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
         """The plays that `move` may stand for, in a game that has more than one spelling."""
         return []

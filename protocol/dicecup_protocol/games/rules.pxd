@@ -7,17 +7,27 @@ cdef enum:
 cdef struct State:
     unsigned long long words[16]
 
+# The last step of SplitMix64 (Steele, Lea and Flood 2014): every bit of the result depends on all that came in.
+cdef inline unsigned long long scramble(unsigned long long bits) noexcept nogil:
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+    return bits ^ bits >> 31
+
 cdef void* allocate(size_t size) except NULL
 
 cdef class Rules:
     cdef readonly int max_points, max_plays, outcomes, total_weight
     cdef int weights[MAX_OUTCOMES]
     cdef State* scratch
+    cdef object failure
 
     cdef int plays(self, State* state, int outcome, State* out) noexcept nogil
     cdef void flip(self, State* after, State* out) noexcept nogil
     cdef int result(self, State* after) noexcept nogil
     cdef int promise(self, State* state, State* after) noexcept nogil
+    cdef double estimate(self, State* after) noexcept nogil
+    cdef bint is_volatile(self, State* after) noexcept nogil
+    cdef unsigned long long key(self, State* state) noexcept nogil
 
     cdef void read(self, str position, State* out) except *
     cdef str write(self, State* state)

@@ -39,6 +39,7 @@ class Rules:
     total_weight: int
     weights: list[int]
     scratch: pointer[State]
+    failure: Exception | None
 
     def __init__(self, max_points: int, max_plays: int, weights: Collection[int]) -> None:
         if not 1 <= len(weights) <= MAX_OUTCOMES:
@@ -66,7 +67,25 @@ class Rules:
 
     def promise(self, state: pointer[State], after: pointer[State]) -> cython.int:
         """A rule of thumb for which move to try first, far cheaper than judging a position. Higher is sooner."""
-        return 0
+        return self.result(after)
+
+    def estimate(self, after: pointer[State]) -> cython.double:
+        """As `Game.estimate`."""
+        return 0.0
+
+    def is_volatile(self, after: pointer[State]) -> cython.bint:
+        """Whether the next move is likely to overturn a static value."""
+        return False
+
+    def key(self, state: pointer[State]) -> cython.ulonglong:
+        """A hash. Where it is a sum over the pieces, a move changes it alike in any position, as killers need."""
+        raise NotImplementedError
+
+    def raise_failure(self) -> None:
+        """A search cannot be interrupted by an exception, so one is kept until it has ended."""
+        failure, self.failure = self.failure, None
+        if failure is not None:
+            raise failure
 
     def read(self, position: str, out: pointer[State]) -> cython.void:
         raise NotImplementedError

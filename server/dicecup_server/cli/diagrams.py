@@ -1,9 +1,16 @@
 """Positions and their best plays, for a person to read."""
 
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
 from dicecup_protocol import Turn
 from dicecup_protocol.games import Board
 from dicecup_server.cli.output import print_table
 
+if TYPE_CHECKING:
+    from dicecup_bots.search.tree import Twig
+
+RELATIONS = {"=": "=", "<=": "≤", ">=": "≥"}
 ROWS = 5
 PLAYS_SHOWN = 5
 PLAYS_JUDGED = 12
@@ -48,8 +55,25 @@ def print_position(turn: Turn, chosen: str) -> None:
         print(backgammon_board(turn.board), end="\n\n")
         _print_best_plays(turn, chosen)
     else:
-        print(nim_heaps(turn.board))
+        print(nim_heaps(turn.board) if turn.game == "nim" else turn.board)
     print()
+
+
+def print_tree(turn: Turn, twigs: Sequence["Twig"]) -> None:
+    print(f"{turn.position}  MAX to move; all values are MAX's")
+    for line in _tree_lines(twigs, "", ("MAX", "MIN")):
+        print(line)
+    print()
+
+
+def _tree_lines(twigs: Sequence["Twig"], indent: str, movers: tuple[str, str]) -> Iterator[str]:
+    for twig in twigs:
+        elbow, stem = ("└─", "   ") if twig is twigs[-1] else ("├─", "│  ")
+        roll = f"{''.join(map(str, twig.dice))}: " if twig.dice else ""
+        value = "pruned" if twig.value is None else f"{RELATIONS[twig.relation]} {twig.value:+.3g}"
+        ending = f", {movers[0]} wins" if twig.ends_game and twig.value is not None else ""
+        yield f"{indent}{elbow} {movers[0]} {roll}{twig.move}  [{twig.position}]  {value}{ending}"
+        yield from _tree_lines(twig.replies, indent + stem, (movers[1], movers[0]))
 
 
 def _print_best_plays(turn: Turn, chosen: str) -> None:

@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dicecup_bots.evaluation import new_evaluator
-from dicecup_bots.search import parallel
+from dicecup_bots.search import chance_split, deepening
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.expectimax import Expectimax
-from dicecup_bots.search.star2 import Star2
+from dicecup_bots.search.options import Options
+from dicecup_bots.search.star import Star
 from dicecup_protocol import load_game
 from tests.support.positions import BACKGAMMON, START, sample_turns
+from tests.support.trees import slow_search
 
 CASES = [
     ("backgammon", "money", 1, None),
@@ -27,20 +29,26 @@ CASES = [
 ]
 
 
-def slow_value(game, judge, position, dice, depth, width):
-    def after(reached):
-        if depth == 1 or game.result(reached):
-            return judge(reached)
-        replies = (ways * slow_value(game, judge, reached, roll, depth - 1, width) for roll, ways in game.rolls.items())
-        return -sum(replies) / sum(game.rolls.values())
-
-    return max(
-        map(after, sorted((play.position for play in game.legal(position, dice)), key=judge, reverse=True)[:width])
-    )
+def search(algorithm, game, position, dice, depth, width=None, **options):
+    setup = Setup(algorithm, game.name, game.rules, "linear", Options(width, **options))
+    return deepen(setup, position, dice, Limit(depth))
 
 
-def search(algorithm, game, position, dice, depth, width=None):
-    return deepen(Setup(algorithm, game.name, game.rules, "linear", width), position, dice, Limit(depth))
+def has_blot_under_direct_shot(position):
+    board = BACKGAMMON.board(position)  # seen from the one who may hit
+    blots = [25 - point for point in range(1, 25) if board["theirs"][point - 1] == 1]
+    return any(any(board["mine"][blot : blot + 6]) for blot in blots)
+
+
+def test_quiescence_searches_on_from_blots_under_a_direct_shot():
+    judge, differs = new_evaluator("linear", BACKGAMMON.new_kernel()).judge, 0
+    slow = slow_search(BACKGAMMON, judge, quiescence=1, is_volatile=has_blot_under_direct_shot)
+    for position, dice in sample_turns(BACKGAMMON, 12):
+        expected = pytest.approx(slow(position, dice, 1), abs=1e-12)
+        for algorithm in Expectimax, Star:
+            assert search(algorithm, BACKGAMMON, position, dice, 1, quiescence=1).value == expected
+        differs += search(Star, BACKGAMMON, position, dice, 1).value != expected
+    assert differs
 
 
 @pytest.mark.parametrize(("name", "rules", "depth", "width"), CASES)
@@ -48,19 +56,19 @@ def test_values_equal_the_slow_version(name, rules, depth, width):
     game = load_game(name, rules)
     judge = new_evaluator("linear", game.new_kernel()).judge
     for position, dice in sample_turns(game, 8):
-        expected = pytest.approx(slow_value(game, judge, position, dice, depth, width), abs=1e-12)
+        expected = pytest.approx(slow_search(game, judge, width)(position, dice, depth), abs=1e-12)
         assert search(Expectimax, game, position, dice, depth, width).value == expected
-        assert search(Star2, game, position, dice, depth, width).value == expected
+        assert search(Star, game, position, dice, depth, width).value == expected
 
 
 @pytest.mark.parametrize(("name", "rules", "depth", "width"), [*CASES, ("backgammon", "money", 3, 5)])
 async def test_parallel_gives_the_same_play_value_and_nodes(name, rules, depth, width, monkeypatch):
-    monkeypatch.setattr(parallel, "SHORTEST_TASK_MS", 0.0001)
-    game, setup = load_game(name, rules), Setup(Expectimax, name, rules, "linear", width)
+    monkeypatch.setattr(deepening, "SHORTEST_TASK_MS", 0.0001)
+    game, setup = load_game(name, rules), Setup(Expectimax, name, rules, "linear", Options(width))
     with ThreadPoolExecutor(1) as executor:
         for position, dice in sample_turns(game, 10, seed=1):
             serial = search(Expectimax, game, position, dice, depth, width)
-            split = await parallel.deepen_in_parallel(setup, position, dice, Limit(depth), executor, workers=3)
+            split = await chance_split.deepen_by_rolls(setup, position, dice, Limit(depth), executor, workers=3)
             assert (split.play, split.value, split.nodes) == (serial.play, serial.value, serial.nodes)
 
 
@@ -72,10 +80,10 @@ async def test_small_work_is_not_split():
             self.tasks += 1
             return super().submit(*work)
 
-    setup = Setup(Expectimax, "backgammon", "money", "linear", 4)
+    setup = Setup(Expectimax, "backgammon", "money", "linear", Options(4))
     for depth, is_split in (2, False), (3, True):
         with Counting(1) as executor:
-            await parallel.deepen_in_parallel(setup, START, (3, 1), Limit(depth), executor, workers=2)
+            await chance_split.deepen_by_rolls(setup, START, (3, 1), Limit(depth), executor, workers=2)
         assert (executor.tasks > 1) == is_split
 
 
@@ -85,28 +93,42 @@ def test_star2_is_exact_in_deep_trees_with_dice(position, depth):
     game = load_game("nim", "dice")
     for dice in game.rolls:
         expected = search(Expectimax, game, position, dice, depth).value
-        assert search(Star2, game, position, dice, depth).value == pytest.approx(expected, abs=1e-12)
+        assert search(Star, game, position, dice, depth).value == pytest.approx(expected, abs=1e-12)
 
 
 def test_star2_is_exact_at_depth_four_of_backgammon():
     for position, dice in sample_turns(BACKGAMMON, 3, seed=2):
         expected = search(Expectimax, BACKGAMMON, position, dice, 4, 2).value
-        assert search(Star2, BACKGAMMON, position, dice, 4, 2).value == pytest.approx(expected, abs=1e-12)
+        assert search(Star, BACKGAMMON, position, dice, 4, 2).value == pytest.approx(expected, abs=1e-12)
 
 
 def test_a_full_search_finds_the_published_winning_chance():
     game = load_game("nim", "dice")
-    values = [search(Star2, game, "7", dice, 7).value for dice in game.rolls]
+    values = [search(Star, game, "7", dice, 7).value for dice in game.rolls]
     assert (1 + sum(values) / 6) / 2 == pytest.approx(155 / 324)
 
 
 def test_node_counts_are_pinned():
     """A change that should alter nothing must leave these alone."""
-    nodes = [search(algorithm, BACKGAMMON, START, (3, 1), 3).nodes for algorithm in (Expectimax, Star2)]
-    assert nodes == [4_352_209, 183_090]
+    nim, opening = load_game("nim", "split"), (BACKGAMMON, START, (3, 1), 3)
+    assert search(Expectimax, *opening).nodes == 4_352_209
+    assert [search(Star, *opening, probes=probes).nodes for probes in (0, 1, 3, None)] == [
+        3_704_169,
+        189_048,
+        176_799,
+        175_889,
+    ]
+    switches = [{}, *({name: False} for name in ("table", "killers", "ordering", "deepening"))]
+    assert [search(Star, nim, "7-9-12", (), 9, **off).nodes for off in switches] == [
+        39_236,
+        470_514,
+        42_221,
+        17_262,
+        13_748,
+    ]
 
 
-@pytest.mark.parametrize("algorithm", [Expectimax, Star2])
+@pytest.mark.parametrize("algorithm", [Expectimax, Star])
 def test_a_deadline_leaves_the_last_finished_answer(algorithm):
     setup = Setup(algorithm, "backgammon", "money")
     for seconds in -1, 0.05:

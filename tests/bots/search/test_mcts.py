@@ -1,15 +1,26 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dicecup_bots.catalog import parse_bot
+from dicecup_bots.evaluation import new_evaluator
 from dicecup_bots.search.mcts import Mcts
-from dicecup_protocol import load_game
+from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START
 
 
-def choose(game, position, dice, simulations, seed=1, deadline=math.inf):
-    play, value = Mcts(game.new_kernel()).best_play(position, game.outcome(dice), simulations, seed, deadline)
-    return game.legal(position, dice)[play].position, value
+def mcts(game, **options):
+    return Mcts(new_evaluator("linear", game.new_kernel()), **options)
+
+
+def choose(game, position, dice, simulations, seed=1, deadline=math.inf, **options):
+    plays = mcts(game, **options).search(position, game.outcome(dice), simulations, seed, deadline)
+    play, (visits, points) = max(plays.items(), key=lambda entry: entry[1])
+    return game.legal(position, dice)[play].position, points / visits
+
+
+STYLES = [{}, {"leaf": "heavy"}, {"priors": 10}, {"leaf": "eval"}]
 
 
 def test_a_seed_and_a_number_of_simulations_repeat():
@@ -21,18 +32,20 @@ def test_a_seed_and_a_number_of_simulations_repeat():
     ("rules", "position", "winning"),
     [("split", "6", {"1-5", "3-3"}), ("take", "1-2-4", {"1-2-3"}), ("take", "3-5", {"3-3"})],
 )
-def test_it_finds_the_win_in_small_nim(rules, position, winning):
-    assert {choose(load_game("nim", rules), position, (), 5000, seed)[0] for seed in range(10)} <= winning
+@pytest.mark.parametrize("style", STYLES, ids=str)
+def test_it_finds_the_win_in_small_nim(rules, position, winning, style):
+    assert {choose(load_game("nim", rules), position, (), 5000, seed, **style)[0] for seed in range(10)} <= winning
 
 
-def test_its_value_converges_where_there_are_dice():
+@pytest.mark.parametrize("style", STYLES, ids=str)
+def test_its_value_converges_where_there_are_dice(style):
     # From 3 with a 1, the only play leaves 2, which the opponent wins 5 times in 6.
-    assert choose(load_game("nim", "dice"), "3", (1,), 100_000)[1] == pytest.approx(-2 / 3, abs=0.02)
+    assert choose(load_game("nim", "dice"), "3", (1,), 100_000, **style)[1] == pytest.approx(-2 / 3, abs=0.02)
 
 
 def test_random_playouts_have_the_exact_mean():
     # From 2: a 1 loses, and any other roll wins half the time.
-    assert Mcts(load_game("nim", "dice").new_kernel()).random_games("2", 100_000, 1) == pytest.approx(-1 / 6, abs=0.01)
+    assert mcts(load_game("nim", "dice")).random_games("2", 100_000, 1) == pytest.approx(-1 / 6, abs=0.01)
 
 
 def test_a_passed_deadline_still_gives_a_play():
@@ -41,7 +54,27 @@ def test_a_passed_deadline_still_gives_a_play():
     }
 
 
-def test_a_full_tree_stops_growing():
-    search = Mcts(load_game("nim", "dice").new_kernel())
-    search.best_play("9-10-11-12", 5, 900_000, 1, math.inf)
-    assert search.simulations == 900_000
+@pytest.mark.parametrize(("style", "simulations"), [({}, 900_000), ({"leaf": "eval"}, 200_000)])
+def test_a_full_tree_stops_growing(style, simulations):
+    search = mcts(load_game("nim", "dice"), **style)
+    assert sum(visits for visits, _ in search.search("9-10-11-12", 5, simulations, 1, math.inf).values()) >= simulations
+
+
+def test_heavy_playouts_take_a_win_that_is_there():
+    assert mcts(load_game("nim", "dice"), leaf="heavy").random_games("2", 100_000, 1) == pytest.approx(2 / 3, abs=0.01)
+
+
+def test_priors_decide_at_first_and_then_fade():
+    judge = new_evaluator("linear", BACKGAMMON.new_kernel()).judge
+    best = max((play.position for play in BACKGAMMON.legal(START, (4, 3))), key=judge)
+    assert choose(BACKGAMMON, START, (4, 3), 1, leaf="eval", priors=50) == (best, pytest.approx(judge(best)))
+    assert choose(BACKGAMMON, START, (4, 3), 500, leaf="eval", priors=50)[1] != pytest.approx(judge(best), abs=1e-3)
+
+
+async def test_workers_grow_different_trees_and_add_them_up():
+    bot, turn = parse_bot("mcts:workers=3,simulations=6000"), Turn.of(load_game("nim", "take"), "3-5", ())
+    trees = [bot.grow(turn, worker, math.inf) for worker in range(3)]
+    with ThreadPoolExecutor(3) as executor:
+        choice = await bot.choose(turn, math.inf, executor)
+    assert (choice.move, choice.nodes) == ("5->3", sum(tree.nodes for tree in trees))
+    assert len({tree.nodes for tree in trees}) == 3

@@ -7,6 +7,7 @@ import pytest
 
 from dicecup_protocol import DicecupError, load_game
 from dicecup_server.cli.positions_file import read_positions
+from dicecup_server.records import Situation
 from tests.support.commands import dicecup, is_gone, json_of, lines_of, mistake_of, wait_for
 from tests.support.positions import BACKGAMMON, START
 
@@ -45,7 +46,7 @@ def test_a_hint_for_a_person_has_the_board_and_the_best_plays():
 )
 def test_files_as_people_save_them(data):
     Path("p").write_bytes(data)
-    assert read_positions(Path("p"), BACKGAMMON, with_dice=True) == [(START, (3, 1))] * 2
+    assert read_positions(Path("p"), BACKGAMMON, with_dice=True) == [Situation(START, (3, 1))] * 2
 
 
 @pytest.mark.parametrize(
@@ -78,3 +79,12 @@ def test_help_imports_nothing_heavy():
     script = "import sys, dicecup_server.cli.app; print(*sys.modules)"
     imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not imported & {"sqlalchemy", "fastapi", "numpy", "httpx", "alembic", "websockets", "rich"}
+
+
+def test_the_textbook_tree():
+    drawn = dicecup("hint", "alphabeta", "--game", "nim", "--position", 6, "--tree").stdout
+    assert "├─ MAX 6->1+5  [1-5]  = +1" in drawn
+    assert "└─ MAX 6->3+3  [3-3]  pruned" in drawn
+    tree = lines_of("hint", "minimax", "--game", "nim", "--position", 6, "--tree")[0]["tree"]
+    assert [(twig["position"], twig["value"]) for twig in tree] == [("1-5", 1), ("2-4", -1), ("3-3", 1)]
+    assert "star2 is the same search" in mistake_of("hint", "alphabeta", "--position", "4HPwATDgc/ABMA", "--roll", 31)

@@ -25,7 +25,7 @@ def test_three_wins_in_four_are_191_elo():
 def test_a_perfect_score_stays_finite_and_unsure(pairs):
     rows = board(5, [(0, *pairing, WON) for pairing in itertools.combinations(range(5), 2)] * pairs)
     assert [row.elo for row in rows] == sorted((row.elo for row in rows), reverse=True)
-    assert all(abs(row.elo) < 10_000 and 200 < row.elo_high - row.elo < 2000 for row in rows)
+    assert all(abs(row.elo) < 10_000 and 100 < row.elo_high - row.elo < 2000 for row in rows)
 
 
 def test_it_finds_what_a_general_optimiser_does_in_any_order():

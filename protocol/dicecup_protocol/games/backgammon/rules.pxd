@@ -6,7 +6,7 @@ from dicecup_protocol.games.backgammon.board cimport (
 )
 from dicecup_protocol.games.backgammon.notation_writer cimport write_play
 from dicecup_protocol.games.backgammon.position_id cimport read_id, write_id
-from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State
+from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State, scramble
 
 cdef enum:
     MAX_PLAYS = 3060  # the ways to share four steps among 15 checkers
@@ -16,6 +16,8 @@ cdef enum:
 cdef struct Slot:
     unsigned long long generation
     int play
+
+cdef unsigned long long CELL_KEYS[CELLS]
 
 cdef int safety(int checkers) noexcept nogil
 cdef unsigned int table_index(Board* board) noexcept nogil

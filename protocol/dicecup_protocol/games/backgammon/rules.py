@@ -12,6 +12,7 @@ if not cython.compiled:
     from dicecup_protocol.games.backgammon.position_id import read_id, write_id
     from dicecup_protocol.games.c_names import (
         BAR,
+        CELL_KEYS,
         CELLS,
         CHECKERS,
         HOME,
@@ -29,6 +30,7 @@ if not cython.compiled:
         memcmp,
         memcpy,
         pack_step,
+        scramble,
         step_source,
         step_target,
         turn_round,
@@ -37,6 +39,9 @@ if not cython.compiled:
 
 # For the mover and then the opponent, the cells of that player's points 1 to 24, its bar and its tray.
 CELL_OF = [*range(1, BAR + 1), OFF], [*range(BAR - 1, THEIR_BAR - 1, -1), THEIR_OFF]
+
+for _cell in range(CELLS):
+    CELL_KEYS[_cell] = scramble(scramble(_cell + 1))
 
 
 class BackgammonRules(Rules):
@@ -161,6 +166,24 @@ class BackgammonRules(Rules):
             touched ^= 1 << point
             score += safety(new.cell[point]) - safety(old.cell[point])
         return score
+
+    def is_volatile(self, after: pointer[State]) -> cython.bint:
+        """The mover has left a blot under a direct shot."""
+        board = cast(pointer[Board], after)
+        nearest_shooter: cython.int = -BAR
+        for point in range(BAR):
+            if board.cell[point] < 0:
+                nearest_shooter = point
+            elif board.cell[point] == 1 and point - nearest_shooter <= 6:
+                return True
+        return False
+
+    def key(self, state: pointer[State]) -> cython.ulonglong:
+        board = cast(pointer[Board], state)
+        total: cython.ulonglong = 0
+        for cell in range(CELLS):
+            total += board.cell[cell] * CELL_KEYS[cell]
+        return total
 
     def read(self, position: str, out: pointer[State]) -> cython.void:
         read_id(position, cast(pointer[Board], out))

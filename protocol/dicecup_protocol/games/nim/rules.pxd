@@ -1,5 +1,5 @@
 cimport cython
-from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State
+from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State, scramble
 
 cdef enum:
     MAX_COUNTERS = 500
@@ -12,6 +12,8 @@ cdef struct Run:
 cdef struct Heaps:
     int length
     Run runs[MAX_RUNS]
+
+cdef unsigned long long SIZE_KEYS[MAX_COUNTERS + 1]
 
 cdef void add_heap(Heaps* heaps, int size) noexcept nogil
 cdef void remove_heap(Heaps* heaps, int run) noexcept nogil

@@ -11,11 +11,14 @@ from cython import cast, pointer
 from dicecup_protocol.errors import BadPosition, quoted
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import MAX_COUNTERS, Heaps, State
+    from dicecup_protocol.games.c_names import MAX_COUNTERS, SIZE_KEYS, Heaps, State, scramble
     from dicecup_protocol.games.rules import Rules
 
 LARGEST_HEAP = MAX_COUNTERS
 _has_position_shape = re.compile(r"[0-9]{1,100}(-[0-9]{1,100})*").fullmatch
+
+for _size in range(MAX_COUNTERS + 1):
+    SIZE_KEYS[_size] = scramble(scramble(_size))
 
 
 class NimRules(Rules):
@@ -56,6 +59,21 @@ class NimRules(Rules):
     def result(self, after: pointer[State]) -> cython.int:
         heaps = cast(pointer[Heaps], after)
         return 1 if heaps.length == 0 or (self.splits and heaps.runs[heaps.length - 1].size <= 2) else 0
+
+    def is_volatile(self, after: pointer[State]) -> cython.bint:
+        """One heap is left to play on."""
+        heaps = cast(pointer[Heaps], after)
+        playable: cython.int = 0
+        for run in range(heaps.length):
+            playable += heaps.runs[run].count * (heaps.runs[run].size > 2 or not self.splits)
+        return playable == 1
+
+    def key(self, state: pointer[State]) -> cython.ulonglong:
+        heaps = cast(pointer[Heaps], state)
+        total: cython.ulonglong = 0
+        for run in range(heaps.length):
+            total += heaps.runs[run].count * SIZE_KEYS[heaps.runs[run].size]
+        return total
 
     def read(self, position: str, out: pointer[State]) -> cython.void:
         heaps = cast(pointer[Heaps], out)

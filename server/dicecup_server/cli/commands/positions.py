@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dicecup_protocol import DicecupError, Game, Turn, load_game
-from dicecup_server.cli.diagrams import print_position
+from dicecup_server.cli.diagrams import print_position, print_tree
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.positions_file import read_positions, read_roll
@@ -39,18 +39,23 @@ def hint(
     positions: PositionsFile = None,
     game: GameName = Settings.game,
     rules: Rules = None,
+    tree: Annotated[bool, Option("--tree", help="Draw the top of the search, and what it pruned.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the play that a bot would choose. There is no deadline, unless the bot has a `time`."""
     from concurrent.futures import BrokenExecutor
 
+    from dicecup_bots.bot import ParallelBot
     from dicecup_bots.catalog import parse_bot
     from dicecup_bots.player import Player
+    from dicecup_bots.searchers import DepthLimitedBot
     from dicecup_server.cli.running import run
 
     played, bot = load_game(game, rules), parse_bot(description)
     situations = _situations(played, position, roll, positions)
     bot.check_game(played)
+    if tree and (not isinstance(bot, DepthLimitedBot) or isinstance(bot, ParallelBot)):
+        raise DicecupError("--tree draws a serial search: expectimax, minimax, alphabeta, star1 or star2.")
 
     async def ask_each() -> None:
         async with Player(bot) as player:
@@ -60,9 +65,13 @@ def hint(
                 choice = await player.choose(turn)
                 think_ms = round(1000 * (time.perf_counter() - start), 3)
                 play = played.read_move(turn.position, choice.move, turn.legal)
-                found = {"move": play.move, "after": play.position, "value": choice.value}
+                found: dict[str, Any] = {"move": play.move, "after": play.position, "value": choice.value}
                 effort = {"nodes": choice.nodes, "depth": choice.depth, "think_ms": think_ms}
-                if not as_json:
+                if tree and isinstance(bot, DepthLimitedBot):
+                    found["tree"] = twigs = bot.tree(turn, choice.depth or 1)
+                    if not as_json:
+                        print_tree(turn, twigs)
+                elif not as_json:
                     print_position(turn, play.move)
                 emit(vars(situation) | found | effort, as_json, _print_hint)
 

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
-from dicecup_protocol.games import Dice
+from dicecup_protocol.games import Dice, outcome_of
 
-SHORTEST_TASK_MS = 1.5  # a round trip costs about 0.4 ms, so a smaller share gains nothing
 MAX_TASKS_PER_WORKER = 4
 
 Child = tuple[str, int]  # a position and an outcome
@@ -46,23 +45,21 @@ class Share:
     cpu_seconds: float = 0.0
 
 
-async def deepen_in_parallel(
+async def deepen_by_rolls(
     setup: Setup, position: str, dice: Dice, limit: Limit, executor: Executor, workers: int
 ) -> Deepening:
     """The same answer as `deepen`. Iterations too small to gain from splitting are left to one worker."""
     run = asyncio.get_running_loop().run_in_executor
-    if workers == 1:
-        return await run(executor, deepen, setup, position, dice, limit)
     progress, root = await run(executor, _deepen_while_small, setup, position, dice, limit)
-    outcomes = range(len(setup.compiled_game.rolls))
+    outcomes = range(len(setup.game.rolls))
     children = [(branch.position, outcome) for branch in root.branches if not branch.points for outcome in outcomes]
     while not progress.done:
-        tasks_per_worker = int(progress.next_nodes / (8 * _nodes_of_shortest_task(setup) * workers))
+        tasks_per_worker = int(progress.next_nodes / (8 * setup.nodes_of_shortest_task * workers))
         tasks = min(workers * max(1, min(tasks_per_worker, MAX_TASKS_PER_WORKER)), len(children))
         # Interleaved, so that each task has its part of the doubles and of the plays that lead to long lines.
         shares = await asyncio.gather(
             *(
-                run(executor, _search_share, setup, children[task::tasks], progress.depth, limit.deadline)
+                run(executor, _search_share, setup, children[task::tasks], progress.next_depth - 1, limit.deadline)
                 for task in range(tasks)
             )
         )
@@ -71,21 +68,15 @@ async def deepen_in_parallel(
     return progress
 
 
-def _nodes_of_shortest_task(setup: Setup) -> float:
-    """From rough speeds, which is all that this needs: splitting never changes the answer."""
-    nodes_a_millisecond = 25_000 if setup.game == "nim" else 2500 if setup.evaluator == "linear" else 1000
-    return SHORTEST_TASK_MS * nodes_a_millisecond
-
-
 def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -> tuple[Deepening, Root]:
-    progress = deepen(setup, position, dice, limit, node_limit=2 * _nodes_of_shortest_task(setup))
+    progress = deepen(setup, position, dice, limit, node_limit=2 * setup.nodes_of_shortest_task)
     if progress.done:
         return progress, Root([], 0)
-    search, game = searcher(setup), setup.compiled_game
+    search, game = searcher(setup), setup.game
     legal = game.legal(position, dice)
     branches = [
         Branch(play, legal[play].position, game.result(legal[play].position))
-        for play in search.root_plays(position, game.outcome(dice))
+        for play in search.ordered_plays(position, outcome_of(game, dice))
     ]
     return progress, Root(branches, search.nodes + len(branches))
 
@@ -94,7 +85,7 @@ def _search_share(setup: Setup, children: Sequence[Child], depth: int, deadline:
     cpu_start = time.process_time()
     search, share = searcher(setup), Share({})
     for child in children:
-        share.values[child] = search.roll_value(*child, depth, deadline)
+        share.values[child] = search.node_value(*child, depth, deadline)
         share.nodes += search.nodes
         share.stopped |= search.stopped
         share.reached_horizon |= search.reached_horizon
@@ -104,7 +95,7 @@ def _search_share(setup: Setup, children: Sequence[Child], depth: int, deadline:
 
 def _combine(setup: Setup, root: Root, shares: Sequence[Share]) -> Iteration:
     values = {child: value for share in shares for child, value in share.values.items()}
-    weights = setup.compiled_game.rolls.values()
+    weights = setup.game.rolls.values()
 
     def value_of(branch: Branch) -> float:
         if branch.points:

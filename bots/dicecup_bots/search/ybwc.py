@@ -1,0 +1,185 @@
+"""Young Brothers Wait (Feldmann 1993), with PV splitting and parallel aspiration as its simpler relatives.
+
+A node's eldest play is searched first, and then its brothers side by side, under the bound that it gave. A chance
+node is split only where its window is open, so that no pruning is lost; elsewhere it is one task for Star2.
+"""
+
+import asyncio
+import itertools
+import math
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+
+from dicecup_bots.search.crew import Branch, Crew, Node, Window
+
+ASPIRATION_POINTS = 0.04
+LARGE_TASKS = 8  # how many of the shortest a subtree must be worth, to be split off the principal variation
+
+
+@dataclass(eq=False)
+class Split:
+    """The children of a node, by number, which any free worker may take. `search` returns how many it has done."""
+
+    parent: "Split | None"
+    waiting: list[int] = field(default_factory=list)
+    search: Callable[[list[int]], Awaitable[int]] | None = None
+    helpers: int = 0
+    nodes_a_child: float | None = None  # lately
+    is_cut: bool = False
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_useless(self) -> bool:
+        return self.is_cut or (self.parent is not None and self.parent.is_useless)
+
+
+class YoungBrothers:
+    """One iteration. Whoever calls a searching method has a worker, and has one again when it returns."""
+
+    def __init__(self, crew: Crew, tasks: asyncio.TaskGroup, only_pv: bool) -> None:
+        self.everything = Split(None)
+        self._crew, self._tasks, self._only_pv = crew, tasks, only_pv
+        self._idle = crew.workers - 1
+        self._splits: list[Split] = []
+        self._running: dict[int, Split] = {}
+
+    async def decide(self, node: Node, depth: int, window: Window, within: Split) -> tuple[int, float]:
+        """The best play of a roll, and its value. Neither means anything if `within` has become useless."""
+        crew, split = self._crew, Split(within)
+        branches = list(crew.branches(node))
+        best_play, best = branches[0].play, -math.inf
+
+        def take_in(branch: Branch, value: float) -> None:
+            nonlocal best_play, best
+            if value > best and not split.is_useless:
+                best_play, best = branch.play, value
+                if best >= min(window.beta, crew.setup.game.max_points):
+                    self._cut(split)
+
+        async def search(ranks: list[int]) -> int:
+            nodes = [branches[rank].node for rank in ranks]
+            is_eldest = ranks == going_on[:1] and (window.is_open or not crew.has_dice)
+            values = await self._values(nodes, depth - 1, window.for_reply(best), split, is_eldest)
+            for rank, value in zip(ranks, values, strict=False):
+                take_in(branches[rank], -value)
+            return len(values)
+
+        going_on = [rank for rank, branch in enumerate(branches) if not branch.points]
+        for branch in branches:
+            if branch.points:
+                take_in(branch, branch.points)
+        if going_on and not split.is_useless:
+            await search(going_on[:1])
+            await self._share(split, going_on[1:], search)
+        crew.prefer(node, best_play)
+        return best_play, best
+
+    async def _roll(self, node: Node, depth: int, within: Split) -> float:
+        split, rolls = Split(within), self._crew.rolls(node)
+        values = [0.0] * len(rolls)
+
+        async def search(outcomes: list[int]) -> int:
+            found = await self._values([rolls[outcome] for outcome in outcomes], depth, Window(), split, False)
+            for outcome, value in zip(outcomes, found, strict=False):
+                values[outcome] = value
+            return len(found)
+
+        await self._share(split, range(len(rolls)), search)
+        return self._crew.mean(values)
+
+    async def _values(
+        self, nodes: list[Node], depth: int, window: Window, within: Split, is_eldest: bool
+    ) -> list[float]:
+        """Of the first few. A younger brother is split only if it is large, and other workers would else be idle."""
+        crew, node = self._crew, nodes[0]
+        is_large = (within.nodes_a_child or 0) > LARGE_TASKS * crew.setup.nodes_of_shortest_task
+        is_last = len(nodes) == 1 and len(within.waiting) < crew.workers - 1 and self._idle
+        if is_eldest or (is_large and is_last and not self._only_pv):
+            if node.outcome is None and window.is_open and depth >= crew.grain:
+                return [await self._roll(node, depth, within)]
+            if node.outcome is not None and depth > crew.grain:
+                return [(await self.decide(node, depth, window, within))[1]]
+        number, task = crew.send(nodes, depth, window)
+        self._running[number] = within
+        found = await task
+        del self._running[number]
+        if found.stopped and not within.is_useless:  # by the deadline
+            self._cut(self.everything)
+        within.nodes_a_child = found.nodes / max(len(found.values), 1)
+        return [value for value, _ in found.values]
+
+    def _cut(self, split: Split) -> None:
+        split.is_cut = True
+        for number, within in self._running.items():
+            if within.is_useless:
+                self._crew.halt(number)
+
+    async def _share(
+        self, split: Split, children: Iterable[int], search: Callable[[list[int]], Awaitable[int]]
+    ) -> None:
+        split.waiting, split.search = list(children), search
+        self._splits.append(split)
+        self._join(split)
+        self._recruit()
+        await split.done.wait()
+        self._splits.remove(split)
+
+    def _recruit(self) -> None:
+        """Idle workers go to the oldest split that has children waiting, which are the largest."""
+        for split in self._splits:
+            while self._idle and split.waiting and not split.is_useless:
+                self._idle -= 1
+                self._join(split)
+
+    def _join(self, split: Split) -> None:
+        split.helpers += 1
+        self._tasks.create_task(self._help(split, self._take(split)))
+
+    def _take(self, split: Split) -> list[int]:
+        taken = self._crew.portion(split.waiting, split.nodes_a_child)
+        split.waiting = sorted(set(split.waiting) - set(taken))
+        return taken
+
+    async def _help(self, split: Split, children: list[int]) -> None:
+        assert split.search is not None
+        while children and not split.is_useless:
+            done = await split.search(children)
+            split.waiting = sorted(split.waiting + children[done:])
+            children = self._take(split)
+            self._recruit()
+        split.helpers -= 1
+        if split.helpers:
+            self._idle += 1
+            self._recruit()
+        else:
+            split.done.set()  # the last to finish takes its worker back up the tree
+
+
+async def young_brothers_wait(crew: Crew, only_pv: bool = False) -> None:
+    """With `only_pv`, no node off the principal variation is split (Marsland and Campbell 1982)."""
+    while not crew.progress.done:
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                search = YoungBrothers(crew, tasks, only_pv)
+                answer = await search.decide(crew.root, crew.progress.next_depth, Window(), search.everything)
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        crew.finish_iteration(None if search.everything.is_cut else answer)
+
+
+async def parallel_aspiration(crew: Crew) -> None:
+    """Each worker searches the whole tree in a window of its own; the one that holds the value stops the rest."""
+    while not crew.progress.done:
+        steps = (ASPIRATION_POINTS * (place - crew.workers / 2) for place in range(1, crew.workers))
+        edges = [-math.inf, *(crew.progress.value + step for step in steps), math.inf]
+        windows = [Window(low - 1e-6, high) for low, high in itertools.pairwise(edges)]  # an edge belongs to one
+        sent = [crew.send([crew.root], crew.progress.next_depth, window) for window in windows]
+        waiting, answer = {task: window for (_, task), window in zip(sent, windows, strict=True)}, None
+        while waiting:
+            for task in (await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED))[0]:
+                found, (alpha, beta) = task.result(), waiting.pop(task)
+                if answer is None and found.values and alpha < found.values[0][0] < beta:
+                    answer = found.play, found.values[0][0]
+                    for number, _ in sent:
+                        crew.halt(number)
+        crew.finish_iteration(answer)

@@ -1,0 +1,65 @@
+"""The parallel pruning searches. Threads stand in for processes in most, so that every interleaving gets its turn."""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from dicecup_bots.catalog import parse_bot
+from dicecup_bots.player import Player
+from dicecup_bots.search import deepening
+from dicecup_bots.search.aphid import aphid
+from dicecup_bots.search.crew import Crew, Node, Window, deepen_with_crew
+from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen
+from dicecup_bots.search.options import Options
+from dicecup_bots.search.star import Star
+from dicecup_bots.searchers import SPLITS
+from dicecup_protocol import Turn, load_game
+from tests.support.positions import BACKGAMMON, START
+from tests.support.trees import slow_search, synthetic
+
+SCHEMES = SPLITS | {"aphid": aphid}
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+async def test_each_returns_the_true_value_and_a_play_that_has_it(scheme, monkeypatch):
+    with ThreadPoolExecutor(4) as executor:
+        for seed in range(100):
+            game, rng = synthetic(seed, monkeypatch), random.Random(seed)
+            monkeypatch.setattr(deepening, "SHORTEST_TASK_MS", rng.choice([0, 0.02, 0.1]))
+            options = Options(width=rng.choice([None, 2]), table=rng.random() < 0.7, deepening=rng.random() < 0.8)
+            depth, dice, slow = (
+                7 if len(game.rolls) == 1 else 4,
+                rng.choice([*game.rolls]),
+                slow_search(game, width=options.width),
+            )
+            setup = Setup(Star, game.name, game.rules, options=options)
+            found = await deepen_with_crew(SCHEMES[scheme], setup, "0", dice, Limit(depth), executor, rng.randint(1, 4))
+            true, reached = pytest.approx(slow("0", dice, depth), abs=1e-9), game.legal("0", dice)[found.play].position
+            assert (found.value, game.result(reached) or -slow(reached, None, depth - 1)) == (true, true), seed
+
+
+async def test_a_task_in_another_process_can_be_called_off():
+    bot = parse_bot("ybwc:workers=1,eval=linear")
+    async with Player(bot) as player:
+        setup, executor = bot.setup("backgammon", "money"), await player.pool.executor()
+        crew = Crew(setup, Node(START, 0), Deepening(Limit(9)), executor, 1)
+        number, task = crew.send([Node(START, None)], 9, Window())  # it would take years
+        crew.halt(number)
+        assert (await task).stopped
+
+
+@pytest.mark.parametrize("name", ["ybwc", "aphid"])
+async def test_through_a_real_pool_they_are_exact_and_keep_their_deadline(name):
+    bot, nim = parse_bot(f"{name}:workers=2,eval=linear,depth=3"), load_game("nim", "dice")
+    async with Player(bot) as player:
+        executor = await player.pool.executor()
+        for turn, depth in (Turn.of(BACKGAMMON, START, (4, 3)), 3), (Turn.of(nim, "7-8-9-10", (5,)), 9):
+            setup = bot.setup(turn.game, turn.rules)
+            expected = deepen(setup, turn.position, turn.dice, Limit(depth)).value
+            assert (await bot.search(setup, turn, Limit(depth), executor)).value == pytest.approx(expected, abs=1e-9)
+        turn, limit = Turn.of(BACKGAMMON, START, (4, 3)), Limit(100, time.monotonic() + 0.2)
+        cut = await bot.search(bot.setup(turn.game, turn.rules), turn, limit, executor)
+        assert cut.stopped
+        assert 1 <= cut.depth < 6
