@@ -3,6 +3,8 @@
 import dataclasses
 import math
 import re
+import shlex
+import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 from dicecup_bots import samplers, searchers
 from dicecup_bots.bot import Bot
 from dicecup_bots.bridges.gnubg import MAX_PLY, GnubgBot
+from dicecup_bots.bridges.ubgi import UbgiBot
 from dicecup_bots.champion import ChampionBot
 from dicecup_bots.evaluation import EVALUATORS
 from dicecup_bots.search.depth_limited import MAX_DEPTH
@@ -34,6 +37,7 @@ BUILTINS: dict[str, type[Bot]] = {
     "random": samplers.RandomBot,
     "champion": ChampionBot,
     "gnubg": GnubgBot,
+    "ubgi": UbgiBot,
 }
 
 
@@ -85,6 +89,17 @@ def _file(text: str) -> Path:
     return path
 
 
+def _command(text: str) -> str:
+    try:
+        program, *arguments = shlex.split(text)
+    except ValueError:
+        raise ValueError("a program and its arguments, with no quote left open") from None
+    found = shutil.which(Path(program).expanduser() if program.startswith("~") else program)
+    if found is None:
+        raise ValueError("a program that exists and may be run")
+    return shlex.join([str(Path(found).absolute()), *arguments])
+
+
 def _text(text: str) -> str:
     if not 0 < len(text) <= 200 or not text.isprintable():
         raise ValueError("up to 200 printable characters")
@@ -107,6 +122,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "weights": _file,
     "book": _switch,
     "ply": _count(MAX_PLY, least=0),
+    "command": _command,
     "seed": _text,
     "workers": _count(MAX_WORKERS),
     "name": _text,
@@ -146,13 +162,15 @@ def describe(bot: Bot) -> str:
         if isinstance(bot, FileBot)
         else next(name for name, kind in BUILTINS.items() if type(bot) is kind)
     )
-    settings = {key: getattr(bot, key) for key in keys_of(type(bot)) if key != "name"}
-    return f"{head}:" + ",".join(f"{key}={value}" for key, value in settings.items() if value is not None)
+    options = (
+        f"{key}={value}" for key in keys_of(type(bot)) if key != "name" and (value := getattr(bot, key)) is not None
+    )
+    return f"{head}:{','.join(options)}".removesuffix(":")
 
 
 def _read_options(bot: str, options: str, kind: type[Bot]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    for option in filter(str.strip, options.split(",")):
+    for option in filter(str.strip, re.split(r",(?=\s*\w+\s*=)" if "command" in keys_of(kind) else ",", options)):
         key, equals, value = (part.strip() for part in option.partition("="))
         if not equals:
             raise DicecupError(f"Write each setting of {bot} as key=value, not as {quoted(option)}.")

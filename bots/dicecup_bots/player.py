@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 import logging
 import math
+import shlex
 import time
 from concurrent.futures import BrokenExecutor
 from typing import Self
 
 from dicecup_bots.bot import Bot, BotFault, Choice
+from dicecup_bots.catalog import describe
 from dicecup_bots.pool import Pool
 from dicecup_protocol import Turn
 from dicecup_protocol.messages import Info, Move, Resign
@@ -83,5 +85,8 @@ class Player:
         return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))
 
     def _resign(self, turn: Turn, reason: str) -> Resign:
-        logger.error("%s resigns a match at position %s, dice %s. %s", self.bot.name, turn.position, turn.dice, reason)
+        roll = ["--roll", "".join(map(str, turn.dice))] if turn.dice else []
+        situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
+        again = shlex.join(["dicecup", "hint", describe(self.bot), *situation])
+        logger.error("%s resigns a match. %s\nTo see it again: %s", self.bot.name, reason, again)
         return Resign(turn.id)

@@ -11,6 +11,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from enum import IntEnum
 
 import msgspec
 import uvloop
@@ -24,6 +25,11 @@ from dicecup_protocol.errors import DicecupError
 STOP_SECONDS = 3.0
 
 
+class Stage(IntEnum):
+    LOADED = 1
+    CONNECTED = 2
+
+
 class Order(msgspec.Struct):
     description: str
     name: str
@@ -33,21 +39,30 @@ class Order(msgspec.Struct):
 
 
 class BotProcess:
-    """The parent's end. The child writes a line of JSON for each event: null when it is connected, or its error."""
+    """The parent's end. The child writes a line of JSON for each event: one of `Stage`, or its error."""
 
     def __init__(self, order: Order, process: asyncio.subprocess.Process) -> None:
         self._order = order
         self._process = process
 
+    async def loaded(self) -> None:
+        """Like `connected`, it raises DicecupError if the process fails instead."""
+        await self._next_stage()
+
     async def connected(self) -> None:
-        """Raises DicecupError if the process fails instead."""
+        while await self._next_stage() != Stage.CONNECTED:
+            pass
+
+    async def _next_stage(self) -> int:
         assert self._process.stdout is not None
         line = await self._process.stdout.readline()
         if not line:
             status = await self._process.wait()
             raise DicecupError(f"The process of {self._order.name} ended with status {status}.")
-        if error := msgspec.json.decode(line):
-            raise DicecupError(error)
+        event: int | str = msgspec.json.decode(line)
+        if isinstance(event, str):
+            raise DicecupError(event)
+        return event
 
     def ask_to_stop(self) -> None:
         assert self._process.stdin is not None
@@ -80,14 +95,17 @@ async def bot_process(order: Order) -> AsyncIterator[BotProcess]:
             await process.wait()
 
 
-def _tell_parent(error: str | None) -> None:
+def _tell_parent(event: Stage | str) -> None:
     with contextlib.suppress(BrokenPipeError):
-        os.write(sys.stdout.fileno(), msgspec.json.encode(error) + b"\n")
+        os.write(sys.stdout.fileno(), msgspec.json.encode(event) + b"\n")
 
 
 async def _play(order: Order) -> None:
     async with Player(replace(parse_bot(order.description), name=order.name), order.capacity) as player:
-        await Client(player, ArenaAddress(order.url), order.token, on_welcome=lambda: _tell_parent(None)).run()
+        _tell_parent(Stage.LOADED)
+        await Client(
+            player, ArenaAddress(order.url), order.token, on_welcome=lambda: _tell_parent(Stage.CONNECTED)
+        ).run()
 
 
 async def _play_while_wanted(order: Order) -> None:

@@ -20,7 +20,7 @@ from dicecup_protocol.games import load_game, new_kernel, outcome_of
 DEFAULT_SIMULATIONS = 1000
 MAX_SIMULATIONS = 2_000_000_000  # a node counts its visits in 31 bits
 # For backgammon with leaf=eval, where values are far less noisy than playouts; benchmarks/mcts.py tries others.
-EVALUATED_EXPLORATION, EVALUATED_PRIORS, EVALUATED_WIDTH = 0.1, 100, 6
+EVALUATED_EXPLORATION, EVALUATED_PRIORS, EVALUATED_WIDTH = 0.3, 30, 6
 
 
 class _Tree(NamedTuple):

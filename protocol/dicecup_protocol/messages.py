@@ -1,7 +1,7 @@
 """The wire protocol. Every field that a bot sends is bounded here, so that nothing further in has to doubt it."""
 
 from enum import IntEnum, StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -119,6 +119,17 @@ class Error(Struct, tag="error", omit_defaults=True):
 
 BotMessage = Hello | Move | Resign
 ArenaMessage = Welcome | Turn | End | Error
+
+
+def json_schema() -> dict[str, Any]:
+    """Of any one message, from either side."""
+    (from_bot, from_arena), types = msgspec.json.schema_components([BotMessage, ArenaMessage])
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"Dicecup's wire protocol, version {PROTOCOL_VERSION}",
+        "anyOf": [{"$ref": "#/$defs/BotMessage"}, {"$ref": "#/$defs/ArenaMessage"}],
+        "$defs": {"BotMessage": from_bot, "ArenaMessage": from_arena, **types},
+    }
 
 
 class BadMessage(DicecupError):

@@ -72,13 +72,14 @@ class Referee:
         self._versions = versions
         self._terms, self._fixture, self._turn_ids = terms, fixture, turn_ids
         self._game, self._dice = terms.game, terms.dice(fixture)
-        self._names = terms.seats(fixture, 0)
+        self.bots = terms.seats(fixture, 0)
         self._move_ms, self._lag_ms = 1000 * terms.settings.move_time, 1000 * terms.settings.lag
-        self._start = terms.start(fixture)
+        self.start = terms.start(fixture)
         self._matches = [
-            _Match(terms.match_id(fixture, mirror), mirror, self._start, mirror, [1000 * terms.settings.bank] * 2)
+            _Match(terms.match_id(fixture, mirror), mirror, self.start, mirror, [1000 * terms.settings.bank] * 2)
             for mirror in (0, 1)
         ]
+        self.rolls_played = 0  # in both matches
         self._events: list[Event] = []
         self._script = self._play()
 
@@ -97,6 +98,13 @@ class Referee:
     def results(self) -> list[MatchRecord]:
         return [match.record for match in self._matches if match.record]
 
+    def as_seen(self) -> Iterator[tuple[str, tuple[str, str], list[MoveRecord], MatchRecord | None]]:
+        """Each match's id, seats, moves and result, no further than the lockstep lets a spectator know them."""
+        for match in self._matches:
+            is_known = len(match.moves) + (match.forfeited is not None) <= self.rolls_played
+            seats = self._terms.seats(self._fixture, match.mirror)
+            yield match.id, seats, match.moves[: self.rolls_played], match.record if is_known else None
+
     def _take_events(self) -> list[Event]:
         events, self._events = self._events, []
         return events
@@ -111,6 +119,7 @@ class Referee:
                 if turn := self._offer(match, dice):
                     self._events.append(Ask(match.side_to_move, turn))
                     self._rule_on(match, turn, (yield))
+            self.rolls_played = number + 1
             if live[0].record or live[-1].record:
                 for record in filter(None, (match.record for match in live)):
                     self._announce(record)
@@ -157,7 +166,7 @@ class Referee:
             self._apply(match, turn.dice, play, round(1000 * wall_ms) / 1000, info)
 
     def _apply(self, match: _Match, dice: Dice, play: Play, wall_ms: float | None = None, info: Info = NO_INFO) -> None:
-        mover = self._names[match.side_to_move]
+        mover = self.bots[match.side_to_move]
         match.moves.append(
             MoveRecord(
                 mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth
@@ -172,11 +181,11 @@ class Referee:
     def _forfeit(self, match: _Match, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
         side = match.side_to_move
         roll = f" with roll {''.join(map(str, turn.dice))}" if turn.dice else ""
-        reason = f"{self._names[side]} forfeited in position {turn.position}{roll}. {reason}"
+        reason = f"{self.bots[side]} forfeited in position {turn.position}{roll}. {reason}"
         if code:
             self._events.append(Tell(side, Error(code, reason, turn.id)))
         match.forfeited = Situation(turn.position, turn.dice)
-        self._finish(match, self._names[1 - side], self._game.max_points, ending, reason)
+        self._finish(match, self.bots[1 - side], self._game.max_points, ending, reason)
 
     def _finish(
         self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None
@@ -188,7 +197,7 @@ class Referee:
             pair.round,
             match.mirror,
             seats,
-            self._start,
+            self.start,
             winner,
             points,
             ending,
@@ -199,7 +208,7 @@ class Referee:
         )
 
     def _announce(self, record: MatchRecord) -> None:
-        for side, name in enumerate(self._names):
+        for side, name in enumerate(self.bots):
             self._events.append(Tell(side, End(record.match, record.points_of(name), record.ending)))
 
 

@@ -1,11 +1,20 @@
 """How figures are put to a person, in the terminal and on the pages alike."""
 
+from dicecup_protocol.messages import Ending
 from dicecup_server.records import RankedBy, TestVerdict
 
 RANKINGS = {
     RankedBy.POINTS: "points a match",
     RankedBy.ADJUSTED_POINTS: "points a match with luck taken out",
     RankedBy.RATING: "rating, since the bots have met different opponents",
+}
+ENDINGS = {
+    Ending.TIMEOUT: "Out of time",
+    Ending.ILLEGAL_MOVE: "Illegal move",
+    Ending.DISCONNECTED: "Disconnected",
+    Ending.RESIGNED: "Resigned",
+    Ending.ABSENT: "Absent",
+    Ending.TOO_LONG: "Too long",
 }
 VERDICTS = {
     TestVerdict.BETTER: "{0} is better than {1}.",

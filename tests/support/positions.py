@@ -3,8 +3,8 @@
 import base64
 import random
 
-from dicecup_protocol.dice import Draws
 from dicecup_protocol.games import GAMES, load_game
+from dicecup_protocol.games.conformance import random_turns
 
 EVERY_GAME = [load_game(name, rules) for name, kind in GAMES.items() for rules in kind.rule_names]
 BACKGAMMON = load_game("backgammon")
@@ -20,17 +20,6 @@ def position(mine, theirs):
     """A Position ID from {point: checkers}, each side counting from its own home. The rest are borne off."""
     bits = "".join("1" * side.get(point, 0) + "0" for side in (theirs, mine) for point in range(1, BAR + 1))
     return base64.b64encode(int(bits[::-1], 2).to_bytes(11, "little")[:10]).decode()[:14]
-
-
-def random_turns(game, games, seed=0):
-    """Every (position, dice) of some seeded games of random play."""
-    rng = random.Random(seed)
-    for number in range(games):
-        current, turn = game.start(Draws(str(seed), f"{number}")), 0
-        while not game.result(current):
-            dice = game.roll(Draws(str(seed), f"{number}/{turn}"), current, turn)
-            yield current, dice
-            current, turn = rng.choice(game.legal(current, dice)).position, turn + 1
 
 
 def sample_turns(game, count, seed=0):

@@ -104,7 +104,7 @@ class Crew:
         self.branches(node).sort(key=lambda branch: branch.play != play)
 
     def portion(self, waiting: list[Child], nodes_each: float | None) -> list[Child]:
-        """Every n-th, so that tasks get smaller and the workers finish together; or all, if they are too few to share."""
+        """Every n-th, so that tasks get smaller and the workers finish together; or all, if they are very little."""
         is_little = nodes_each is not None and nodes_each * len(waiting) < 2 * self.setup.nodes_of_shortest_task
         return waiting[:: 1 if is_little else max(self.workers, 2)]
 

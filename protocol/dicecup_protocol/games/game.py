@@ -93,6 +93,8 @@ class Game(ABC):
         roll = tuple(sorted(dice, reverse=True))
         if roll in self.rolls:
             return roll
-        needs = ["no dice", "one die from 1 to 6", "two dice from 1 to 6"][len(next(iter(self.rolls)))]
+        faces, count = {face for each in self.rolls for face in each}, len(next(iter(self.rolls)))
+        needs = {1: "one die", 2: "two dice"}.get(count, f"{count or 'no'} dice")
+        needs += f" from {min(faces)} to {max(faces)}" if faces else ""
         given = f"the roll is {quoted('-'.join(map(str, dice)))}" if dice else "no roll is given"
         raise DicecupError(f"{self.name} with {self.rules} rules takes {needs}, but {given}.")

@@ -6,29 +6,39 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import select
+from starlette.exceptions import HTTPException
 
 from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_server.api import routes, watching
 from dicecup_server.api.guard import Guard
-from dicecup_server.api.routes import ServicesOf, router
-from dicecup_server.records import Conflict, NotFound, Unavailable
+from dicecup_server.parameters import ServicesOf
+from dicecup_server.records import API_PATH, Conflict, NotFound, Unavailable
 from dicecup_server.services import Services
+from dicecup_server.web import pages
+from dicecup_server.web.rendering import Pace, page
 
 STATUSES = {NotFound: HTTPStatus.NOT_FOUND, Conflict: HTTPStatus.CONFLICT, Unavailable: HTTPStatus.SERVICE_UNAVAILABLE}
+HEADINGS = {HTTPStatus.CONFLICT: "Not yet", HTTPStatus.UNPROCESSABLE_ENTITY: "That address has a mistake"}
 
 
 def create_app(services: Services, admin_token: str) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from elsewhere.
     app = FastAPI(title="Dicecup", version=version("dicecup"), docs_url=None, redoc_url=None)
     app.state.services = services
-    app.include_router(router)
+    app.state.pace = Pace(lambda: services.director.is_playing)
+    for router in routes.router, watching.router, pages.router:
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[("dicecup_server.web", "static")]))
     app.add_api_route("/healthz", health)
     app.add_api_route("/healthz", health, methods=["HEAD"], include_in_schema=False)
     app.add_api_route("/metrics", metrics, response_class=Response)
     app.add_middleware(Guard, admin_token)
     app.exception_handler(DicecupError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
+    app.exception_handler(HTTPException)(_refuse_unrouted)
     return app
 
 
@@ -46,11 +56,25 @@ async def metrics(services: ServicesOf) -> Response:
     return Response(services.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
 
-async def _refuse(_: Request, mistake: DicecupError) -> JSONResponse:
-    return JSONResponse({"detail": str(mistake)}, STATUSES.get(type(mistake), HTTPStatus.UNPROCESSABLE_ENTITY))
+async def _refusal(request: Request, status: HTTPStatus, detail: str) -> Response:
+    """A page for a browser that asked for one, and otherwise JSON."""
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(API_PATH):
+        return await page("refusal.html", status, heading=HEADINGS.get(status, status.phrase), detail=detail)
+    return JSONResponse({"detail": detail}, status)
 
 
-async def _refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+async def _refuse(request: Request, mistake: DicecupError) -> Response:
+    return await _refusal(request, STATUSES.get(type(mistake), HTTPStatus.UNPROCESSABLE_ENTITY), str(mistake))
+
+
+async def _refuse_unrouted(request: Request, error: HTTPException) -> Response:
+    detail = "There is nothing at this address." if error.status_code == HTTPStatus.NOT_FOUND else error.detail
+    refusal = await _refusal(request, HTTPStatus(error.status_code), detail)
+    refusal.headers.update(error.headers or {})
+    return refusal
+
+
+async def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
     """Without FastAPI's echo of the input, which may hold a seed."""
     first = error.errors()[0]
     return await _refuse(request, DicecupError(f"{first['msg']}: {quoted('.'.join(map(str, first['loc'])))}."))

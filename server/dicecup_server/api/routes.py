@@ -1,14 +1,13 @@
 """Version 1 of the API. Each function's docstring is its description in /openapi.json."""
 
-from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
-from dicecup_protocol.dice import DiceMode
 from dicecup_server import limits
+from dicecup_server.parameters import Limit, Number, Offset, ScopeOf, ServicesOf
 from dicecup_server.records import (
     API_PATH,
     Conflict,
@@ -19,33 +18,12 @@ from dicecup_server.records import (
     NewTournament,
     RegisteredBot,
     Report,
-    Scope,
     Standing,
     Timing,
     TimingBy,
     Tournament,
 )
-from dicecup_server.services import Services
 
-
-async def _services(request: Request) -> Services:
-    services: Services = request.app.state.services
-    return services
-
-
-async def _scope(
-    tournament: Annotated[int | None, Query(ge=0, le=limits.LARGEST_ID)] = None,
-    game: str | None = None,
-    rules: str | None = None,
-) -> Scope:
-    return Scope(tournament, game, rules)
-
-
-ServicesOf = Annotated[Services, Depends(_services)]
-ScopeOf = Annotated[Scope, Depends(_scope)]
-TournamentId = Annotated[int, Path(ge=0, le=limits.LARGEST_ID)]
-Offset = Annotated[int, Query(ge=0, le=limits.LARGEST_ID)]
-Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
 ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is what enforces it
 
 router = APIRouter(prefix=API_PATH)
@@ -54,14 +32,19 @@ router = APIRouter(prefix=API_PATH)
 @router.get("/bots")
 async def list_bots(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[RegisteredBot]:
     """Oldest first."""
-    bots = await services.reader.bots(offset, limit)
-    return [replace(bot, connections=len(services.lobby.connections(bot.name))) for bot in bots]
+    return await services.bots(offset, limit)
 
 
 @router.post("/bots", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
 async def register_bot(services: ServicesOf, bot: NewBot) -> Credentials:
     """The token is shown this once."""
-    return await services.register(bot.name)
+    return (await services.register([bot.name]))[0]
+
+
+@router.post("/bots/batch", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
+async def register_bots(services: ServicesOf, bots: list[NewBot]) -> list[Credentials]:
+    """All of them, or none."""
+    return await services.register([bot.name for bot in bots])
 
 
 @router.post("/bots/revoke", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
@@ -83,46 +66,46 @@ async def create_tournament(services: ServicesOf, new: NewTournament) -> Tournam
 
 
 @router.get("/tournaments/{tournament}")
-async def show_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+async def show_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Its settings and progress; cheap enough to poll."""
     return services.annotated(await services.reader.tournament(tournament))
 
 
 @router.post("/tournaments/{tournament}/pause", dependencies=ADMIN)
-async def pause_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+async def pause_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Pairs in flight are played to their end."""
     await services.director.pause(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/resume", dependencies=ADMIN)
-async def resume_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+async def resume_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     await services.director.resume(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/cancel", dependencies=ADMIN)
-async def cancel_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+async def cancel_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Ends it for good, and reveals its seed. Finished pairs stay; those in flight are dropped."""
     await services.cancel(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
-async def analyse_tournament(services: ServicesOf, tournament: TournamentId) -> Tournament:
+async def analyse_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Starts its luck analysis anew, with the arena's present judge."""
     await services.analyst.start_again(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.get("/tournaments/{tournament}/report")
-async def show_report(services: ServicesOf, tournament: TournamentId) -> Report:
+async def show_report(services: ServicesOf, tournament: Number) -> Report:
     """The tournament with its leaderboard, timing, cross-table and error rates."""
     return services.annotated(await services.reader.report(tournament))
 
 
 @router.get("/tournaments/{tournament}/positions")
-async def list_start_positions(services: ServicesOf, tournament: TournamentId) -> list[str]:
+async def list_start_positions(services: ServicesOf, tournament: Number) -> list[str]:
     """The start positions that it was given, once it has ended."""
     if not (await services.reader.tournament(tournament)).status.ended:
         raise Conflict("The start positions are shown once the tournament has ended.")
@@ -132,14 +115,12 @@ async def list_start_positions(services: ServicesOf, tournament: TournamentId) -
 @router.get("/tournaments/{tournament}/matches")
 async def list_matches(
     services: ServicesOf,
-    tournament: TournamentId,
+    tournament: Number,
     from_pair: Offset = 0,
     pairs: Annotated[int, Query(ge=1, le=limits.PAGE_PAIRS)] = limits.PAGE_PAIRS,
 ) -> list[MatchRecord]:
     """Both matches of each of the next finished pairs, with their moves."""
-    about = await services.reader.tournament(tournament)
-    if about.settings.dice is DiceMode.COMMON and not about.status.ended:
-        raise Conflict("On common dice, matches are shown once the tournament has ended: others still get their rolls.")
+    await services.gallery.open_tournament(tournament)
     return await services.reader.matches(tournament, from_pair, pairs)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.cli.commands import bot, compare, play, positions, results, serve, speedup, tournament, train
+from dicecup_server.cli.commands import bot, check, compare, play, positions, results, serve, speedup, tournament, train
 
 MISTAKE_STATUS = 2
 
@@ -45,9 +45,12 @@ app = _group(
     speedup.speedup,
     train.train,
 )
-app.add_typer(
-    _group("Register bots, and run them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins), name="bot"
-)
+_bots = _group("Register bots, run them and check them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins)
+_games = _group("Games of your own.")
+_bots.command("check")(check.bot)
+_games.command("check")(check.game)
+app.add_typer(_bots, name="bot")
+app.add_typer(_games, name="game")
 app.add_typer(
     _group(
         "Start, follow and steer tournaments on an arena.",

@@ -28,7 +28,7 @@ Db = Annotated[str, Option("--db", envvar="DICECUP_DB", metavar="FILE|URL", help
 Url = Annotated[str, Option("--url", envvar="DICECUP_URL", metavar="URL", help="The arena's address.")]
 ReadDb = Annotated[str | None, Option("--db", metavar="FILE|URL", help="Read this database.  [env: DICECUP_DB]")]
 ReadUrl = Annotated[str | None, Option("--url", metavar="URL", help="Ask this arena.  [env: DICECUP_URL]")]
-GameName = Annotated[str, Option("--game", metavar="NAME", help="backgammon or nim.")]
+GameName = Annotated[str, Option("--game", metavar="NAME", help="backgammon, nim, or one that you have installed.")]
 Rules = Annotated[str | None, Option("--rules", metavar="NAME", help=RULES_HELP)]
 TournamentId = Annotated[int, Argument(metavar="ID", min=0, max=limits.LARGEST_ID, help="The tournament's number.")]
 

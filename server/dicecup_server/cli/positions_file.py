@@ -1,14 +1,21 @@
-"""A file of positions: JSON Lines, each with a `position` and, where it matters, `dice`."""
+"""A file of positions, each with `dice` where that matters: JSON Lines, a table, or just a position on each line."""
 
 import json
 import re
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_protocol.games import Dice
+from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
+from dicecup_server.cli.table_file import heading, read_table, read_text
 from dicecup_server.records import Situation
+
+POSITION_KEYS = ("position", "position id", "xgid")
+DICE_KEYS = ("dice", "roll")
+
+Entry = dict[str, object]
 
 
 def read_roll(roll: object, game: Game) -> Dice:
@@ -19,31 +26,48 @@ def read_roll(roll: object, game: Game) -> Dice:
     return game.checked_dice([int(face) for face in text if face.isdigit()])
 
 
+def read_situation(game: Game, position: str, own_roll: object = None, other_roll: object = None) -> Situation:
+    """The dice of an XGID come after `own_roll`, and before `other_roll`."""
+    playable = game.playable(position := position.strip())
+    inside = list(read_xgid(position)[1]) if game.name == "backgammon" and is_xgid(position) else None
+    return Situation(playable, read_roll(own_roll or inside or other_roll, game))
+
+
 def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | None = None) -> list[Situation]:
-    """`-` is standard input. `roll` serves the lines that have no dice of their own."""
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        lines = data.decode(json.detect_encoding(data), errors="replace")
-    except OSError as error:
-        raise DicecupError(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
-    situations = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", lines), 1):
-        if line.strip():
-            try:
-                situations.append(_read_line(line, game, with_dice, roll))
-            except DicecupError as mistake:
-                raise DicecupError(f"{path}, line {number}: {mistake}") from None
+    """`roll` serves the lines that have no dice of their own."""
+    text, situations = read_text(path), []
+    for line, entry in _json_lines(text) if re.search(r"^\s*[{\[]", text, re.M) else _table_rows(path, text):
+        try:
+            position, dice = (
+                next((entry[key] for key in keys if key in entry), None) for keys in (POSITION_KEYS, DICE_KEYS)
+            )
+            if type(position) not in (str, int):
+                given = quoted(text.split("\n")[line - 1])
+                raise DicecupError(f'Each line must be one JSON object like {{"position": "..."}}, not {given}.')
+            if with_dice:
+                situations.append(read_situation(game, str(position), dice, roll))
+            else:
+                situations.append(Situation(game.playable(str(position).strip()), ()))
+        except DicecupError as mistake:
+            raise DicecupError(f"{path}, line {line}: {mistake}") from None
     if not situations:
         raise DicecupError(f"{path} holds no positions.")
     return situations
 
 
-def _read_line(line: str, game: Game, with_dice: bool, roll: str | None) -> Situation:
-    try:
-        entry = json.loads(line)
-    except (ValueError, RecursionError):
-        entry = None
-    if not isinstance(entry, dict) or type(entry.get("position")) not in (str, int):
-        raise DicecupError(f'Each line must be one JSON object like {{"position": "..."}}, not {quoted(line)}.')
-    position = game.playable(str(entry["position"]).strip())
-    return Situation(position, read_roll(entry.get("dice") or roll, game) if with_dice else ())
+def _json_lines(text: str) -> Iterator[tuple[int, Entry]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                entry = json.loads(line)
+            except (ValueError, RecursionError):
+                entry = None
+            yield number, {heading(key): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+
+
+def _table_rows(path: Path, text: str) -> Iterator[tuple[int, Entry]]:
+    header, rows = read_table(path, text, lambda cells: any(key in cells for key in POSITION_KEYS))
+    for line, cells in rows:
+        if header is None and len(cells) > 1:
+            raise DicecupError(f"{path}, line {line}: A table needs a header with a column called `position`.")
+        yield line, dict(zip(header or ["position"], cells, strict=True))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import math
+import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -111,6 +112,8 @@ async def _see_through(arena: Arena, number: int, processes: Sequence[BotProcess
             raise DicecupError(tournament.note or "The tournament has been paused.")
         return tournament
 
+    if processes and sys.stderr.isatty():
+        say(f"Watch it at {arena.url}/tournaments/{number}")
     try:
         async with asyncio.TaskGroup() as tasks:
             watchers = [tasks.create_task(process.watch()) for process in processes]

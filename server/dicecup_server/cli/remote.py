@@ -84,6 +84,9 @@ class Remote:
     async def register(self, name: str) -> Credentials:
         return await self._post("/bots", Credentials, NewBot(name))
 
+    async def register_all(self, names: list[str]) -> list[Credentials]:
+        return await self._post("/bots/batch", list[Credentials], [NewBot(name) for name in names])
+
     async def revoke(self, name: str) -> None:
         await self._post("/bots/revoke", type(None), NewBot(name))
 

@@ -3,6 +3,7 @@
 import bisect
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ from dicecup_server.records import MatchRecord, MoveRecord, Timing
 
 # Each bucket of the histogram is 2% wider than the last, so a percentile is right to within 1%.
 LOG_BUCKET_RATIO = math.log(1.02)
+BUCKETS_A_BIN = 8
 SHORTEST_MS = 0.001
 REPORTED = ("think_ms", "cpu_ms", "nodes", "depth")
 
@@ -70,6 +72,15 @@ class MoveTimes(Struct):
         names = *REPORTED, "overhead_ms", "nodes_per_second", "cpu_per_wall"
         figures: list[Any] = [*measured, *(round(means[name], 4) if name in means else None for name in names)]
         return Timing(bot, moves, *figures, **what_for)
+
+    def bins(self) -> tuple[list[float], list[int]]:
+        """A coarser histogram: its edges in milliseconds, and the moves between them."""
+        coarse = Counter[int]()
+        for bucket, count in self.histogram.items():
+            coarse[bucket // BUCKETS_A_BIN] += count
+        places = range(min(coarse), max(coarse) + 2)
+        edges = [math.exp((place * BUCKETS_A_BIN - 0.5) * LOG_BUCKET_RATIO) for place in places]
+        return edges, [coarse[place] for place in places[:-1]]
 
     def _percentiles(self, *shares: float) -> list[float]:
         """Interpolated between the two nearest ranks, as NumPy's and spreadsheets' are."""

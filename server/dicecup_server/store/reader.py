@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, Select, select
+from sqlalchemy import Row, Select, desc, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import DicecupError
@@ -44,9 +44,17 @@ class Reader:
         async with self._database.read() as connection:
             return [RegisteredBot(*row) for row in await connection.execute(query.offset(offset).limit(limit))]
 
-    async def tournaments(self, offset: int, limit: int) -> list[Tournament]:
+    async def tournaments(self, offset: int, limit: int, newest_first: bool = False) -> list[Tournament]:
+        query = _TOURNAMENTS.order_by(desc("id") if newest_first else "id")
         async with self._database.read() as connection:
-            return await _tournaments(connection, _TOURNAMENTS.order_by("id").offset(offset).limit(limit))
+            return await _tournaments(connection, query.offset(offset).limit(limit))
+
+    async def games(self) -> list[tuple[str, str]]:
+        """Each game and set of rules that has had a tournament, the latest first."""
+        about = tables.tournaments.c
+        query = select(about.game, about.rules).group_by(about.game, about.rules).order_by(func.max(about.id).desc())
+        async with self._database.read() as connection:
+            return [(game, rules) for game, rules in await connection.execute(query)]
 
     async def tournament(self, tournament: int) -> Tournament:
         async with self._database.read() as connection:

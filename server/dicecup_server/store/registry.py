@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dicecup_protocol.errors import quoted
+from dicecup_protocol.errors import listed, quoted
 from dicecup_server.records import Conflict, NotFound
 from dicecup_server.store.database import Database
 from dicecup_server.store.tables import bots
@@ -42,16 +42,19 @@ class Registry:
         owners = set(self._owners.values())
         return [name for name in names if name not in owners]
 
-    async def register(self, name: str) -> str:
-        """Returns the token, which is not kept. A revoked bot gets a new one, and keeps its record."""
-        token = new_token()
+    async def register(self, names: Iterable[str]) -> dict[str, str]:
+        """Returns their tokens, which are not kept. A revoked bot gets a new one, and keeps its record."""
+        tokens = {name: new_token() for name in names}
         async with self._database.write() as connection:
-            await _ensure_row(connection, name)
-            unclaimed = update(bots).where(bots.c.name == name, bots.c.token_hash.is_(None))
-            if not (await connection.execute(unclaimed.values(token_hash=_hash(token)))).rowcount:
-                raise Conflict(f"{quoted(name)} is already registered; to give it a new token, revoke it first.")
-        self._owners[_hash(token)] = name
-        return token
+            taken = select(bots.c.name).where(bots.c.name.in_(tokens), bots.c.token_hash.is_not(None))
+            if known := list(await connection.scalars(taken)):
+                advice = "Nothing was changed. To give a bot a new token, revoke it first."
+                raise Conflict(f"{listed(map(quoted, known), 5)}: already registered. {advice}")
+            for name, token in tokens.items():
+                await _ensure_row(connection, name)
+                await connection.execute(update(bots).where(bots.c.name == name).values(token_hash=_hash(token)))
+        self._owners |= {_hash(token): name for name, token in tokens.items()}
+        return tokens
 
     async def admit_guest(self, name: str) -> str:
         """Returns a token that lasts as long as this process."""

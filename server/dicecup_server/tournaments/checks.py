@@ -1,6 +1,5 @@
 """Refuses a bot's name or a new tournament that the arena could not honour, and says what to change."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import replace
 
@@ -8,19 +7,12 @@ from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import BadPosition, DicecupError, quoted
 from dicecup_server import limits
 from dicecup_server.analysis.annotation import has_judge
+from dicecup_server.names import checked_name
 from dicecup_server.records import Format, Hypotheses, NewTournament, Scale, Settings
 from dicecup_server.tournaments.schedule import Schedule
 
 SHORTEST_MOVE_TIME = 0.001
 WIDEST_HYPOTHESES = {Scale.POINTS: 0.9, Scale.ELO: 500, Scale.NELO: 100}
-
-
-def checked_name(name: str) -> str:
-    if not 1 <= len(name) <= limits.NAME_LENGTH:
-        raise DicecupError(f"A bot's name has 1 to {limits.NAME_LENGTH} characters; {quoted(name)} has {len(name)}.")
-    if not name.isprintable() or name != name.strip():
-        raise DicecupError(f"A bot's name must be printable, with no space at either end; {quoted(name)} is not.")
-    return unicodedata.normalize("NFC", name)  # or two names could look exactly alike
 
 
 def checked_tournament(new: NewTournament) -> NewTournament:

@@ -86,6 +86,14 @@ class Director:
         runs, self._runs = self._runs, {}
         await _stop(runs.values())
 
+    @property
+    def is_playing(self) -> bool:
+        return any(run.playing for run in self._runs.values())
+
+    def referees(self, tournament: int) -> Mapping[int, Referee]:
+        """By pair, until it is stored."""
+        return self._runs[tournament].referees if tournament in self._runs else {}
+
     def note(self, tournament: int) -> str | None:
         """Why a tournament is not moving, if there is more to that than its status."""
         run = self._runs.get(tournament)
@@ -143,7 +151,8 @@ class Director:
 
         async def play() -> list[MatchRecord]:
             with places, self._lobby.clock.running():
-                return await play_pair(Referee(run.terms, fixture, self._lobby.turn_ids, (first, second)), seats)
+                run.referees[fixture.pair] = Referee(run.terms, fixture, self._lobby.turn_ids, (first, second))
+                return await play_pair(run.referees[fixture.pair], seats)
 
         task = self._own(run, self._settle(run, fixture, play))
         task.add_done_callback(lambda _: places.close())  # in case it is cancelled before it has begun
@@ -166,8 +175,11 @@ class Director:
             logger.exception(
                 "Pair %d of tournament %d failed through a fault of ours.", fixture.pair, run.terms.tournament
             )
+            run.referees.pop(fixture.pair, None)
             run.queue.push(fixture)
             await self._count_fault(run, error)
+        else:
+            run.referees.pop(fixture.pair, None)
 
     async def _count_fault(self, run: Run, error: Exception) -> None:
         run.faults.append(type(error).__name__)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from dicecup_protocol.errors import listed
 from dicecup_server.arena.lobby import Lobby
+from dicecup_server.referee import Referee
 from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.terms import Fixture, Terms
 from dicecup_server.tournaments.pair_queue import PairQueue
@@ -24,6 +25,7 @@ class Run:
     paused: bool = False
     playing: int = 0
     tasks: set[asyncio.Task[None]] = field(default_factory=set)  # pairs being played or saved
+    referees: dict[int, Referee] = field(default_factory=dict)  # of those pairs, by number
     faults: list[str] = field(default_factory=list)  # our own bugs
     stuck_since: float | None = None  # on the loop's clock: since when only pairs of absent bots have been left
     calling_off: bool = False  # those pairs are being forfeited

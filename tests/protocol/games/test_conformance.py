@@ -1,6 +1,5 @@
 """What every game must do, under each of its rules."""
 
-import json
 from collections import Counter
 
 import pytest
@@ -8,30 +7,39 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from dicecup_protocol import DicecupError, load_game
+from dicecup_protocol import DicecupError, Play, load_game
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, IllegalMove
+from dicecup_protocol.games.conformance import check_game
+from dicecup_protocol.games.nim.game import Nim
 from tests.support.positions import EVERY_GAME, game_id, random_turns
 
 each_game = pytest.mark.parametrize("game", EVERY_GAME, ids=game_id)
 
 
 @each_game
-def test_plays_are_distinct_canonical_and_read_back(game):
-    for position, dice in random_turns(game, 5):
+def test_our_games_conform_and_read_their_own_moves_in_any_case(game):
+    assert check_game(game) > 10
+    for position, dice in random_turns(game, 3):
         legal = game.legal(position, dice)
-        assert legal == game.legal(position, dice)
-        assert 0 < len(legal) == len({play.move for play in legal}) == len({play.position for play in legal})
-        for play in legal[:20]:
-            assert game.canonical(play.position) == play.position
-            assert 0 <= game.result(play.position) <= game.max_points
-            assert game.read_move(position, f" {play.move.upper()} ", legal) == play
+        assert [game.read_move(position, f" {play.move.upper()} ", legal) for play in legal[:20]] == legal[:20]
 
 
-@each_game
-def test_a_board_is_plain_json_and_tells_positions_apart(game):
-    positions = {position for position, _ in random_turns(game, 5)}
-    assert len({json.dumps(game.board(position)) for position in positions}) == len(positions)
+@pytest.mark.parametrize(
+    ("method", "broken", "cause"),
+    [
+        ("roll", lambda draws, *_: (min(draws.die(), draws.die()),), "times in 7,200"),
+        ("legal", lambda *_: [Play("a", "1"), Play("b", "1")], "no two plays"),
+        ("board", lambda _: {}, "tell different positions apart"),
+        ("canonical", lambda text: text, "must raise BadPosition"),
+        ("estimate", lambda _: 2, "max_points"),
+    ],
+)
+def test_a_broken_game_is_told_why(method, broken, cause):
+    game = Nim("dice")
+    setattr(game, method, broken)
+    with pytest.raises(DicecupError, match=cause):
+        check_game(game)
 
 
 @each_game

@@ -25,7 +25,7 @@ async def test_every_change_needs_the_admin_token(arena, authorization):
     await arena.create("ada", "bob")
     before = await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}
     changes = await operations(arena, reading=False)
-    assert len(changes) == 7
+    assert len(changes) == 8
     for method, url in changes:
         headers = {"Authorization": authorization.format(bot=arena.tokens["ada"]).encode()}
         assert (await arena.http.request(method, url, headers=headers, json={"name": "ada"})).status_code == 401

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games.backgammon import notation_reader
 from dicecup_protocol.games.backgammon.rules import BackgammonRules, checker_counts
+from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
 from dicecup_protocol.games.compiled import CompiledGame
 from dicecup_protocol.games.game import Board, Dice, Play
 
@@ -38,6 +39,9 @@ class Backgammon(CompiledGame):
 
     def possible_rolls(self, position: str, turn: int) -> Mapping[Dice, int]:
         return OPENING_ROLLS if turn == 0 and position == START else ROLLS
+
+    def canonical(self, position: str) -> str:
+        return super().canonical(read_xgid(position)[0] if is_xgid(position) else position)
 
     def board(self, position: str) -> Board:
         mine, theirs = checker_counts(position)

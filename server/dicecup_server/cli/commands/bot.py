@@ -1,7 +1,11 @@
 """Registering bots, and connecting them."""
 
-from collections.abc import Sequence
-from typing import Annotated
+import contextlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, BinaryIO
 
 from typer import Argument, Option
 
@@ -9,17 +13,56 @@ from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.messages import MAX_CAPACITY
 from dicecup_server.cli.asking import ask, ask_arena
 from dicecup_server.cli.options import BOT_HELP, DEFAULT_URL, AsJson, ReadDb, ReadUrl, Url
-from dicecup_server.cli.output import emit, print_table, say
-from dicecup_server.records import RegisteredBot
+from dicecup_server.cli.output import emit, print_json, print_table, say
+from dicecup_server.cli.roster import read_roster
+from dicecup_server.records import Credentials, RegisteredBot
 from dicecup_server.source import every_page
+from dicecup_server.spreadsheet import to_csv
 
 Name = Annotated[str, Argument(metavar="NAME", help="Its name on the leaderboard.")]
 
 
-def register(name: Name, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
-    """Register a bot and print its token, this once."""
-    emit(ask_arena(url, lambda arena: arena.register(name)), as_json, lambda credentials: print(credentials.token))
-    say("Keep this token: the arena has only its hash. The bot takes it as DICECUP_TOKEN.")
+def register(
+    name: Annotated[str | None, Argument(metavar="NAME", help="Its name on the leaderboard.")] = None,
+    roster: Annotated[Path | None, Option(metavar="FILE", help="A class list: register all of it, or none.")] = None,
+    column: Annotated[str | None, Option(metavar="HEADER", help="The roster's column of names.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="For the roster's tokens.")] = None,
+    url: Url = DEFAULT_URL,
+    as_json: AsJson = False,
+) -> None:
+    """Register a bot and print its token, this once; or a whole class, and print the tokens as CSV."""
+    if roster and name is None:
+        names = read_roster(roster, column)
+        with _new_secret_file(output) as file:
+            everyone = ask_arena(url, lambda arena: arena.register_all(names))
+            if output or not as_json:
+                file.write(to_csv(Credentials, everyone).encode("utf-8-sig" if output else "utf-8"))
+        if as_json:
+            print_json(everyone)
+        say(f"Registered {len(names):,} bots. Give each its own token: the arena has only their hashes.")
+    elif name is not None and not (roster or column or output):
+        emit(ask_arena(url, lambda arena: arena.register(name)), as_json, lambda credentials: print(credentials.token))
+        say("Keep this token: the arena has only its hash. The bot takes it as DICECUP_TOKEN.")
+    else:
+        raise DicecupError("Give either a NAME, or a --roster with its --column and --output.")
+
+
+@contextlib.contextmanager
+def _new_secret_file(path: Path | None) -> Iterator[BinaryIO]:
+    """It is made first, so that no token is lost to a path that cannot be written."""
+    if path is None:
+        yield sys.stdout.buffer
+        return
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise DicecupError(f"{path} cannot be created: {error.strerror}. Nobody was registered.") from None
+    with os.fdopen(descriptor, "wb") as file:
+        try:
+            yield file
+        except DicecupError:
+            path.unlink()
+            raise
 
 
 def list_(db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:

@@ -10,12 +10,12 @@ from dicecup_protocol import DicecupError, Game, Turn, load_game
 from dicecup_server.cli.diagrams import print_position, print_tree
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
-from dicecup_server.cli.positions_file import read_positions, read_roll
+from dicecup_server.cli.positions_file import read_positions, read_situation
 from dicecup_server.records import Settings, Situation
 
-Position = Annotated[str | None, Option(metavar="P", help="A backgammon Position ID, or Nim heaps like 1-2-4.")]
+Position = Annotated[str | None, Option(metavar="P", help="A Position ID or an XGID; or Nim heaps like 1-2-4.")]
 Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31.")]
-PositionsFile = Annotated[Path | None, Option(metavar="FILE", help="JSON Lines with `position` and `dice`.")]
+PositionsFile = Annotated[Path | None, Option(metavar="FILE", help="JSON Lines or CSV, with `position` and `dice`.")]
 
 
 def moves(
@@ -85,7 +85,7 @@ def _situations(game: Game, position: str | None, roll: str | None, path: Path |
     if path and position is None:
         return read_positions(path, game, with_dice=True, roll=roll)
     if position is not None and not path:
-        return [Situation(game.playable(position.strip()), read_roll(roll, game))]
+        return [read_situation(game, position, roll)]
     raise DicecupError("Give either --position or --positions.")
 
 

@@ -102,8 +102,10 @@ def analyse(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as
 
 def export(
     tournament: TournamentId,
-    layout: Annotated[ExportFormat, Option("--format", help="A line a match, or a row a move.")] = ExportFormat.JSONL,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="[default: standard output]")] = None,
+    layout: Annotated[
+        ExportFormat, Option("--format", help="A line a match, a row a move, or a file a pairing.")
+    ] = ExportFormat.JSONL,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="PATH", help="[default: standard output]")] = None,
     db: ReadDb = None,
     url: ReadUrl = None,
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,

@@ -16,7 +16,7 @@ def serve(
     absent_after: Annotated[float, seconds("How long a tournament waits for absent bots.")] = ABSENT_AFTER_SECONDS,
     as_json: Annotated[bool, Option("--json", help="Print the arena's URL as JSON once it listens.")] = False,
 ) -> None:
-    """Run an arena: the bots' websocket and the HTTP API, on one port.
+    """Run an arena: the bots' websocket, the HTTP API and the pages, on one port.
 
     It carries on with whatever was running when it last stopped.
     """

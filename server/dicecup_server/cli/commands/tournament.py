@@ -24,13 +24,18 @@ from dicecup_server.source import Source, every_page
 @with_tournament_options()
 def create(
     new: NewTournament,
-    names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Registered bots.")],
+    names: Annotated[list[str] | None, Argument(metavar="NAME NAME...", help="Registered bots.")] = None,
+    everyone: Annotated[bool, Option("--all", help="Enter every bot that has a token, after any named.")] = False,
     wait: Annotated[bool, Option("--wait", help="Follow it to its end, and print the report.")] = False,
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,
 ) -> None:
     """Start a tournament. Its bots may connect afterwards."""
-    created = ask_arena(url, lambda arena: arena.create(replace(new, bots=names)))
+    bots = names or []
+    if everyone:
+        registered = ask_arena(url, lambda arena: every_page(arena.bots))
+        bots += [bot.name for bot in registered if bot.has_token and bot.name not in bots]
+    created = ask_arena(url, lambda arena: arena.create(replace(new, bots=bots)))
     if wait:
         say(f"Tournament {created.tournament} has started; it goes on even if this command is stopped.")
         emit(ask_arena(url, lambda arena: _follow(arena, created)), as_json, print_report)

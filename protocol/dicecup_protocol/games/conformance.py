@@ -1,0 +1,79 @@
+"""What every game must do, checked over seeded random play."""
+
+import json
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+from dicecup_protocol.dice import Draws
+from dicecup_protocol.errors import BadPosition, DicecupError
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Dice, Game
+
+MATCHES = 10
+MOST_TURNS = 2000
+THROWS = 7200
+NONSENSE = ("?", " ", "\0", "9" * 500, "-1-")
+
+
+def random_turns(game: Game, matches: int, seed: int = 0) -> Iterator[tuple[str, Dice]]:
+    rng = random.Random(seed)
+    for number in range(matches):
+        position, turn = game.start(Draws(str(seed), f"{number}")), 0
+        while not game.result(position):
+            _require(turn < MOST_TURNS, f"Random play must end a match within {MOST_TURNS:,} turns.")
+            dice = game.roll(Draws(str(seed), f"{number}/{turn}"), position, turn)
+            yield position, dice
+            position, turn = rng.choice(game.legal(position, dice)).position, turn + 1
+
+
+def check_game(game: Game) -> int:
+    """Raises DicecupError at the first fault. Returns how many turns it tried."""
+    _check_dice(game)
+    boards = {}
+    for position, dice in random_turns(game, MATCHES):
+        _check_turn(game, position, dice)
+        boards[position] = json.dumps(game.board(position), allow_nan=False)
+    _require(len(set(boards.values())) == len(boards), "board() must tell different positions apart.")
+    turns = list(random_turns(game, MATCHES))
+    _require(turns == list(random_turns(game, MATCHES)), "The same draws must give the same match.")
+    for text in NONSENSE:
+        try:
+            game.canonical(text)
+        except BadPosition:
+            continue
+        raise DicecupError(f"canonical() must raise BadPosition for {text[:20]!r}.")
+    return len(turns)
+
+
+def _check_dice(game: Game) -> None:
+    start, total = game.start(Draws("seed", "start")), sum(game.rolls.values())
+    _require(not game.result(start), "A match must not be over at its start.")
+    is_plain = all(roll == tuple(sorted(roll, reverse=True)) and set(roll) <= set(range(10)) for roll in game.rolls)
+    _require(is_plain, "A roll must be a tuple of numbers from 0 to 9, the largest first.")
+    counts = Counter(game.roll(Draws("seed", str(number)), start, 1) for number in range(THROWS))
+    _require(set(counts) <= set(game.rolls), "roll() must give only what `rolls` has.")
+    for roll, ways in game.rolls.items():
+        expected = THROWS * ways / total
+        is_fair = abs(counts[roll] - expected) < 5 * math.sqrt(expected)
+        _require(is_fair, f"{roll} came {counts[roll]:,} times in {THROWS:,}, but `rolls` says about {expected:,.0f}.")
+
+
+def _check_turn(game: Game, position: str, dice: Dice) -> None:
+    legal, where = game.legal(position, dice), f"In {position!r} with dice {dice}, "
+    _require(bool(legal), where + "there must be a play, if only to pass.")
+    is_distinct = len(legal) == len({play.move for play in legal}) == len({play.position for play in legal})
+    _require(is_distinct, where + "no two plays may have the same move, or reach the same position.")
+    for play in legal[:20]:
+        _require(0 < len(play.move) <= MAX_MOVE_LENGTH, where + f"a move must have 1 to {MAX_MOVE_LENGTH} characters.")
+        _require((play.move + play.position).isprintable(), where + "moves and positions must be printable.")
+        _require(game.canonical(play.position) == play.position, where + f"{play.position!r} must be canonical.")
+        is_in_range = game.result(play.position) in range(game.max_points + 1)
+        _require(
+            is_in_range and abs(game.estimate(play.position)) <= game.max_points, where + "points pass max_points."
+        )
+
+
+def _require(holds: bool, rule: str) -> None:
+    if not holds:
+        raise DicecupError(rule)

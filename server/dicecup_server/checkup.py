@@ -1,0 +1,164 @@
+"""A stand-in arena that puts one bot through the hard cases, and says what to fix."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import msgspec
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+
+from dicecup_protocol import DicecupError, Game, Turn
+from dicecup_protocol.addresses import PLAY_PATH
+from dicecup_protocol.games import Dice
+from dicecup_protocol.games.conformance import random_turns
+from dicecup_protocol.messages import PROTOCOL_VERSION, End, Hello, Move, Welcome, decode_from_bot, encode
+from dicecup_server import limits
+from dicecup_server.api.one_port import listen
+from dicecup_server.records import Settings
+
+Result = TypeVar("Result")
+
+SHORT_CLOCK_SECONDS = 0.2
+BACKGAMMON_CASES = {
+    "The opening": ("4HPwATDgc/ABMA", (3, 1)),
+    "On the bar": ("4HPwASHgc/ABUA", (5, 1)),
+    "Both on the bar": ("4HPwAVDgc/ABUA", (6, 4)),
+    "Bearing off": ("sAEAIBMAAAAAAA", (2, 1)),
+    "The last checker": ("XGID=--a--A--------------------:0:0:1:00:0:0:0:0:10", (3, 2)),
+    "A huge list of plays": ("XGID=---A-A-A-A-AA-AAAAAAAAA-b-:0:0:1:00:0:0:0:0:10", (1, 1)),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    case: str
+    ok: bool
+    detail: str
+
+
+class Checkup:
+    def __init__(self, game: Game, move_time: float) -> None:
+        self._game, self._move_time = game, move_time
+        self._arrivals = asyncio.Queue[ServerConnection]()
+        self._socket: ServerConnection | None = None
+        self._capacity, self._token = 1, ""
+        self._turn_ids = itertools.count(2**52)  # as large as an arena's, which no 32-bit number can hold
+
+    @contextlib.asynccontextmanager
+    async def listening(self, host: str, port: int) -> AsyncIterator[str]:
+        async def attend(socket: ServerConnection) -> None:
+            self._arrivals.put_nowait(socket)
+            await socket.wait_closed()
+
+        with listen(host, port) as listener:
+            options = {"max_size": limits.MESSAGE_BYTES, "ping_timeout": None, "close_timeout": 1}
+            async with serve(attend, sock=listener, compression=None, **options):  # type: ignore[arg-type]
+                yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+    async def findings(self, patience: float) -> AsyncIterator[Finding]:
+        """`patience` is the seconds to wait for the bot to connect."""
+        yield (hello := await _tried("Hello", partial(self._greet, patience)))
+        for case, check in self._cases() if hello.ok else ():
+            if self._socket is None:  # an earlier case lost it, and it did not come back
+                return
+            yield (finding := await _tried(case, check))
+            if not finding.ok and self._socket.close_code is not None:
+                with contextlib.suppress(DicecupError, ConnectionClosed):
+                    await self._greet(Settings.grace)
+
+    def _cases(self) -> Iterator[tuple[str, Callable[[], Awaitable[str]]]]:
+        game = self._game
+        choices = [turn for turn in random_turns(game, 20) if len(game.legal(*turn)) > 1]
+        cases = {"The first move": choices[0], "The last choice": choices[-1]}
+        cases["The most plays"] = max(choices, key=lambda turn: len(game.legal(*turn)))
+        for case, situation in (BACKGAMMON_CASES if game.name == "backgammon" else cases).items():
+            yield case, partial(self._play, [situation], self._move_time)
+        yield "Unknown messages and keys", partial(self._surprise, choices[0])
+        if self._capacity > 1:
+            yield "Two turns at once", partial(self._play, choices[:2], self._move_time)
+        yield "A short clock", partial(self._play, choices[:1], SHORT_CLOCK_SECONDS)
+        yield "Reconnecting", partial(self._drop, choices[0])
+
+    async def _greet(self, patience: float) -> str:
+        self._socket, late = None, f"It did not connect within {patience:g} s; connect again whenever the line drops."
+        socket = await _in_time(self._arrivals.get(), patience, late)
+        if socket.request and socket.request.path.partition("?")[0].rstrip("/") != PLAY_PATH:
+            raise DicecupError(f"Connect to the path {PLAY_PATH}.")
+        hello = decode_from_bot(
+            await _in_time(socket.recv(), limits.HELLO_SECONDS, "Say hello as soon as you connect.")
+        )
+        if not isinstance(hello, Hello) or hello.protocol != PROTOCOL_VERSION:
+            raise DicecupError(f'The first message must be a hello with "protocol": {PROTOCOL_VERSION}.')
+        if hello.games is not None and self._game.name not in map(str.lower, hello.games):
+            raise DicecupError(f"Its hello does not list {self._game.name}; add it to `games`, or give --game.")
+        await socket.send(encode(Welcome(PROTOCOL_VERSION, "checked")), text=True)
+        self._socket, self._capacity = socket, hello.capacity
+        return f"capacity {hello.capacity}"
+
+    def _turn(self, situation: tuple[str, Dice], seconds: float) -> Turn:
+        turn = Turn.of(self._game, self._game.canonical(situation[0]), situation[1], round(1000 * seconds))
+        return msgspec.structs.replace(turn, id=next(self._turn_ids), match="check")
+
+    async def _play(self, situations: list[tuple[str, Dice]], seconds: float) -> str:
+        return await self._ask([self._turn(situation, seconds) for situation in situations])
+
+    async def _ask(self, turns: list[Turn], **more: object) -> str:
+        assert self._socket is not None
+        start, waiting = time.monotonic(), {turn.id: turn for turn in turns}
+        for turn in turns:
+            await self._socket.send(json.dumps(msgspec.to_builtins(turn) | more))
+        where = f"position {turn.position}" + f" with roll {''.join(map(str, turn.dice))}" * bool(turn.dice)
+        while waiting:  # a late answer is waited for, so that it does not spoil the next case
+            silent = f"It never answered in {where}. Does it copy the turn's id?"
+            answer = decode_from_bot(await _in_time(self._socket.recv(), self._move_time + Settings.grace, silent))
+            if isinstance(answer, Hello) or answer.id not in waiting:
+                raise DicecupError("Answer each turn once, with its `id` exactly as it came; it needs 53 bits.")
+            if not isinstance(answer, Move):
+                raise DicecupError(f"It resigned in {where}. A Python file does so when it fails; see its log.")
+            asked = waiting.pop(answer.id)
+            self._game.read_move(asked.position, answer.move, asked.legal)
+        ms = 1000 * (time.monotonic() - start)
+        if ms > turn.time_ms + 1000 * Settings.lag:
+            raise DicecupError(f"It took {ms:,.0f} ms of {turn.time_ms:,} in {where}; stop before `time_ms` is up.")
+        return f"{len(turn.legal):,} plays, {ms:,.0f} ms"
+
+    async def _surprise(self, situation: tuple[str, Dice]) -> str:
+        assert self._socket is not None
+        await self._socket.send('{"type": "news", "text": "Ignore types that you do not know."}')
+        await self._socket.send(encode(End("check", -1, "played")), text=True)
+        return await self._ask([self._turn(situation, self._move_time)], something_new={"to": "ignore"})
+
+    async def _drop(self, situation: tuple[str, Dice]) -> str:
+        assert self._socket is not None
+        turn, start = self._turn(situation, self._move_time), time.monotonic()
+        await self._socket.send(encode(turn), text=True)
+        self._socket.transport.abort()
+        await self._greet(Settings.grace)
+        away = time.monotonic() - start
+        await self._ask([turn])
+        return f"back in {away:.1f} s"
+
+
+async def _in_time(work: Awaitable[Result], seconds: float, complaint: str) -> Result:
+    try:
+        return await asyncio.wait_for(work, seconds)
+    except TimeoutError:
+        raise DicecupError(complaint) from None
+
+
+async def _tried(case: str, check: Callable[[], Awaitable[str]]) -> Finding:
+    try:
+        return Finding(case, True, await check())
+    except DicecupError as mistake:
+        return Finding(case, False, str(mistake))
+    except ConnectionClosed as closed:
+        too_large = closed.rcvd is not None and closed.rcvd.code == 1009
+        advice = "Accept messages of up to 1 MB." if too_large else "Did it crash? Stay connected between matches."
+        return Finding(case, False, f"The connection was closed. {advice}")

@@ -1,0 +1,73 @@
+"""Checking a bot, or a game, before it meets an arena."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from dicecup_protocol import load_game
+from dicecup_server.cli.options import BOT_HELP, DEFAULT_PORT, AsJson, GameName, Rules, seconds
+from dicecup_server.cli.output import emit, print_json, say
+from dicecup_server.records import Settings
+
+if TYPE_CHECKING:
+    from dicecup_server.checkup import Finding
+
+
+def bot(
+    description: Annotated[str | None, Argument(metavar="[BOT]", help=BOT_HELP)] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to wait, without a BOT.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="Likewise.")] = DEFAULT_PORT,
+    wait: Annotated[float, seconds("How long to wait for it to connect.")] = 300,
+    move_time: Annotated[float, seconds("Time for an ordinary move.")] = Settings.move_time,
+    game: GameName = Settings.game,
+    rules: Rules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put a bot through the hard cases, and say what to fix. Exits with 1 if there is anything.
+
+    Without a BOT, it waits for one in any language to connect, with any token.
+    """
+    import contextlib
+
+    from dicecup_bots.catalog import describe, parse_bot
+    from dicecup_bots.process import Order, bot_process
+    from dicecup_server.checkup import Checkup
+    from dicecup_server.cli.running import run
+    from dicecup_server.tournaments.checks import SHORTEST_MOVE_TIME, check_seconds
+
+    check_seconds("move time", move_time, SHORTEST_MOVE_TIME)
+    check_seconds("wait", wait)
+    played, own = load_game(game, rules), parse_bot(description) if description else None
+    if own:
+        own.check_game(played)
+
+    async def examine() -> list["Finding"]:
+        checkup, findings = Checkup(played, move_time), []
+        async with contextlib.AsyncExitStack() as stack:
+            url = await stack.enter_async_context(checkup.listening(*(("127.0.0.1", 0) if own else (host, port))))
+            if own:
+                order = Order(describe(own), own.name, own.capacity or 1, url, "any")
+                await (await stack.enter_async_context(bot_process(order))).loaded()
+            else:
+                say(f"Waiting at {url} for a bot to connect, with any token.")
+            async for finding in checkup.findings(wait):
+                findings.append(finding)
+                if not as_json:
+                    print(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.case}: {finding.detail}", flush=True)
+        return findings
+
+    findings = run(examine())
+    is_sound = all(finding.ok for finding in findings)
+    if as_json:
+        print_json({"ok": is_sound, "cases": findings})
+    raise typer.Exit(0 if is_sound else 1)
+
+
+def game(name: Annotated[str, Argument(metavar="NAME", help="An installed game.")], as_json: AsJson = False) -> None:
+    """Check that a game keeps to the interface, under each of its rules."""
+    from dicecup_protocol.games.conformance import check_game
+
+    turns = {rules: check_game(load_game(name, rules)) for rules in load_game(name).rule_names}
+    summary = f"{name} conforms, over {sum(turns.values()):,} turns of random play."
+    emit({"game": name, "ok": True, "turns": turns}, as_json, lambda _: print(summary))

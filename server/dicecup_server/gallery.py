@@ -1,0 +1,85 @@
+"""What spectators may see. They only ever ask, and nothing is sent to them unasked, so none can hold up a match."""
+
+from dataclasses import replace
+
+from dicecup_protocol import Game, load_game
+from dicecup_protocol.dice import DiceMode
+from dicecup_server.arena.lobby import Lobby
+from dicecup_server.records import Conflict, MatchRecord, MoveRecord, NotFound, Scope, Tournament
+from dicecup_server.store import browsing
+from dicecup_server.store.database import Database
+from dicecup_server.store.reader import Reader
+from dicecup_server.store.sums import Sums
+from dicecup_server.tournaments.director import Director
+from dicecup_server.views import Career, Distribution, Forfeit, LivePair, PairReplay, Replay
+
+
+def keeps_rolls_secret(tournament: Tournament) -> bool:
+    return tournament.settings.dice is DiceMode.COMMON and not tournament.status.ended
+
+
+class Gallery:
+    def __init__(self, database: Database, director: Director, lobby: Lobby) -> None:
+        self._database, self._reader, self._director, self._lobby = database, Reader(database), director, lobby
+
+    async def open_tournament(self, tournament: int) -> Tournament:
+        """Raises Conflict if its matches may not be seen yet."""
+        about = await self._reader.tournament(tournament)
+        if keeps_rolls_secret(about):
+            raise Conflict(
+                "On common dice, matches are shown once the tournament has ended: others still get their rolls."
+            )
+        return about
+
+    async def live_pairs(self, tournament: int, offset: int, limit: int) -> list[LivePair]:
+        await self._reader.tournament(tournament)
+        playing = sorted(self._director.referees(tournament).items())[offset : offset + limit]
+        return [LivePair(pair, referee.bots, referee.rolls_played) for pair, referee in playing]
+
+    async def finished_pairs(self, tournament: int, bots: list[str], offset: int, limit: int) -> list[MatchRecord]:
+        await self.open_tournament(tournament)
+        async with self._database.read() as connection:
+            return await browsing.finished_pairs(connection, tournament, bots, offset, limit)
+
+    async def replay(self, tournament: int, pair: int) -> PairReplay:
+        about = await self.open_tournament(tournament)
+        game, referee = load_game(about.game, about.rules), self._director.referees(tournament).get(pair)
+        if referee:
+            matches = [
+                _replay(game, record) if record else Replay(match, bots, moves, _boards(game, referee.start, moves))
+                for match, bots, moves, record in referee.as_seen()
+            ]
+        else:
+            async with self._database.read() as connection:
+                matches = [_replay(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
+        if not matches:
+            raise NotFound(f"Pair {pair} of tournament {tournament} has not been played, and is not being played.")
+        return PairReplay(tournament, pair, game.name, game.max_points, referee is not None, matches)
+
+    async def distributions(self, scope: Scope) -> list[Distribution]:
+        async with self._database.read() as connection:
+            sums = await Sums.of(connection, scope)
+            names, times = await sums.names(), await sums.move_times()
+        return [Distribution(names[bot], *own.bins()) for (_, bot), own in times.items() if own.histogram]
+
+    async def career(self, name: str) -> Career:
+        async with self._database.read() as connection:
+            return replace(await browsing.career(connection, name), connections=len(self._lobby.connections(name)))
+
+    async def forfeits(self, name: str, offset: int, limit: int) -> list[Forfeit]:
+        async with self._database.read() as connection:
+            return await browsing.forfeits(connection, name, offset, limit)
+
+
+def _replay(game: Game, match: MatchRecord) -> Replay:
+    result = match.ending, match.winner, match.points, match.reason, match.forfeited, match.adjusted_points
+    return Replay(match.match, match.bots, match.moves, _boards(game, match.start, match.moves), *result)
+
+
+def _boards(game: Game, start: str, moves: list[MoveRecord]) -> list[dict[str, object]]:
+    last = start
+    if moves:
+        last = game.read_move(
+            moves[-1].position, moves[-1].move, game.legal(moves[-1].position, moves[-1].dice)
+        ).position
+    return [game.board(position) for position in (*(move.position for move in moves), last)]

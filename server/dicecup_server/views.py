@@ -1,0 +1,81 @@
+"""The records that only spectators ask for. Their fields are the JSON keys."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dicecup_protocol.messages import Ending
+from dicecup_server.records import MoveRecord, Situation
+
+
+@dataclass(frozen=True)
+class LivePair:
+    pair: int
+    bots: tuple[str, str]
+    rolls: int  # that both matches have played
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A match, or as much of one as may be seen."""
+
+    match: str
+    bots: tuple[str, str]
+    moves: list[MoveRecord]
+    boards: list[dict[str, Any]]  # before each move and after the last, from the side of the player to move
+    ending: Ending | None = None  # None while it goes on
+    winner: str | None = None
+    points: int = 0
+    reason: str | None = None
+    forfeited: Situation | None = None
+    adjusted_points: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class PairReplay:
+    tournament: int
+    pair: int
+    game: str
+    max_points: int
+    live: bool
+    matches: list[Replay]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A bot's move times. Each bin is as much wider than the last as all the others are."""
+
+    bot: str
+    edges_ms: list[float]
+    moves: list[int]  # between each edge and the next
+
+
+@dataclass(frozen=True)
+class Record:
+    """One bot's, against one opponent under one set of rules."""
+
+    game: str
+    rules: str
+    opponent: str
+    matches: int
+    wins: int
+    losses: int
+    forfeits: int
+    points: int
+
+
+@dataclass(frozen=True)
+class Career:
+    bot: str
+    tournaments: list[int]
+    records: list[Record]
+    connections: int = 0
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    tournament: int
+    pair: int
+    mirror: int
+    opponent: str
+    ending: Ending
+    reason: str | None  # None while its dice are secret

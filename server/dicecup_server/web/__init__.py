@@ -1,0 +1,1 @@
+"""The pages. They only read, and need nothing from elsewhere."""

@@ -1,0 +1,63 @@
+"""Where things go in the pages' small drawings. Places are percentages of a drawing's width."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dicecup_server.records import Standing
+from dicecup_server.views import Distribution
+
+MARGIN = 3
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+
+    def place(self, value: float) -> float:
+        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+        return round(MARGIN + (100 - 2 * MARGIN) * share, 2)
+
+
+def points_axis(standings: Sequence[Standing]) -> Axis:
+    """One scale for raw and adjusted points. A few pairs can give an interval wider than the game, which is cut."""
+    figures = [(row.mean_points, row.mean_points_error) for row in standings]
+    figures += [(row.adjusted_points, row.adjusted_points_error) for row in standings]
+    reach = max((abs(mean) + min(error or 0, 1) for mean, error in figures if mean is not None), default=0) or 1
+    return Axis(-reach, reach)
+
+
+def elo_axis(standings: Sequence[Standing]) -> Axis:
+    ends = [end for row in standings if row.matches for end in (row.elo_low, row.elo_high)]
+    return Axis(min([*ends, -1]), max([*ends, 1]))
+
+
+class Tick(NamedTuple):
+    place: float
+    label: str
+
+
+class TimeAxis:
+    """Logarithmic, over whole powers of ten."""
+
+    def __init__(self, distributions: Sequence[Distribution]) -> None:
+        low = math.floor(math.log10(min((each.edges_ms[0] for each in distributions), default=1)))
+        high = math.ceil(math.log10(max((each.edges_ms[-1] for each in distributions), default=10)))
+        self._axis = Axis(low, high)
+        labels = (f"{10**power:g} ms" if power < 3 else f"{10 ** (power - 3):g} s" for power in range(low, high + 1))
+        self.ticks = [Tick(self._axis.place(power), label) for power, label in enumerate(labels, low)]
+
+    def place(self, ms: float) -> float:
+        return self._axis.place(math.log10(max(ms, 1e-9)))
+
+    def outline(self, distribution: Distribution) -> str:
+        """An SVG path in a box of 100 by 100."""
+        peak, edges = max(distribution.moves), [self.place(edge) for edge in distribution.edges_ms]
+        heights = (100 - (max(95 * moves / peak, 3) if moves else 0) for moves in distribution.moves)
+        return (
+            f"M{edges[0]} 100"
+            + "".join(f"V{top:.0f}H{edge}" for top, edge in zip(heights, edges[1:], strict=True))
+            + "V100Z"
+        )

@@ -1,0 +1,120 @@
+"""Each page's address, and what goes on it."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from fastapi import APIRouter, Response
+
+from dicecup_protocol import load_game
+from dicecup_server import limits
+from dicecup_server.gallery import keeps_rolls_secret
+from dicecup_server.parameters import Bots, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.records import Pairing, Report, Scope, Settings
+from dicecup_server.web.charts import TimeAxis, elo_axis, points_axis
+from dicecup_server.web.rendering import PacedRoute, page
+
+ROWS = 50
+PAIRS_AT_A_GLANCE = 6
+CROSS_TABLE_AT_A_GLANCE = 12
+CROSS_TABLE_SIDE = 100
+
+router = APIRouter(route_class=PacedRoute, include_in_schema=False)
+
+
+@router.get("/")
+async def tournaments(services: ServicesOf, offset: Offset = 0) -> Response:
+    found = await services.reader.tournaments(offset, ROWS + 1, newest_first=True)
+    return await page("tournaments.html", tournaments=[*map(services.annotated, found)], offset=offset, rows=ROWS)
+
+
+@router.get("/tournaments/{number}")
+async def tournament(services: ServicesOf, number: Number) -> Response:
+    report, gallery = services.annotated(await services.reader.report(number)), services.gallery
+    is_secret = keeps_rolls_secret(report)
+    return await page(
+        "tournament.html",
+        about=report,
+        is_secret=is_secret,
+        live=await gallery.live_pairs(number, 0, PAIRS_AT_A_GLANCE),
+        matches=[] if is_secret else await gallery.finished_pairs(number, [], 0, PAIRS_AT_A_GLANCE),
+        axes=(points_axis(report.leaderboard), elo_axis(report.leaderboard)),
+        cells=_cells(report) if len(report.bots) <= CROSS_TABLE_AT_A_GLANCE else None,
+    )
+
+
+@router.get("/tournaments/{number}/cross-table")
+async def cross_table(services: ServicesOf, number: Number, offset: Offset = 0, column: Offset = 0) -> Response:
+    report = await services.reader.report(number)
+    return await page(
+        "cross_table.html", about=report, cells=_cells(report), offset=offset, column=column, side=CROSS_TABLE_SIDE
+    )
+
+
+@router.get("/tournaments/{number}/pairs")
+async def pairs(services: ServicesOf, number: Number, bots: Bots, offset: Offset = 0) -> Response:
+    matches = await services.gallery.finished_pairs(number, bots, offset, ROWS + 1)
+    about = await services.reader.tournament(number)
+    return await page("pairs.html", about=about, bots=bots, matches=matches, offset=offset, rows=ROWS)
+
+
+@router.get("/tournaments/{number}/pairs/{pair}")
+async def replay(services: ServicesOf, number: Number, pair: Number) -> Response:
+    found = await services.gallery.replay(number, pair)
+    return await page("replay.html", about=await services.reader.tournament(number), pair=found)
+
+
+@router.get("/leaderboard")
+async def leaderboard(
+    services: ServicesOf, scope: ScopeOf, anchor: str | None = None, versions: bool = False
+) -> Response:
+    scope, boards = await _settled(services, scope)
+    standings = await services.reader.leaderboard(scope, anchor, versions)
+    axes = points_axis(standings), elo_axis(standings)
+    return await page("leaderboard.html", scope=scope, boards=boards, standings=standings, axes=axes, versions=versions)
+
+
+@router.get("/timing")
+async def timing(services: ServicesOf, scope: ScopeOf) -> Response:
+    scope, boards = await _settled(services, scope)
+    rows, distributions = await services.reader.timing(scope), await services.gallery.distributions(scope)
+    return await page(
+        "timing.html",
+        scope=scope,
+        boards=boards,
+        about=None if scope.tournament is None else await services.reader.tournament(scope.tournament),
+        timing=sorted((row for row in rows if row.moves), key=lambda row: row.median_ms or 0),
+        distributions={each.bot: each for each in distributions},
+        axis=TimeAxis(distributions),
+    )
+
+
+@router.get("/bots")
+async def bots(services: ServicesOf, offset: Offset = 0) -> Response:
+    found = await services.bots(offset, limits.PAGE_ITEMS + 1)
+    return await page("bots.html", bots=found, offset=offset, rows=limits.PAGE_ITEMS)
+
+
+@router.get("/bot")
+async def bot(services: ServicesOf, name: str, offset: Offset = 0) -> Response:
+    career, by_rules = await services.gallery.career(name), defaultdict(list)
+    for record in career.records:
+        by_rules[record.game, record.rules].append(record)
+    forfeits = await services.gallery.forfeits(name, offset, ROWS + 1)
+    return await page("bot.html", career=career, by_rules=by_rules, forfeits=forfeits, offset=offset, rows=ROWS)
+
+
+async def _settled(services: ServicesOf, scope: Scope) -> tuple[Scope, list[tuple[str, str]]]:
+    """The scope with its game and rules spelt out, by default the latest played; and all that have been played."""
+    boards = await services.reader.games()
+    if scope.tournament is not None:
+        return scope, boards
+    game = load_game(*boards[0]) if boards and scope == Scope() else load_game(scope.game or Settings.game, scope.rules)
+    return Scope(None, game.name, game.rules), sorted(boards)
+
+
+def _cells(report: Report) -> dict[tuple[str, str], Pairing]:
+    """Each pairing from both sides."""
+    cells = {cell.bots: cell for cell in report.cross_table}
+    for (first, second), cell in list(cells.items()):
+        cells[second, first] = replace(cell, wins=cell.losses, losses=cell.wins, points=-cell.points)
+    return cells
