@@ -1,7 +1,6 @@
 """What every bot is: settings that can be sent to a worker process, and a way to choose a move."""
 
 import asyncio
-import math
 import os
 import time
 from abc import ABC, abstractmethod
@@ -92,8 +91,3 @@ class ParallelBot(Bot):
     @property
     def capacity(self) -> int | None:
         return None
-
-
-def sooner(deadline: float, seconds: float | None) -> float:
-    """The turn's deadline, or the end of the bot's own time for a move if that comes first."""
-    return min(deadline, math.inf if seconds is None else time.monotonic() + seconds)

@@ -6,7 +6,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
-from dicecup_bots.bot import Choice, ParallelBot, sooner
+from dicecup_bots.bot import Choice, ParallelBot
+from dicecup_bots.deadline import sooner
 from dicecup_bots.endgame.nim import grundy_values, is_lost, shared_dice_table
 from dicecup_bots.openings import openings
 from dicecup_bots.search import filtered

@@ -6,13 +6,13 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from dicecup_bots.bot import BotFault
-from dicecup_bots.player import Player, WorkersLost
+from dicecup_bots.bot import Bot, BotFault
+from dicecup_bots.player import WorkersLost
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
@@ -22,6 +22,8 @@ from dicecup_protocol.messages import (
     End,
     Error,
     Hello,
+    Move,
+    Resign,
     Turn,
     Welcome,
     decode_from_arena,
@@ -34,10 +36,21 @@ FIRST_CONTACT_SECONDS = 10.0
 BACK_OFF_SECONDS = (0.1, 3.0)
 
 
+class Answerer(Protocol):
+    """A `Player`, or one on a cluster."""
+
+    bot: Bot
+    capacity: int
+
+    async def warm(self) -> None: ...
+
+    async def answer(self, turn: Turn) -> Move | Resign: ...
+
+
 class Client:
     def __init__(
         self,
-        player: Player,
+        player: Answerer,
         address: ArenaAddress,
         token: str,
         games: Sequence[str] | None = None,
@@ -85,7 +98,7 @@ class Client:
         """Why the connection failed; None if we left, so that new workers can start while our clocks are stopped."""
         proxy: Literal[True] | None = None if self._address.is_local else True
         try:
-            await self._player.pool.executor()  # say hello only when warm
+            await self._player.warm()  # say hello only when warm
             async with connect(self._address.websocket, compression=None, proxy=proxy, close_timeout=1) as socket:
                 await socket.send(encode(self._hello), text=True)
                 await self._serve(socket)

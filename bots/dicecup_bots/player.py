@@ -11,6 +11,7 @@ from typing import Self
 
 from dicecup_bots.bot import Bot, BotFault, Choice
 from dicecup_bots.catalog import describe
+from dicecup_bots.deadline import Deadline
 from dicecup_bots.pool import Pool
 from dicecup_protocol import Turn
 from dicecup_protocol.messages import Info, Move, Resign
@@ -41,7 +42,7 @@ class Player:
         self._second_try = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
-        await self.pool.executor()
+        await self.warm()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -51,29 +52,33 @@ class Player:
         """Raises BrokenExecutor if a worker dies."""
         return await self.bot.choose(turn, deadline, await self.pool.executor())
 
+    async def warm(self) -> None:
+        await self.pool.executor()
+
     async def answer(self, turn: Turn) -> Move | Resign:
         """A bot that fails resigns the match, and says why in its log. Raises WorkersLost if it dies or hangs."""
-        start, seconds = time.monotonic(), turn.time_ms / 1000
-        margin = min(max(seconds / 10, MARGIN_SECONDS[0]), MARGIN_SECONDS[1], seconds / 2)
+        start, (deadline, patience) = time.monotonic(), allowance_for(turn)
         is_suspect = turn.id in self._suspects
         self._thinking.add(turn.id)
         try:
             async with (
-                asyncio.timeout(seconds + max(seconds / 2, LEAST_OVERRUN_SECONDS)),
+                asyncio.timeout(patience),
                 self._second_try if is_suspect else contextlib.nullcontext(),
             ):
-                choice = await self.choose(turn, start + seconds - margin)
+                choice = await self.choose(turn, deadline)
         except BotFault as fault:
-            return self._resign(turn, str(fault))
+            return resign(self.bot, turn, str(fault))
         except TimeoutError:
             self.pool.kill()
-            raise WorkersLost(self._resign(turn, "It ran far past its time, so its workers are replaced.")) from None
+            raise WorkersLost(
+                resign(self.bot, turn, "It ran far past its time, so its workers are replaced.")
+            ) from None
         except BrokenExecutor:
             self.pool.kill()
             self._suspects |= self._thinking
             logger.warning("A worker of %s died; starting new ones.", self.bot.name)
             raise WorkersLost(
-                self._resign(turn, "Its worker died twice on this turn.") if is_suspect else None
+                resign(self.bot, turn, "Its worker died twice on this turn.") if is_suspect else None
             ) from None
         except asyncio.CancelledError:
             self.pool.kill()  # a running search cannot be called off, and would hold up the next turn
@@ -81,12 +86,24 @@ class Player:
         finally:
             self._thinking.discard(turn.id)
         self._suspects.discard(turn.id)
-        think_ms, cpu_ms = 1000 * (time.monotonic() - start), 1000 * choice.cpu_seconds
-        return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))
+        return move_of(turn, choice, start)
 
-    def _resign(self, turn: Turn, reason: str) -> Resign:
-        roll = ["--roll", "".join(map(str, turn.dice))] if turn.dice else []
-        situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
-        again = shlex.join(["dicecup", "hint", describe(self.bot), *situation])
-        logger.error("%s resigns a match. %s\nTo see it again: %s", self.bot.name, reason, again)
-        return Resign(turn.id)
+
+def allowance_for(turn: Turn, least_margin: float = MARGIN_SECONDS[0]) -> tuple[Deadline, float]:
+    """When a search should stop, and after how many seconds it is given up."""
+    seconds = turn.time_ms / 1000
+    margin = min(max(seconds / 10, least_margin), MARGIN_SECONDS[1], seconds / 2)
+    return Deadline.after(seconds - margin), seconds + max(seconds / 2, LEAST_OVERRUN_SECONDS)
+
+
+def move_of(turn: Turn, choice: Choice, start: float) -> Move:
+    think_ms, cpu_ms = 1000 * (time.monotonic() - start), 1000 * choice.cpu_seconds
+    return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))
+
+
+def resign(bot: Bot, turn: Turn, reason: str) -> Resign:
+    roll = ["--roll", "".join(map(str, turn.dice))] if turn.dice else []
+    situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
+    again = shlex.join(["dicecup", "hint", describe(bot), *situation])
+    logger.error("%s resigns a match. %s\nTo see it again: %s", bot.name, reason, again)
+    return Resign(turn.id)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from dicecup_bots.bot import Choice, ParallelBot, SerialBot, sooner
+from dicecup_bots.bot import Choice, ParallelBot, SerialBot
+from dicecup_bots.deadline import sooner
 from dicecup_bots.evaluation import new_evaluator
 from dicecup_bots.evaluation.evaluator import Evaluator
 from dicecup_bots.search.mcts import UCB1_POINTS, Mcts

@@ -10,7 +10,8 @@ from multiprocessing.sharedctypes import RawArray
 from pathlib import Path
 from typing import Any, ClassVar
 
-from dicecup_bots.bot import Bot, Choice, ParallelBot, sooner
+from dicecup_bots.bot import Bot, Choice, ParallelBot
+from dicecup_bots.deadline import sooner
 from dicecup_bots.search import commons
 from dicecup_bots.search.aphid import aphid
 from dicecup_bots.search.chance_split import deepen_by_rolls

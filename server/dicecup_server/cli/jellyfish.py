@@ -10,6 +10,7 @@ from dicecup_protocol.games.backgammon.game import START
 from dicecup_protocol.messages import Ending
 from dicecup_server.records import MatchRecord, MoveRecord
 
+WALKOVER_ROLL = (2, 1)
 NAME_BYTES = 28  # GNU Backgammon keeps 31
 
 
@@ -45,6 +46,8 @@ class Session:
             moves = moves[:-1]  # the importer would score it 2, so the loser resigns just before it
         for move in moves:
             yield "{}{}: ".format(*move.dice) + " ".join(_steps(move.move))
+        if not moves:  # the importer drops a game without a roll, so a walkover is given one
+            yield "{}{}:".format(*match.forfeited.dice if match.forfeited else WALKOVER_ROLL)
 
 
 def _is_gammon(last: MoveRecord) -> bool:

@@ -1,23 +1,21 @@
-"""A tournament on this machine alone: an arena on a free port, and a client process for each bot."""
+"""A tournament that one command holds by itself: an arena on a free port, and its own bots."""
 
 import asyncio
 import contextlib
-import math
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from dicecup_bots.bot import Bot, available_cores
+from dicecup_bots.bot import Bot
 from dicecup_bots.catalog import describe, parse_bot
-from dicecup_bots.process import BotProcess, Order, bot_process
 from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.messages import MAX_CAPACITY
 from dicecup_server import limits
 from dicecup_server.cli.following import until_settled
 from dicecup_server.cli.output import say
+from dicecup_server.cli.own_bots import Watcher, connected
 from dicecup_server.lifecycle import Arena, open_arena
-from dicecup_server.records import Conflict, Format, NewTournament, Report, Settings, Status, Tournament, Unavailable
+from dicecup_server.records import Conflict, NewTournament, Report, Status, Tournament, Unavailable
 from dicecup_server.store import tournaments as store
 from dicecup_server.store.registry import new_token
 from dicecup_server.tournaments.checks import checked_tournament
@@ -45,19 +43,19 @@ def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTourn
     return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
 
 
-async def play_alone(location: str, new: NewTournament, descriptions: Sequence[str]) -> Report:
+async def play_alone(location: str, new: NewTournament, descriptions: Sequence[str], cluster: str | None) -> Report:
     entry = with_bots(new, descriptions)
     async with private_arena(location) as arena:
-        return await play(arena, *entry)
+        return await play(arena, *entry, cluster)
 
 
-async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot]) -> Report:
-    async with _connected(arena, bots, new.settings) as processes:
+async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot], cluster: str | None = None) -> Report:
+    async with connected(arena, bots, new.settings, cluster) as watchers:
         descriptions = {name: describe(bot) for name, bot in bots.items()}
-        return await _see_through(arena, await arena.services.director.create(new, descriptions), processes)
+        return await _see_through(arena, await arena.services.director.create(new, descriptions), watchers)
 
 
-async def resume(arena: Arena, tournament: int) -> Report:
+async def resume(arena: Arena, tournament: int, cluster: str | None) -> Report:
     stored = await store.load(arena.services.database, tournament)
     if stored.terms.settings.is_analysed:
         arena.services.analyst.wake(tournament)
@@ -66,10 +64,10 @@ async def resume(arena: Arena, tournament: int) -> Report:
     if not stored.descriptions:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
     bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
-    async with _connected(arena, bots, stored.terms.settings) as processes:
+    async with connected(arena, bots, stored.terms.settings, cluster) as watchers:
         with contextlib.suppress(Conflict):  # its test may have ended it meanwhile
             await arena.services.director.resume(tournament, own_bots=True)
-        return await _see_through(arena, tournament, processes)
+        return await _see_through(arena, tournament, watchers)
 
 
 async def analyse(location: str, tournament: int) -> Report:
@@ -80,30 +78,7 @@ async def analyse(location: str, tournament: int) -> Report:
         return await _see_through(arena, tournament, [])
 
 
-@contextlib.asynccontextmanager
-async def _connected(arena: Arena, bots: Mapping[str, Bot], settings: Settings) -> AsyncIterator[list[BotProcess]]:
-    cores = available_cores()
-    if settings.concurrency is None:
-        arena.services.director.budget.limit(cores, {name: bot.cores_per_search for name, bot in bots.items()})
-    async with contextlib.AsyncExitStack() as stack:
-        processes: list[BotProcess] = []
-        for name, bot in bots.items():
-            in_flight = settings.concurrency or max(1, cores // bot.cores_per_search)
-            # Its share of the seats, but no more workers than could ever be busy.
-            meets_all = settings.format is Format.GAUNTLET and not processes
-            seats = in_flight if meets_all else math.ceil(2 * in_flight / len(bots))
-            share = min(seats, settings.pairs * (len(bots) - 1), MAX_CAPACITY)
-            token = await arena.services.registry.admit_guest(name)
-            order = Order(describe(bot), name, bot.capacity or share, arena.url, token)
-            processes.append(await stack.enter_async_context(bot_process(order)))
-        for process in processes:
-            stack.callback(process.ask_to_stop)  # so that they stop side by side
-        for process in processes:
-            await process.connected()
-        yield processes
-
-
-async def _see_through(arena: Arena, number: int, processes: Sequence[BotProcess]) -> Report:
+async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher]) -> Report:
     services = arena.services
 
     async def look() -> Tournament:
@@ -112,14 +87,14 @@ async def _see_through(arena: Arena, number: int, processes: Sequence[BotProcess
             raise DicecupError(tournament.note or "The tournament has been paused.")
         return tournament
 
-    if processes and sys.stderr.isatty():
+    if watchers and sys.stderr.isatty():
         say(f"Watch it at {arena.url}/tournaments/{number}")
     try:
         async with asyncio.TaskGroup() as tasks:
-            watchers = [tasks.create_task(process.watch()) for process in processes]
+            watching = [tasks.create_task(watch()) for watch in watchers]
             await until_settled(await look(), look)
-            for watcher in watchers:
-                watcher.cancel()
+            for task in watching:
+                task.cancel()
     except BaseException:
         await services.director.stop()  # before the bots go, or they would forfeit what they are playing
         with contextlib.suppress(Conflict, Unavailable, TimeoutError):

@@ -28,9 +28,15 @@ from dicecup_server.tournaments.schedule import Schedule
 logger = logging.getLogger(__name__)
 
 
+class _Spoilt(Exception):
+    pass
+
+
 class Director:
     def __init__(self, database: Database, writer: Writer, lobby: Lobby, metrics: Metrics, absent_after: float) -> None:
         self.budget = CoreBudget()
+        # Asked, with their ids, whether a pair's matches were fair. If not, the pair is played again.
+        self.vouches_for: Callable[[list[str]], Awaitable[bool]] | None = None
         self._database, self._writer, self._lobby, self._metrics = database, writer, lobby, metrics
         self._absent_after = absent_after
         self._runs: dict[int, Run] = {}  # the one that has waited longest for a new pair comes first
@@ -152,7 +158,10 @@ class Director:
         async def play() -> list[MatchRecord]:
             with places, self._lobby.clock.running():
                 run.referees[fixture.pair] = Referee(run.terms, fixture, self._lobby.turn_ids, (first, second))
-                return await play_pair(run.referees[fixture.pair], seats)
+                pair = await play_pair(run.referees[fixture.pair], seats)
+                if self.vouches_for and not await self.vouches_for([match.match for match in pair]):
+                    raise _Spoilt
+                return pair
 
         task = self._own(run, self._settle(run, fixture, play))
         task.add_done_callback(lambda _: places.close())  # in case it is cancelled before it has begun
@@ -171,6 +180,9 @@ class Director:
                 if match.reason and match.ending is not Ending.ABSENT:
                     logger.info("Tournament %d, pair %d: %s", run.terms.tournament, match.pair, match.reason)
             await self._writer.save(run.stored, pair)
+        except _Spoilt:
+            run.referees.pop(fixture.pair, None)
+            run.queue.push(fixture)
         except Exception as error:
             logger.exception(
                 "Pair %d of tournament %d failed through a fault of ours.", fixture.pair, run.terms.tournament

@@ -1,5 +1,3 @@
-import shutil
-
 import psutil
 import pytest
 
@@ -11,14 +9,13 @@ from dicecup_bots.openings import openings
 from dicecup_bots.player import Player
 from dicecup_protocol import Turn
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
-from tests.support.outside import missing
+from tests.support.outside import gnubg_program
 from tests.support.positions import BACKGAMMON, START
 
 
 @pytest.fixture
 def installed():
-    if not shutil.which("gnubg", path=gnubg.SEARCH_PATH):
-        missing("GNU Backgammon")
+    gnubg_program()
 
 
 def engines():

@@ -11,7 +11,7 @@ from tests.support.arena import ADMIN_TOKEN
 async def operations(arena, reading):
     paths = (await arena.http.get(arena.url + "/openapi.json")).json()["paths"]
     return [
-        (method, arena.url + path.replace("{tournament}", "1"))
+        (method, arena.url + path.format(tournament=1, pair=0))
         for path, methods in paths.items()
         for method in methods
         if (method == "get") == reading

@@ -46,6 +46,8 @@ def test_a_whole_tournament_and_every_question_about_it():
     rows = list(csv.DictReader(io.StringIO(Path("moves.csv").read_text())))
     assert [row["move"] for row in rows] == [move["move"] for move in moves]
     assert "'=1+1 [/b]" in {row["bot"] for row in rows}
+    dicecup("export", 1, "--format", "mat", "--output", "sessions")
+    assert [path.read_text().count(" Game ") for path in Path("sessions").iterdir()] == [2] * 10
     assert "not overwritten" in mistake_of("export", 1, "--output", "dicecup.db")
 
 

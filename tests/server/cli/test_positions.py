@@ -41,6 +41,8 @@ def test_a_hint_for_a_person_has_the_board_and_the_best_plays():
     [
         f"{LINE}\r\n\r\n{LINE}".encode("utf-8-sig"),
         f"{LINE}\n{LINE}\n".encode("utf-16"),
+        f"Débuts;\r\nPosition;ROLL\r\n{START};31\r\n;\r\n{START};1-3".encode("cp1252"),
+        b"XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10\n" * 2,
         f'{{"position": " {START} ", "dice": "3-1"}}\n{{"position": "{START}", "dice": 13}}'.encode(),
     ],
 )

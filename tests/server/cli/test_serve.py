@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import signal
 import stat
 import subprocess
@@ -84,11 +85,15 @@ def test_an_operators_day(serve, start):
     assert "admin token" in mistake_of("bot", "register", "eve", env=os.environ | {"DICECUP_ADMIN_TOKEN": "wrong"})
     assert "already in use" in mistake_of("serve", "--db", "other.db", "--port", arena.url.rpartition(":")[2])
     token = dicecup("bot", "register", "ada").stdout.strip()
-    dicecup("bot", "register", "bob")
+    Path("class.csv").write_text("Name\nbob\nada")
+    assert "'ada': already registered" in mistake_of("bot", "register", "--roster", "class.csv", "-o", "tokens.csv")
+    Path("class.csv").write_text("Name\nbob")
+    dicecup("bot", "register", "--roster", "class.csv", "-o", "tokens.csv")
+    assert re.fullmatch("name,token\nbob,[0-9a-f]{48}\n", Path("tokens.csv").read_text("utf-8-sig"))
     ada = start("bot", "run", "random", "--token", token, stderr=subprocess.PIPE)
     wait_for(lambda: [bot["connections"] for bot in json_of("bot", "list")] == [1, 0])
 
-    assert "can be guessed" in dicecup("tournament", "create", "ada", "bob", "--seed", "42").stderr
+    assert "can be guessed" in dicecup("tournament", "create", "--all", "--seed", "42").stderr
     assert "Waiting for bob" in dicecup("tournament", "show", 1, "--db", "arena.db").stdout
     statuses = [json_of("tournament", action, 1)["status"] for action in ("pause", "resume", "cancel", "wait")]
     assert statuses == ["paused", "running", "cancelled", "cancelled"]

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from dicecup_protocol import DicecupError
 from dicecup_server.cli.asking import ask_arena
-from dicecup_server.cli.options import DEFAULT_DB, DEFAULT_URL, AsJson, Db, with_tournament_options
+from dicecup_server.cli.options import DEFAULT_DB, DEFAULT_URL, AsJson, Cluster, Db, with_tournament_options
 from dicecup_server.cli.output import print_json, say
 from dicecup_server.cli.reports import print_report
 from dicecup_server.records import Hypotheses, NewTournament, Report, Scale, TestVerdict
@@ -30,6 +31,7 @@ def compare(
     alpha: Annotated[float, Option(metavar="P", help="The chance of `better` at h0.")] = Hypotheses.alpha,
     beta: Annotated[float, Option(metavar="P", help="The chance of `not-better` at h1.")] = Hypotheses.beta,
     url: Annotated[str | None, Option("--url", metavar="URL", help="The bots are registered on this arena.")] = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
@@ -43,13 +45,15 @@ def compare(
 
     test = Hypotheses(h0=h0, h1=DEFAULT_H1[scale] if h1 is None else h1, scale=scale, alpha=alpha, beta=beta)
     tournament = replace(tournament, settings=replace(tournament.settings, pairs=pairs, test=test))
-    if url or not (is_description(new) or is_description(old)):
+    if url and cluster:
+        raise DicecupError("Give --url or --cluster, not both: registered bots search wherever their owners run them.")
+    if url or not (cluster or is_description(new) or is_description(old)):
         report = _on_arena(url or os.environ.get("DICECUP_URL") or DEFAULT_URL, replace(tournament, bots=[new, old]))
     else:
         from dicecup_server.cli import private_arena
         from dicecup_server.cli.running import run
 
-        report = run(private_arena.play_alone(db, tournament, [new, old]))
+        report = run(private_arena.play_alone(db, tournament, [new, old], cluster))
     assert report.test is not None
     if as_json:
         print_json(vars(report) | vars(report.test))

@@ -6,7 +6,15 @@ from typer import Argument, Option
 
 from dicecup_protocol.errors import DicecupError
 from dicecup_server import limits
-from dicecup_server.cli.options import BOT_HELP, DEFAULT_DB, NO_TOURNAMENT_OPTIONS, AsJson, Db, with_tournament_options
+from dicecup_server.cli.options import (
+    BOT_HELP,
+    DEFAULT_DB,
+    NO_TOURNAMENT_OPTIONS,
+    AsJson,
+    Cluster,
+    Db,
+    with_tournament_options,
+)
 from dicecup_server.cli.output import emit, print_json, say
 from dicecup_server.cli.reports import print_report
 from dicecup_server.records import NewTournament, Report, Settings
@@ -55,6 +63,7 @@ def play(
     resume: Annotated[
         int | None, Option(metavar="ID", min=0, max=limits.LARGEST_ID, help="Go on with an interrupted tournament.")
     ] = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
@@ -72,7 +81,7 @@ def play(
     async def play_on(tournament: int) -> Report:
         Database(db).require_file()
         async with private_arena.private_arena(db) as arena:
-            return await private_arena.resume(arena, tournament)
+            return await private_arena.resume(arena, tournament, cluster)
 
-    playing = private_arena.play_alone(db, new, bots or []) if resume is None else play_on(resume)
+    playing = private_arena.play_alone(db, new, bots or [], cluster) if resume is None else play_on(resume)
     emit(run(playing), as_json, print_report)

@@ -23,7 +23,7 @@ function describeMove(move) {
     move.depth !== null && `depth ${move.depth}`,
     move.luck !== null && `luck ${signed(move.luck)}`,
   ].filter(Boolean);
-  const verdict = move.best && `${isBlunder(move) ? "blunder: " : ""}${move.best} is better by ${move.loss.toFixed(3)}`;
+  const verdict = move.loss >= 0.0005 && `${isBlunder(move) ? "blunder: " : ""}${move.best} is better by ${move.loss.toFixed(3)}`;
   return [
     html("p", {}, html("bdi", {}, move.bot), move.dice.length ? ` rolls ${move.dice.join("-")}: ` : ": ", html("strong", {}, move.move)),
     html(

@@ -1,0 +1,196 @@
+"""A Dask cluster's workers, as places to search. Each task is sent to a place that is known to be free and warm."""
+
+import asyncio
+import contextlib
+import importlib.util
+import logging
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from dicecup_bots.bot import Bot
+from dicecup_bots.cluster import station
+from dicecup_bots.cluster.parcels import files_of, pack, unpack
+from dicecup_bots.cluster.station import SearchDied, WorkerLost
+from dicecup_protocol.errors import DicecupError, quoted
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 5
+FIRST_WORKER_SECONDS = 30
+ANSWER_SECONDS = 30
+CENSUS_SECONDS = 0.5
+SIGN_OF_LIFE_SECONDS = 60
+
+
+class Place(NamedTuple):
+    worker: str
+    thread: int
+    gone: "asyncio.Future[None]"  # its worker's
+
+
+class Fleet:
+    def __init__(self, client: Any, address: str, bots: Sequence[Bot]) -> None:
+        self.on_size: Callable[[int], object] = lambda places: None
+        self._client, self._address, self._run = client, address, secrets.token_hex(8)
+        self._cargo = pack(list(bots)), files_of(bots)
+        self._workers: dict[str, list[Place]] = {}  # no places while it is being prepared, or if it is of no use
+        self._free = list[Place]()
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._workers.values()))
+
+    async def start(self) -> None:
+        """Any fault of a worker that is there at the start is the user's to put right."""
+        _check_version("The scheduler", await self._ask(self._client.run_on_scheduler(_version_reader())))
+        deadline = time.monotonic() + FIRST_WORKER_SECONDS
+        while not (threads := await self._ask(self._client.nthreads())):
+            if time.monotonic() > deadline:
+                raise DicecupError(f"The cluster at {self._address} has had no worker for {FIRST_WORKER_SECONDS} s.")
+            await asyncio.sleep(CENSUS_SECONDS)
+        for failure in await asyncio.gather(*map(self._enlist, threads, threads.values()), return_exceptions=True):
+            if failure:
+                raise failure
+
+    async def watch(self) -> NoReturn:
+        """Follows workers as they come and go. Raises DicecupError if the scheduler is lost."""
+        enlisting, sign_due = set[asyncio.Task[None]](), time.monotonic() + SIGN_OF_LIFE_SECONDS
+        try:
+            while True:
+                await asyncio.sleep(CENSUS_SECONDS)
+                threads = await self._ask(self._client.nthreads())
+                for worker in self._workers.keys() - threads.keys():
+                    self._dismiss(worker)
+                enlisting = {task for task in enlisting if not task.done()}
+                for worker in threads.keys() - self._workers.keys():
+                    self._workers[worker] = []
+                    enlisting.add(asyncio.create_task(self._enlist_late(worker, threads[worker])))
+                if time.monotonic() > sign_due:
+                    sign_due = time.monotonic() + SIGN_OF_LIFE_SECONDS
+                    enlisting.add(asyncio.create_task(self._tell_all(station.keep_station)))
+        finally:
+            for task in enlisting:
+                task.cancel()
+
+    async def stop(self) -> None:
+        await self._tell_all(station.close_station)
+
+    def take_place(self) -> Place | None:
+        """The one that was freed last, whose caches are warmest."""
+        while self._free:
+            if not (place := self._free.pop()).gone.done():
+                return place
+        return None
+
+    async def run(self, place: Place, home: str, task: Callable[[], Result], seconds: float) -> Result:
+        """Frees the place afterwards. Raises WorkerLost, or what the task raised."""
+        arguments = self._run, place.thread, home, pack(task), seconds
+        try:
+            sent = self._client.submit(station.work, *arguments, workers=[place.worker], pure=False)
+            answer = asyncio.ensure_future(_outcome(sent))
+            try:
+                await asyncio.wait([answer, place.gone], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                answer.cancel()
+            result: Result
+            result, error = answer.result() if answer.done() else (None, WorkerLost())
+        finally:
+            self._free.append(place)
+        if isinstance(error, WorkerLost) and not isinstance(error, SearchDied) and not place.gone.done():
+            self._dismiss(place.worker)  # if it is still there, the next census prepares it afresh
+        if error:
+            raise error
+        return result
+
+    async def _enlist(self, worker: str, threads: int) -> None:
+        try:
+            _check_version(
+                f"The worker {worker}", (await self._client.run(_version_reader(), workers=[worker]))[worker]
+            )
+            faults = await self._client.run(station.open_station, self._run, threads, *self._cargo, workers=[worker])
+        except OSError as error:
+            raise DicecupError(f"The worker {worker} cannot be prepared: {error}.") from None
+        if faults[worker]:
+            raise DicecupError(f"On the worker {worker}: {faults[worker]}")
+        gone = asyncio.get_running_loop().create_future()
+        self._workers[worker] = [Place(worker, thread, gone) for thread in range(threads)]
+        self._free += self._workers[worker]
+        self.on_size(self.size)
+
+    async def _enlist_late(self, worker: str, threads: int) -> None:
+        try:
+            await self._enlist(worker, threads)
+        except DicecupError as error:
+            logger.warning("%s It is not used.", error)
+
+    def _dismiss(self, worker: str) -> None:
+        if places := self._workers.pop(worker):
+            places[0].gone.set_result(None)
+            advice = "" if self.size else " None is left; waiting for one."
+            logger.warning("The worker %s is gone; the pairs that it touched are played again.%s", worker, advice)
+            self.on_size(self.size)
+
+    async def _tell_all(self, message: Callable[[str], Awaitable[None]]) -> None:
+        with contextlib.suppress(DicecupError):
+            await self._ask(self._client.run(message, self._run, on_error="ignore"), CONNECT_SECONDS)
+
+    async def _ask(self, question: Awaitable[Result], seconds: float = ANSWER_SECONDS) -> Result:
+        try:
+            return await asyncio.wait_for(question, seconds)
+        except Exception:  # Dask has many ways to say so
+            raise DicecupError(f"The Dask scheduler at {self._address} no longer answers.") from None
+
+
+@contextlib.asynccontextmanager
+async def open_fleet(address: str, bots: Sequence[Bot]) -> AsyncIterator[Fleet]:
+    if importlib.util.find_spec("distributed") is None:
+        raise DicecupError("A cluster needs Dask; install Dicecup with its extra, as dicecup[dask].")
+    import distributed
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters of its troubles is said here
+    try:
+        connect: Any = distributed.Client
+        client = await connect(
+            address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False, name="dicecup"
+        )
+    except (OSError, ValueError):
+        advice = "write it like tcp://host:8786, as `dask scheduler` prints it"
+        raise DicecupError(f"No Dask scheduler answers at {quoted(address)}; {advice}.") from None
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_callback(_close, client)
+        fleet = Fleet(client, address, bots)
+        stack.push_async_callback(fleet.stop)
+        await fleet.start()
+        yield fleet
+
+
+async def _close(client: Any) -> None:
+    with contextlib.suppress(Exception):
+        await asyncio.wait_for(client.close(), CONNECT_SECONDS)
+
+
+async def _outcome(sent: Any) -> Any:
+    try:
+        return unpack(await sent)
+    except Exception:  # the task itself never raises
+        return None, WorkerLost()
+
+
+def _version_reader() -> Callable[[], str | None]:
+    def read() -> str | None:  # a nested function is sent whole, so it runs where Dicecup is missing
+        import importlib.metadata
+
+        return next((found.version for found in importlib.metadata.distributions(name="dicecup")), None)
+
+    return read
+
+
+def _check_version(who: str, found: str | None) -> None:
+    if found != version("dicecup"):
+        has = f"has Dicecup {found}" if found else "has no Dicecup"
+        raise DicecupError(f"{who} {has}, but this is {version('dicecup')}; install the same one there.")

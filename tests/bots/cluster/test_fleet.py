@@ -1,0 +1,76 @@
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from dicecup_bots.cluster import fleet
+from dicecup_bots.cluster.parcels import pack, unpack
+from dicecup_bots.deadline import Deadline
+from dicecup_bots.network.weights import SHIPPED
+from dicecup_protocol import DicecupError
+from tests.support.cluster import Cluster
+from tests.support.commands import free_port, json_of, lines_of, mistake_of, wait_for, without_times
+
+# It says where it is thinking. Once told to, it stays there until its worker is killed.
+BOT = """
+import os, pathlib, time
+from neighbour import pick
+PLACE = int(pathlib.Path(__file__).with_name("place.txt").read_text())
+def choose(turn):
+    trap = pathlib.Path({trap!r})
+    if trap.exists():
+        trap.rename(f"{{trap}}-{{os.getppid()}}")
+        time.sleep(60)
+    return pick(turn.legal, PLACE)
+"""
+
+
+def test_a_cluster_plays_the_same_matches_though_a_worker_is_killed(start, tmp_path):
+    Path("mine.py").write_text(BOT.format(trap=str(tmp_path / "trap")))
+    Path("neighbour.py").write_text("def pick(plays, place): return plays[place]")
+    Path("place.txt").write_text("1")
+    shutil.copy(SHIPPED, "own.weights")
+    bots = "mine.py", "parallel-expectimax:workers=2,weights=own.weights,name=parallel"
+    tournament = *bots, "--pairs", 3, "--seed", "x", "--move-time", 3
+    with closing(Cluster()) as cluster:
+        workers = {worker.pid: worker for worker in (cluster.add_worker("--no-nanny") for _ in range(2))}
+        alone = json_of("play", *tournament, "--db", "alone.db")
+        cluster.wait_for_workers(2)
+        Path("trap").touch()
+        playing = start("play", *tournament, "--cluster", cluster.address, "--json", stderr=subprocess.PIPE)
+        trapped = wait_for(lambda: next(Path().glob("trap-*"), None), 60)
+        for name in "mine.py", "neighbour.py", "place.txt", "own.weights":
+            Path(name).unlink()
+        workers[int(trapped.name.removeprefix("trap-"))].kill()
+        report, log = playing.communicate(timeout=120)
+        assert "played again" in log
+        assert json.loads(report)["leaderboard"] == alone["leaderboard"]
+        assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "alone.db"))
+
+        Path("other/dicecup-9.9.dist-info").mkdir(parents=True)
+        Path("other/dicecup-9.9.dist-info/METADATA").write_text("Name: dicecup\nVersion: 9.9\n")
+        cluster.add_worker("--no-nanny", env=os.environ | {"PYTHONPATH": str(tmp_path / "other")})
+        cluster.wait_for_workers(2)
+        assert "has Dicecup 9.9" in mistake_of("compare", "random", "mcts", "--cluster", cluster.address)
+
+
+async def test_no_scheduler_and_no_dask(monkeypatch):
+    monkeypatch.setattr(fleet, "CONNECT_SECONDS", 0.2)
+    for cause in "No Dask scheduler answers", r"dicecup\[dask\]":
+        with pytest.raises(DicecupError, match=cause):
+            async with fleet.open_fleet(f"127.0.0.1:{free_port()}", []):
+                pass
+        monkeypatch.setattr(importlib.util, "find_spec", lambda _: None)
+
+
+def test_a_parcel_arrives_on_another_clock_and_in_another_folder(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: 1000.0)
+    parcel = pack((Deadline.after(2), 1002.0, Path("/home/../ada.py")))
+    monkeypatch.setattr(time, "monotonic", lambda: 50.0)
+    assert unpack(parcel, Path("/far")) == (52, 1002, Path("/far/home/__/ada.py"))

@@ -1,0 +1,104 @@
+"""The pages, in a real Chromium."""
+
+import asyncio
+import re
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from dicecup_protocol import load_game
+from tests.support.outside import missing
+
+NASTY = "<script>alert(1)</script>&\"'/ö"
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+async def page(arena):
+    """On a phone. Any error, dialog or request to another site fails the test."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        missing("Chromium")
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=FLAGS)
+        page, faults = await browser.new_page(base_url=arena.url, viewport={"width": 375, "height": 700}), []
+        for event in "pageerror", "dialog":
+            page.on(event, faults.append)
+        page.on("console", lambda message: "404" in message.text or faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(arena.url) or faults.append(request.url))
+        yield page
+        await browser.close()
+    assert faults == []
+
+
+async def test_from_an_empty_arena_to_a_live_match_and_its_replay(arena, page):
+    await page.goto("/")
+    await expect(page.get_by_text("No tournaments yet")).to_be_visible()
+    nasty = await arena.connect(NASTY)
+    await arena.bot("=1+1")
+    await arena.create(NASTY, "=1+1", game="backgammon", move_time=60)
+    await page.get_by_role("link", name="Tournament 1").click()
+    await page.get_by_role("link", name=f"Watch {NASTY} against =1+1").click()
+    await expect(page.locator("#count")).to_have_text("0 / 0")
+    await expect(page.locator(".checker")).to_have_count(60)
+    turn = await nasty.next("turn")
+    await nasty.answer(turn)
+    await expect(page.locator(".caption").first).to_contain_text(f"{NASTY} rolls {turn['dice'][0]}-{turn['dice'][1]}")
+    arena.autoplay(nasty)
+    first, second = await arena.finish(1)
+    await expect(page.locator(".curve svg")).to_have_count(2)
+    await expect(page.locator(".result").first).to_contain_text(f"{first['winner']} won {first['points']} point")
+
+    for key in "End", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
+        await page.keyboard.press(key)
+    await expect(page.locator(".caption strong")).to_have_text([match["moves"][1]["move"] for match in (first, second)])
+    after = load_game("backgammon").board(first["moves"][2]["position"])
+    pips = [f"{sum(n * count for n, count in enumerate(after[side], 1))} pips" for side in ("theirs", "mine")]
+    await expect(page.locator(".match").first.locator(".standing")).to_have_text(pips)
+    await page.keyboard.press("b")
+    await expect(page.locator(".caption .bad").first).to_contain_text("blunder")
+
+
+async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_text(arena, page):
+    cheat = await arena.connect(NASTY)
+    await arena.bot("=1+1")
+    await arena.create(NASTY, "=1+1", "gone", absent_after=0)
+    await cheat.send(type="move", id=(await cheat.next("turn"))["id"], move="<b>win</b>")
+    arena.autoplay(cheat)
+    await arena.finish(1)
+    seen, waiting, texts = set(), {arena.url + "/"}, ""
+    while waiting:
+        seen.add(address := waiting.pop())
+        assert (await page.goto(address)).status == 200
+        if re.search(r"pairs/\d", address):
+            await expect(page.locator(".board svg")).to_have_count(2)
+        assert await page.evaluate("document.documentElement.scrollWidth") <= 375, address
+        texts += await page.locator("main").inner_text()
+        links = await page.locator("header a, main a").evaluate_all("links => links.map(a => a.href.split('#')[0])")
+        waiting |= set(links) - seen
+    assert len(seen) > 15
+    assert f"{NASTY} forfeited in position" in texts
+    assert "'<b>win</b>' is not a legal play" in texts
+
+    backgrounds = set()
+    for scheme in "light", "dark":
+        await page.emulate_media(color_scheme=scheme)
+        backgrounds.add(await page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(backgrounds) == 2
+    assert (await page.goto("/tournaments/7")).status == 404
+    await expect(page.get_by_text("There is no tournament 7.")).to_be_visible()
+
+
+async def test_a_crowd_shares_one_rendering(arena, monkeypatch):
+    asked, tournaments = [], arena.services.reader.tournaments
+
+    async def slowly(*arguments, **options):
+        asked.append(await asyncio.sleep(0.3))
+        return await tournaments(*arguments, **options)
+
+    monkeypatch.setattr(arena.services.reader, "tournaments", slowly)
+    replies = await asyncio.gather(*(arena.http.get(arena.url + "/") for _ in range(30)))
+    assert {reply.status_code for reply in replies} == {200}
+    assert len(asked) <= 4

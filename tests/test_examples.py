@@ -1,0 +1,73 @@
+"""Everything in examples/, run as its first lines say."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dicecup_server
+from dicecup_protocol import DicecupError
+from tests.support.arena import endings
+from tests.support.commands import free_port, json_of
+from tests.support.outside import missing
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def command_of(example):
+    if example.endswith(".py"):
+        return [sys.executable, EXAMPLES / example]
+    if not shutil.which("node"):
+        missing("Node.js")
+    is_old = subprocess.check_output(["node", "--print", "typeof WebSocket"], text=True).strip() == "undefined"
+    return ["node", *["--experimental-websocket"] * is_old, EXAMPLES / example]
+
+
+async def test_the_bots_in_two_languages_play_each_other(arena):
+    examples, processes = ["websocket_bot.py", "bot.mjs"], []
+    try:
+        for example in examples:
+            secrets = {"DICECUP_URL": arena.url, "DICECUP_TOKEN": await arena.token(example)}
+            processes.append(await asyncio.create_subprocess_exec(*command_of(example), env=os.environ | secrets))
+        matches = await arena.finish(await arena.create(*examples, game="backgammon", luck=False))
+        assert endings(matches) == ["played"] * 2
+    finally:
+        for process in processes:
+            process.kill()
+            await process.wait()
+
+
+@pytest.mark.parametrize("example", ["websocket_bot.py", "bot.mjs"])
+def test_they_pass_the_check_from_outside(start, example):
+    port, command = free_port(), command_of(example)
+    checking = start("bot", "check", "--port", port, "--json", stderr=subprocess.PIPE)
+    assert "Waiting" in checking.stderr.readline()
+    with subprocess.Popen(
+        command, env=os.environ | {"DICECUP_URL": f"http://127.0.0.1:{port}", "DICECUP_TOKEN": "x"}
+    ) as bot:
+        try:
+            found = json.loads(checking.communicate(timeout=60)[0])
+        finally:
+            bot.kill()
+    assert (found["ok"], found["cases"][-1]["case"]) == (True, "Reconnecting")
+
+
+def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(monkeypatch, tmp_path):
+    source = shutil.copytree(EXAMPLES / "coin_race", "source")
+    install = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
+    subprocess.run([sys.executable, "-m", *install, f"./{source}"], check=True)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert json_of("game", "check", "coin-race")["ok"]
+    report = dicecup_server.play(
+        ["random", "star2:depth=4,eval=linear"], game="coin-race", pairs=10, seed="x", luck=False
+    )
+    assert [(row["bot"][:5], row["forfeits"]) for row in report["leaderboard"]] == [("star2", 0), ("rando", 0)]
+    assert len(dicecup_server.export(report["tournament"])) == 20
+    assert json_of("verify", 1)["ok"]
+    with pytest.raises(DicecupError, match="from 2 to"):
+        dicecup_server.play(["random"])
