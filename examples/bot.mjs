@@ -2,10 +2,9 @@
 // For Node.js 22 or later; version 20 needs `node --experimental-websocket bot.mjs`.
 
 const url = (process.env.DICECUP_URL ?? "http://127.0.0.1:8750").replace("http", "ws").replace(/\/?$/, "/play");
-const hits = (play) => play.move.split("*").length - 1;
 
 function choose(turn) {
-  return turn.legal.reduce((best, play) => (hits(play) > hits(best) ? play : best)); // hit whatever can be hit
+  return turn.legal[Math.floor(Math.random() * turn.legal.length)]; // turn.board and turn.dice are there to do better
 }
 
 function connect() {

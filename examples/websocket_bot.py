@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import random
 
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
@@ -11,7 +12,7 @@ URL = os.environ.get("DICECUP_URL", "http://127.0.0.1:8750").replace("http", "ws
 
 
 def choose(turn):
-    return max(turn["legal"], key=lambda play: play["move"].count("*"))  # hit whatever can be hit
+    return random.choice(turn["legal"])  # turn["board"] and turn["dice"] are there to do better
 
 
 async def main():

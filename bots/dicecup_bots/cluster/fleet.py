@@ -97,10 +97,11 @@ class Fleet:
                 await asyncio.wait([answer, place.gone], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 answer.cancel()
-            result: Result
-            result, error = answer.result() if answer.done() else (None, WorkerLost())
+            outcome: tuple[Any, Exception | None] = answer.result() if answer.done() else (None, WorkerLost())
         finally:
             self._free.append(place)
+        result: Result
+        result, error = outcome
         if isinstance(error, WorkerLost) and not isinstance(error, SearchDied) and not place.gone.done():
             self._dismiss(place.worker)  # if it is still there, the next census prepares it afresh
         if error:

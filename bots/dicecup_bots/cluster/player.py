@@ -71,7 +71,7 @@ class Witness:
         self.unanswered: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
     async def vouches_for(self, matches: Collection[str]) -> bool:
-        """A turn can run out of time before its worker is missed, so this waits for every search to be accounted for."""
+        """A turn can run out of time before its worker is missed, so this waits for every search's outcome."""
         for match in matches:
             for answered in list(self.unanswered.pop(match, ())):
                 await answered.wait()

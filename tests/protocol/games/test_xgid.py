@@ -9,7 +9,7 @@ from tests.support.positions import BACKGAMMON, START
 
 XGIDS = [
     "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10",
-    "XGID=aa--BBBB----dE---d-e----BA:0:0:1:52:0:0:0:0:10",
+    "XGID=aa--BBBB----dD---d-e----BA:0:0:1:52:0:0:0:0:10",
     "XGID=-a-B--E-B-a-dDB--b-bcb----:1:1:-1:63:0:0:0:3:8",
     "XGID=--CB-A--------------ba-c--:0:0:-1:00:0:0:0:0:10",
 ]

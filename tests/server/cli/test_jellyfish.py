@@ -38,9 +38,7 @@ def test_it_imports_without_a_warning_and_with_the_same_score(bots, rules):
         said = ask_gnubg("set jacoby off", "import mat session.mat", "show score")
         assert not re.search("warning|unrecognised|invalid|error", said, re.I), said
         scores = [sum(match.points for match in matches if match.winner == bot) for bot in bots]
-        assert re.search(
-            r"after 12 games\) is: .* {}, .* {} \(money".format(*scores), said.splitlines()[-2] + said[-300:]
-        )
+        assert re.search(r"after 12 games\) is: .* {}, .* {} \(money".format(*scores), said)
 
 
 def test_a_given_start_is_refused():
