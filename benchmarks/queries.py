@@ -23,6 +23,15 @@ from dicecup_server.store.results import store_pairs
 from dicecup_server.tournaments.schedule import Schedule
 
 BOTS = [f"bot {number}" for number in range(100)]
+QUERIES = [
+    *(
+        f"/api/v1/{route}?{scope}"
+        for route in ("leaderboard", "timing")
+        for scope in ("tournament=1", "game=backgammon")
+    ),
+    *("/", "/tournaments/1", "/tournaments/1/cross-table", "/timing?tournament=1", "/bot?name=bot 7"),
+    "/tournaments/1/pairs?bot=bot 7&bot=bot 8",
+]
 ROUNDS, MOVES_A_MATCH = 10, 51
 
 
@@ -66,17 +75,33 @@ async def query_during_play(path):
         await load.tournament(await load.bots(20, lambda: 0.01), watched_pairs=9500, game="nim", pairs=50)
         await asyncio.sleep(5)
         print(f"no queries: p99 round trip of play {np.percentile(load.round_trips_ms, 99):.1f} ms")
-        for route, scope in itertools.product(["/leaderboard", "/timing"], [{"tournament": 1}, {"game": "backgammon"}]):
+        for path in QUERIES:
             load.round_trips_ms.clear()
             times = []
-            for _ in range(20):
+            for _ in range(10):
                 start = time.perf_counter()
-                await load.get(route, **scope)
+                (await load.http.get(load.url + path)).raise_for_status()
                 times.append(1000 * (time.perf_counter() - start))
                 await asyncio.sleep(0.2)
             p99, worst = np.percentile(load.round_trips_ms, [99, 100])
             play = f"play p99 {p99:.1f} ms, longest {worst:.0f} ms"
-            print(f"{route} {scope}: median {statistics.median(times):.0f} ms; {play}")
+            print(f"{path}: median {statistics.median(times):.0f} ms; {play}")
+        await crowd_during_play(load)
+
+
+async def crowd_during_play(load, spectators=50, seconds=8):
+    async def watch():
+        while time.monotonic() < end:
+            (await load.http.get(load.url + "/tournaments/1")).raise_for_status()
+            await asyncio.sleep(1.5)  # as the page itself does
+
+    before = await load.rate(3)
+    load.round_trips_ms.clear()
+    end = time.monotonic() + seconds
+    during, *_ = await asyncio.gather(load.rate(seconds), *(watch() for _ in range(spectators)))
+    print(
+        f"{spectators} spectators: {during / before:.2f} of the moves; p99 {np.percentile(load.round_trips_ms, 99):.1f} ms"
+    )
 
 
 def export_megabytes(path, tournament):

@@ -15,7 +15,7 @@ GAME = load_game("backgammon", "money")
 
 def search(position, dice, depth):
     """The entry, and the positions that the two best plays reach."""
-    turn = Turn(0, "", GAME.name, GAME.rules, position, {}, dice, 0, GAME.legal(position, dice))
+    turn = Turn.of(GAME, position, dice)
     ranking = rank(turn, None, depth, math.inf)
     (play, value), values = ranking.best(), ranking.values[ranking.depth - 1]
     leaders = [turn.legal[leader].position for leader in sorted(values, key=values.get, reverse=True)[:2]]
