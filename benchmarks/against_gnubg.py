@@ -14,7 +14,7 @@ from dicecup_bots.judges import load_judge
 from dicecup_protocol import Turn
 from dicecup_protocol.dice import DiceMode, PairDice
 
-PAIRS = {0: 1000, 1: 600, 2: 40}  # by ply
+PAIRS = {0: 4000, 1: 600, 2: 40}  # by ply
 SEED = "against gnubg"
 
 
@@ -36,11 +36,11 @@ def with_interval(pair_means):
     return f"{(low + high) / 2:+.4f} ± {(high - low) / 2:.4f}"
 
 
-def main(ply, pairs):
+def main(ply, pairs, seed):
     theirs = Theirs(ply)
     ours, raw, adjusted = Ours(theirs), [], []
     for pair in range(pairs):
-        draws = PairDice(f"{SEED} {ply}", DiceMode.PAIRED, pair, pair)
+        draws = PairDice(f"{seed} {ply}", DiceMode.PAIRED, pair, pair)
         first, second = (play_match((ours, theirs), draws, mirror) for mirror in (0, 1))
         raw.append((first[0] + second[0]) / 2)
         adjusted.append((first[1] + second[1]) / 2)
@@ -54,5 +54,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ply", type=int, choices=PAIRS)
     parser.add_argument("--pairs", type=int, help=f"by default {PAIRS}")
+    parser.add_argument("--seed", default=SEED, help="another for tuning, so that the figure is not tuned to its dice")
     arguments = parser.parse_args()
-    main(arguments.ply, arguments.pairs or PAIRS[arguments.ply])
+    main(arguments.ply, arguments.pairs or PAIRS[arguments.ply], arguments.seed)

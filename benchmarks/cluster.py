@@ -17,7 +17,7 @@ LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0
 
 
 def play(bot, pairs, *more):
-    """The moves that were searched, the seconds that they took, their mean time and the CPU seconds of `play` itself."""
+    """The moves searched, the seconds that they took, their mean time, and the CPU seconds of `play` itself."""
     with tempfile.TemporaryDirectory() as folder:
         options = "--game", "nim", "--pairs", str(pairs), "--seed", "the cluster's benchmark", "--db", f"{folder}/db"
         command = [*DICECUP, "play", bot, bot, *options, "--json", *more]
@@ -61,9 +61,7 @@ try:
                 f"{who} {1000 * seconds / moves:.2f}"
                 for who, seconds in zip(("play", "scheduler", "worker"), cpu, strict=True)
             )
-            print(
-                f"an empty task: {mean_ms:.1f} ms there and back ({play('random', 20)[2]:.1f} without Dask); ms of CPU: {shares}"
-            )
+            print(f"an empty task: {mean_ms:.1f} ms ({play('random', 20)[2]:.1f} without Dask); CPU ms: {shares}")
 finally:
     for process in reversed(processes):
         process.terminate()

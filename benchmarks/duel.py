@@ -47,5 +47,5 @@ class Ours(Timed):
     def play(self, turn):
         allowed = self._rival.seconds / self._rival.moves if self._rival.moves else 0.0002
         moves_in_hand = (0.98 * allowed * self.moves - self.seconds) / allowed
-        bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 1.5))))
+        bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 2))))
         return self.timed(turn, lambda: bot.begin(turn, math.inf).move)

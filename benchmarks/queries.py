@@ -99,9 +99,8 @@ async def crowd_during_play(load, spectators=50, seconds=8):
     load.round_trips_ms.clear()
     end = time.monotonic() + seconds
     during, *_ = await asyncio.gather(load.rate(seconds), *(watch() for _ in range(spectators)))
-    print(
-        f"{spectators} spectators: {during / before:.2f} of the moves; p99 {np.percentile(load.round_trips_ms, 99):.1f} ms"
-    )
+    p99 = np.percentile(load.round_trips_ms, 99)
+    print(f"{spectators} watching: {during / before:.2f} of the moves; p99 {p99:.1f} ms")
 
 
 def export_megabytes(path, tournament):

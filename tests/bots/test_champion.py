@@ -3,11 +3,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from dicecup_bots.search.star2 import Star2
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.openings import openings
 from dicecup_bots.search.deepening import Limit, Setup, deepen
+from dicecup_bots.search.star import Star
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START, sample_turns
 
@@ -20,7 +20,7 @@ async def choose(keys, turn, deadline=math.inf):
 async def test_at_depth_two_it_nearly_always_plays_as_the_full_search_does():
     same = 0
     for position, dice in sample_turns(BACKGAMMON, 40):
-        full = deepen(Setup(Star2, "backgammon", "money", "net"), position, dice, Limit(2))
+        full = deepen(Setup(Star, "backgammon", "money", "net"), position, dice, Limit(2))
         turn = Turn.of(BACKGAMMON, position, dice)
         choice = await choose("depth=2,book=off", turn)
         same += choice.move == turn.legal[full.play].move or choice.value == pytest.approx(full.value, abs=1e-3)
@@ -56,7 +56,7 @@ async def test_it_plays_nim_as_well_as_a_search_to_the_end(rules, position):
     game = load_game("nim", rules)
 
     def value(start, dice):
-        return deepen(Setup(Star2, "nim", rules), start, dice, Limit(20)).value
+        return deepen(Setup(Star, "nim", rules), start, dice, Limit(20)).value
 
     for dice in game.rolls:
         turn = Turn.of(game, position, dice)

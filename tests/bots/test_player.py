@@ -58,7 +58,7 @@ async def test_a_users_file_may_have_the_name_of_a_standard_module():
 )
 async def test_a_failing_bot_resigns_and_says_why(line, logged, caplog):
     async with own_bot(line) as player:
-        assert await player.answer(turn()) == Resign(1)
+        assert await player.answer(turn()) == Resign(0)
     assert logged in caplog.text
 
 

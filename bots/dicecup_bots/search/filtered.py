@@ -28,12 +28,13 @@ class Stage(NamedTuple):
     depth: int
     plays: int
     margin: float
+    least_ms: float = 2  # with less for the move, so slight a chance of a better play is not worth the time
 
 
 PLAN = [
-    *(Stage(2, 2, 0.03), Stage(2, 3, 0.06), Stage(2, 5, 0.10), Stage(2, 8, 0.14)),
-    *(Stage(3, 2, 0.015), Stage(3, 3, 0.035), Stage(2, 14, 0.24), Stage(3, 6, 0.07)),
-    *(Stage(4, 2, 0.012), Stage(4, 3, 0.025), Stage(3, 10, 0.12), Stage(4, 5, 0.045)),
+    *(Stage(2, 2, 0.02, 0), Stage(2, 4, 0.03, 0), Stage(2, 5, 0.045, 0.7), Stage(2, 6, 0.06, 1), Stage(2, 8, 0.09)),
+    *(Stage(3, 2, 0.015), Stage(3, 3, 0.025), Stage(3, 4, 0.04, 12), Stage(2, 14, 0.2, 20), Stage(3, 6, 0.07, 25)),
+    *(Stage(4, 2, 0.012), Stage(4, 3, 0.025), Stage(3, 10, 0.12, 200), Stage(4, 5, 0.045, 300)),
     *(Stage(5, 2, 0.01), Stage(5, 4, 0.02), Stage(6, 2, 0.01)),
 ]
 DEEPEST = PLAN[-1].depth
@@ -55,6 +56,7 @@ class Ranking:
     values: list[dict[int, float]]  # at depth 1, 2 and so on
     max_depth: int
     deadline: float
+    allowed_ms: float
     stage: int = 0
     nodes: int = 0
     cpu_seconds: float = 0.0
@@ -64,7 +66,10 @@ class Ranking:
     @property
     def depth(self) -> int:
         """The greatest at which two plays have been compared."""
-        return max((depth for depth, values in enumerate(self.values, 1) if len(values) > 1), default=1)
+        depth = 1
+        while depth < DEEPEST and len(self.values[depth]) > 1:
+            depth += 1
+        return depth
 
     def best(self) -> tuple[int, float]:
         return max(self.values[self.depth - 1].items(), key=operator.itemgetter(1))
@@ -72,9 +77,12 @@ class Ranking:
     def next_task(self) -> tuple[int, int] | None:
         """A play and a depth; None when the plan is done, or the time would not do for a new comparison."""
         while not self._due:
-            if self.stage == len(PLAN) or PLAN[self.stage].depth > self.max_depth:
+            if self.stage == len(PLAN):
                 return None
-            self._due = self._unvalued(PLAN[self.stage])
+            stage = PLAN[self.stage]
+            if stage.depth > self.max_depth or stage.least_ms > self.allowed_ms:
+                return None
+            self._due = self._unvalued(stage)
             self.stage += 1
         depth = PLAN[self.stage - 1].depth
         seconds = self.pace[1] * len(ROLLS) ** (depth - self.pace[0]) * (1 if self.values[depth - 1] else 2)
@@ -100,7 +108,8 @@ def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alon
     cpu_start, search = time.process_time(), lookahead(turn.rules, weights)
     search.begin(deadline)
     static = search.static_values(turn.position, outcome_of(load_game(turn.game, turn.rules), turn.dice))
-    ranking = Ranking([dict(enumerate(static)), *({} for _ in range(1, DEEPEST))], max_depth, deadline)
+    values = [dict(enumerate(static)), *[{} for _ in range(1, DEEPEST)]]
+    ranking = Ranking(values, max_depth, deadline, 1000 * (deadline - time.monotonic()))
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()
         roll_values = search.roll_values(turn.legal[task[0]].position, task[1], OUTCOMES)

@@ -33,7 +33,7 @@ async def test_concurrency_is_obeyed_and_changes_no_match(arena):
         await arena.bot(name, think=0.001, capacity=8)
     results = []
     for concurrency in 1, 5:
-        tournament = await arena.create(*"abc", rules="dice", pairs=3, concurrency=concurrency)
+        tournament = await arena.create(*"abc", rules="dice", pairs=3, concurrency=concurrency, luck=False)
         assert await most_in_flight(arena, tournament) == concurrency
         results.append([{**match, "match": None} for match in without_times(await arena.finish(tournament))])
     assert results[0] == results[1]

@@ -1,0 +1,70 @@
+"""All that Dicecup offers to programs, as a set of lines. A release's lines must be among every later one's."""
+
+import inspect
+
+import typer.main
+
+import dicecup_protocol
+import dicecup_server
+from dicecup_bots.catalog import BUILTINS, keys_of
+from dicecup_protocol.messages import Ending, ErrorCode, json_schema
+from dicecup_server.api.app import create_app
+from dicecup_server.cli.app import app
+
+
+def surface():
+    openapi = create_app(None, "").openapi()
+    return {
+        *_commands(typer.main.get_command(app), "dicecup"),
+        *(f"bot {name}:{key}" for name, kind in BUILTINS.items() for key in keys_of(kind)),
+        *_routes(openapi),
+        *_fields("json", openapi["components"]["schemas"]),
+        *_fields("wire", json_schema()["$defs"]),
+        *(f"wire {kind.__name__} = {member}" for kind in (Ending, ErrorCode) for member in kind),
+        *_python(),
+    }
+
+
+def _commands(command, path):
+    yield path
+    yield from (
+        f"{path} {name}" for each in command.params for name in (*each.opts, *each.secondary_opts) if name[0] == "-"
+    )
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from _commands(inner, f"{path} {name}")
+
+
+def _routes(openapi):
+    for path, methods in openapi["paths"].items():
+        for method, operation in methods.items():
+            yield f"{method.upper()} {path}"
+            yield from (
+                f"{method.upper()} {path}?{each['name']}"
+                for each in operation.get("parameters", ())
+                if each["in"] == "query"
+            )
+
+
+def _fields(prefix, schemas):
+    for name, schema in schemas.items():
+        if "Validation" not in name:  # FastAPI's own
+            name = name.removesuffix("-Input").removesuffix("-Output")
+            yield from (f"{prefix} {name}.{field}" for field in schema.get("properties", ()))
+            yield from (f"{prefix} {name} = {value}" for value in schema.get("enum", ()))
+
+
+def _python():
+    for package in dicecup_protocol, dicecup_server:
+        for name in package.__all__:
+            value, path = getattr(package, name), f"python {package.__name__}.{name}"
+            members = (
+                {f"{path}.{key}": getattr(value, key) for key in vars(value) if key[0] != "_"}
+                if inspect.isclass(value)
+                else {}
+            )
+            for member_path, member in ({path: value} | members).items():
+                yield member_path
+                if inspect.isroutine(inspect.unwrap(member)):
+                    yield from (
+                        f"{member_path}({n}: {key})" for n, key in enumerate(inspect.signature(member).parameters)
+                    )
