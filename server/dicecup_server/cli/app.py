@@ -1,6 +1,7 @@
 """The tree of commands, and how a mistake ends one."""
 
 import errno
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -87,6 +88,8 @@ def _root(
 def run() -> None:
     # NumPy's idle threads would spin on the cores that the bots are being timed on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal has not
     try:
         try:
             app(prog_name="dicecup")

@@ -13,6 +13,7 @@ NAME_COLUMNS = [
     *((first, last) for first in ("first name", "given name") for last in ("last name", "surname", "family name")),
     *(("student",), ("names",), ("students",), ("username",), ("user name",), ("login",)),
 ]
+OTHER_COLUMNS = {"id", "student id", "email", "e mail", "email address", "first name", "last name", "surname"}
 
 
 def read_roster(path: Path, column: str | None = None) -> list[str]:
@@ -29,7 +30,9 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
         if twice := next((name for name in columns if header.count(name) > 1), None):
             raise DicecupError(f"{path} has two columns called {quoted(twice)}; rename one.")
         places = [header.index(name) for name in columns]
-    elif wide := next((row for row in rows if len(row.cells) > 1 or column), None):
+    elif wide := next(
+        (row for row in rows if len(row.cells) > 1 or column or heading(row.cells[0]) in OTHER_COLUMNS), None
+    ):
         wanted = quoted(column) if column else "`name` or `bot`; add a header, or say which with --column"
         raise DicecupError(f"{path}, line {wide.line}: There is no column called {wanted}.")
     else:

@@ -56,9 +56,12 @@ def read_table(path: Path, text: str, is_header: Callable[[list[str]], bool]) ->
     top = "\n".join(text.lstrip().split("\n")[:LINES_OF_TITLE])
     for delimiter in sorted(DELIMITERS, key=lambda each: -top.count(each)):
         if any(is_header([*map(heading, row.cells)]) for row in _rows(path, top, delimiter, strict=False)):
-            rows = _rows(path, text, delimiter)
-            header = next(cells for row in rows if is_header(cells := [*map(heading, row.cells)]))
-            return Table(header, [_fitted(path, row, len(header)) for row in rows])
+            rows = list(_rows(path, text, delimiter))
+            headings = [[*map(heading, row.cells)] for row in rows]
+            place = next(place for place, cells in enumerate(headings) if is_header(cells))
+            if len(headings[place]) == 1 and any(map(is_header, headings[place + 1 : place + 2])):
+                place += 1  # that was a title, such as "Students"
+            return Table(headings[place], [_fitted(path, row, len(headings[place])) for row in rows[place + 1 :]])
     return Table(None, list(_rows(path, text, max(DELIMITERS, key=top.count))))
 
 
@@ -72,7 +75,7 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool = True) -> Iterato
             cells = [" ".join(cell.replace("\ufeff", "").split()) for cell in cells]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not re.fullmatch(r"sep=.?", cells[0]):
+            if cells and not re.fullmatch(r"sep=.?|```\w*", cells[0]):
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:

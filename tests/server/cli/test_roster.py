@@ -13,13 +13,14 @@ CLEAN = 'name,email\nZoë Müller,z@x\n"O\'Neil, Sam",s@x\n=1+1,f@x\n'
     "data",
     [
         CLEAN.encode(),
+        f"Students\n{CLEAN}".encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").replace("name", " NAME ").encode("utf-16"),
         "sep=;\nAI, spring, 2027;;\n;;\nId;Name;\n1;Zoë Müller\n\n2;O'Neil, Sam;\n;;\n3;=1+1".encode("cp1252"),
         "First name\tLast_Name\nZoe\u0308\tMüller\nO'Neil,\tSam\n=1+1\t".encode(),
         'Zoë Müller\n"O\'Neil, Sam"\n=1+1'.encode(),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_as_people_save_it(data):
     Path("class.csv").write_bytes(data)
@@ -35,6 +36,7 @@ def test_as_people_save_it(data):
         (b'name\n"ada\nbob', "line 2: This is not CSV"),
         (b"who,email\nada,a", "line 1: There is no column"),
         (b"name\nZo\xc3\xab\nZo\xeb", "line 3: This is not utf-8"),
+        (b"email\na@x", "line 1: There is no column"),
         (b"name\n", "no names"),
         (b"PK\3\4", "save it as CSV"),
     ],
