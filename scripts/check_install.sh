@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the last commit from its git URL, far from the checkout, and runs the demo there.
+# Installs the last commit from its git URL, far from the checkout, and runs the demo and the pages there.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(mktemp -d)
@@ -12,3 +12,14 @@ venv/bin/dicecup demo
 for tournament in 1 2 3; do
   venv/bin/dicecup verify "$tournament"
 done
+
+# The pages' files must have come along.
+coproc { exec env DICECUP_ADMIN_TOKEN="$(head -c 24 /dev/urandom | base64)" venv/bin/dicecup serve --port 0 --json; }
+arena=$COPROC_PID
+trap 'kill "$arena"; wait "$arena"; rm -rf "$folder"' EXIT
+read -r address <&"${COPROC[0]}"
+venv/bin/python - "$address" <<'PYTHON'
+import json, sys, httpx
+for path in "/", "/tournaments/1", "/tournaments/1/pairs/0", "/timing", "/static/replay.js":
+    httpx.get(json.loads(sys.argv[1])["url"] + path, trust_env=False).raise_for_status()
+PYTHON

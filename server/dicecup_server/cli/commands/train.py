@@ -9,7 +9,7 @@ from typer import Option
 from dicecup_server.cli.options import AsJson
 from dicecup_server.cli.output import emit, say
 
-SHIPPED_CYCLES = 2600
+SHIPPED_CYCLES = 6500
 
 
 def train(
