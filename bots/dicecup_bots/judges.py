@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from functools import cache
 
+from dicecup_bots.endgame.nim import shared_dice_table
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.games import Dice, outcome_of
 
@@ -20,6 +21,10 @@ class Judge(ABC):
     @abstractmethod
     def play_values(self, position: str, dice: Dice) -> list[float]:
         """Of the legal plays, in their order."""
+
+    def knows(self, position: str) -> bool:
+        """Where it does not, it is not asked."""
+        return True
 
     def roll_values(self, position: str) -> list[float]:
         """Of the best play of each roll, in the game's order."""
@@ -53,14 +58,16 @@ class NetworkJudge(Judge):
 class NimJudge(Judge):
     identity = "the solved table of dice Nim"
 
-    def play_values(self, position: str, dice: Dice) -> list[float]:
-        """In a position too large to solve, all plays are alike."""
-        from dicecup_bots.endgame.nim import shared_dice_table
+    def knows(self, position: str) -> bool:
+        return shared_dice_table().solve(self._heaps(position))
 
-        table, legal = shared_dice_table(), self.game.legal(position, dice)
-        if not table.solve(tuple(self.game.board(position)["heaps"])):
-            return [0.0] * len(legal)
-        return [1 - 2 * table.chances[tuple(self.game.board(play.position)["heaps"])] for play in legal]
+    def play_values(self, position: str, dice: Dice) -> list[float]:
+        table = shared_dice_table()
+        table.solve(self._heaps(position))
+        return [1 - 2 * table.chances[self._heaps(play.position)] for play in self.game.legal(position, dice)]
+
+    def _heaps(self, position: str) -> tuple[int, ...]:
+        return tuple(self.game.board(position)["heaps"])
 
 
 _JUDGES: dict[tuple[str, str], type[Judge]] = {

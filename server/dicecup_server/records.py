@@ -133,6 +133,7 @@ class Tournament:
     rules: str
     status: Status
     note: str | None = None  # why it is not moving
+    analysis_failed: bool = False  # for good, unless it is asked for again
     bots: list[str]
     settings: Settings
     total_pairs: int

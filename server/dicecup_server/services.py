@@ -65,7 +65,8 @@ class Services:
     def annotated(self, tournament: Described) -> Described:
         number = tournament.tournament
         note = None if tournament.status.ended else self.director.note(number)
-        return replace(tournament, note=self.analyst.failure(number) or note)
+        failure = self.analyst.failure(number)
+        return replace(tournament, note=failure or note, analysis_failed=failure is not None)
 
     async def cancel(self, tournament: int) -> None:
         await self.director.cancel(tournament)

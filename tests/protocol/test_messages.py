@@ -1,12 +1,26 @@
 import json
+import re
+from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.messages import BadMessage, Hello, Move, Resign, decode_from_arena, decode_from_bot
+from dicecup_protocol.messages import (
+    ArenaMessage,
+    BadMessage,
+    BotMessage,
+    Hello,
+    Move,
+    Resign,
+    decode_from_arena,
+    decode_from_bot,
+    json_schema,
+)
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
@@ -61,3 +75,14 @@ def test_addresses(given_as, websocket):
 def test_bad_addresses(url):
     with pytest.raises(DicecupError, match="not an arena's address"):
         ArenaAddress(url)
+
+
+def test_the_manuals_examples_fit_the_schema_and_show_every_message():
+    blocks = re.findall(r"```json\n(.*?)```", (Path(__file__).parents[2] / "docs/protocol.md").read_text(), re.S)
+    from_bot, from_arena = (re.split(r"\n(?=\{)", block) for block in blocks)
+    schema = Draft202012Validator(json_schema())
+    for example in from_bot + from_arena:
+        schema.validate(json.loads(example))
+    shown = {*map(type, map(decode_from_bot, from_bot)), *map(type, map(decode_from_arena, from_arena))}
+    assert shown == {*get_args(BotMessage), *get_args(ArenaMessage)}
+    assert not schema.is_valid({"type": "move", "id": 17})

@@ -24,7 +24,7 @@ from dicecup_server.verify import verify
 )
 async def test_tampering_is_found(arena, tampering, problem):
     await arena.bot("ada"), await arena.bot("bob")
-    tournament = await arena.create("ada", "bob", game="backgammon", pairs=2)
+    tournament = await arena.create("ada", "bob", game="backgammon", pairs=2, luck=False)
     await arena.finish(tournament)
     assert (await verify(arena.services.reader, tournament)).ok
     with closing(sqlite3.connect("arena.db")) as database, database:

@@ -15,6 +15,7 @@ from dicecup_server.analysis.annotation import Annotated, annotate, turns_of, yi
 from dicecup_server.cores import CoreBudget
 from dicecup_server.records import Conflict, TestVerdict, Unavailable
 from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.stats.sequential import is_on_adjusted_points
 from dicecup_server.stats.tallies import tally_of
 from dicecup_server.store import analyses, tournaments
 from dicecup_server.store.analyses import Batch, Judged
@@ -150,7 +151,7 @@ def _conclude(stored: StoredTournament, batch: Batch, annotated: Annotated | Non
             points = [match.points_of(match.bots[0]) for match in pair]
             adjusted, batch.fits[pair[0].bots] = adjust(points, notes, batch.fits.get(pair[0].bots, LuckFit()))
             judged.append(Judged(pair, notes, adjusted))
-            adjusted_total = adjusted[0] - adjusted[1]
+            adjusted_total = adjusted[0] - adjusted[1] if is_on_adjusted_points(stored.terms.settings) else None
         if hypotheses and batch.test and batch.test.pairs == pair[0].pair:
             tally = tally_of(pair)
             batch.test.add(hypotheses, tally.first_wins - tally.second_wins, adjusted_total)

@@ -37,6 +37,8 @@ def annotate(game: str, rules: str, matches: Sequence[Turns]) -> Annotated:
 
 
 def _note(judge: Judge, number: int, position: str, dice: Dice, move: str | None) -> Note:
+    if not judge.knows(position):
+        return Note(0.0)
     luck = round(judge.luck(position, dice, number), DIGITS)
     if move is None:
         return Note(luck)

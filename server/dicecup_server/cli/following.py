@@ -9,6 +9,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from dicecup_protocol import DicecupError
 from dicecup_server.cli.output import say
 from dicecup_server.cli.reports import title
 from dicecup_server.records import Report, Status, Tournament, Unavailable
@@ -36,6 +37,8 @@ async def until_settled(tournament: Tournament, look: Callable[[], Awaitable[Tou
         while not tournament.settled:
             await asyncio.sleep(POLL_SECONDS)
             tournament = await _persist(look, notes)
+            if tournament.analysis_failed and tournament.status.ended:
+                raise DicecupError(tournament.note)
             notes.tell(tournament.note or ("It is paused." if tournament.status is Status.PAUSED else None))
             progress.update(bar, completed=tournament.finished_pairs, description=_label(tournament), refresh=True)
             if tournament.test and not progress.console.is_terminal and time.monotonic() > next_line:

@@ -26,5 +26,5 @@ class Local(Reader):
             async with Remote(self._database.url_file.read_text(errors="replace")) as arena:
                 live = await arena.tournament(found.tournament)
             if live.commitment == found.commitment:
-                return replace(found, note=live.note)
+                return replace(found, note=live.note, analysis_failed=live.analysis_failed)
         return replace(found, note=NO_ARENA.format(found.tournament))

@@ -83,7 +83,7 @@ async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher]) -
 
     async def look() -> Tournament:
         tournament = services.annotated(await services.reader.tournament(number))
-        if tournament.status is Status.PAUSED or services.analyst.failure(number):
+        if tournament.status is Status.PAUSED or tournament.analysis_failed:
             raise DicecupError(tournament.note or "The tournament has been paused.")
         return tournament
 

@@ -114,13 +114,13 @@ def _print_mean_losses(rates: Sequence[ErrorRate]) -> None:
 def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> None:
     import numpy as np
 
-    from dicecup_server.stats.sequential import elo_of
+    from dicecup_server.stats.sequential import elo_of, is_on_adjusted_points
 
     if test.pairs:
         elo = elo_of(np.array(test.pairs_by_wins, float))
         figures = f"Elo {with_error(elo.elo, elo.error, 1)}, LOS {elo.superiority:.1%}"
         print(f"On wins alone: {figures}; pairs from both lost to both won: {listed(map(str, test.pairs_by_wins))}.")
-    basis = "points with luck taken out" if report.settings.luck else "wins"
+    basis = "points with luck taken out" if is_on_adjusted_points(report.settings) else "wins"
     print(
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
         f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."

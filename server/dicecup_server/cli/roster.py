@@ -9,7 +9,16 @@ from dicecup_server.names import checked_name
 
 # The first of these that a header has is taken.
 NAME_COLUMNS = [
-    *(("bot",), ("bot name",), ("team",), ("team name",), ("name",), ("full name",), ("student name",)),
+    *(
+        ("bot",),
+        ("bot name",),
+        ("team",),
+        ("team name",),
+        ("name", "surname"),
+        ("name",),
+        ("full name",),
+        ("student name",),
+    ),
     *((first, last) for first in ("first name", "given name") for last in ("last name", "surname", "family name")),
     *(("student",), ("names",), ("students",), ("username",), ("user name",), ("login",)),
 ]

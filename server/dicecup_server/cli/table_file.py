@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.errors import DicecupError, listed, quoted
+from dicecup_server.cli.output import say
 
 DELIMITERS = ",;\t|"
 LINES_OF_TITLE = 20
@@ -44,6 +45,8 @@ def read_text(path: Path) -> str:
                 f"{path}, line {line}: This is not {encoding} like the rest; save it as UTF-8."
             ) from None
         text = data.decode("cp1252", errors="replace")
+        accented = next(word for word in re.findall(r'[^,;\t|"\r\n]+', text) if not word.isascii())
+        say(f"{path} is not UTF-8, so it is read as Windows-1252, which gives {quoted(accented)}.")
     return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
 
 
@@ -57,12 +60,25 @@ def read_table(path: Path, text: str, is_header: Callable[[list[str]], bool]) ->
     for delimiter in sorted(DELIMITERS, key=lambda each: -top.count(each)):
         if any(is_header([*map(heading, row.cells)]) for row in _rows(path, top, delimiter, strict=False)):
             rows = list(_rows(path, text, delimiter))
-            headings = [[*map(heading, row.cells)] for row in rows]
-            place = next(place for place, cells in enumerate(headings) if is_header(cells))
-            if len(headings[place]) == 1 and any(map(is_header, headings[place + 1 : place + 2])):
-                place += 1  # that was a title, such as "Students"
-            return Table(headings[place], [_fitted(path, row, len(headings[place])) for row in rows[place + 1 :]])
+            place = _place_of_header(path, rows, is_header)
+            header = [*map(heading, rows[place].cells)]
+            return Table(header, [_fitted(path, row, len(header)) for row in rows[place + 1 :]])
     return Table(None, list(_rows(path, text, max(DELIMITERS, key=top.count))))
+
+
+def _place_of_header(path: Path, rows: list[Row], is_header: Callable[[list[str]], bool]) -> int:
+    """A title can look like a header, as `Students` and `Name:,AI class` do; and so can a name in a plain list."""
+    place, *others = (at for at, row in enumerate(rows[:LINES_OF_TITLE]) if is_header([*map(heading, row.cells)]))
+    first = rows[place]
+    if others and (len(first.cells) == 1 or first.cells[0].endswith(":")):
+        place = others[0]
+        if len(rows[place].cells) <= len(first.cells):
+            problem = f"This looks like the header, but so does line {first.line}"
+            raise DicecupError(f"{path}, line {rows[place].line}: {problem}; remove or change one of them.")
+    if place:
+        skipped = listed([quoted(row.cells[0]) for row in rows[:place]], 5)
+        say(f"{path} has its header on line {rows[place].line}, so this is taken for a title: {skipped}.")
+    return place
 
 
 def _rows(path: Path, text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:

@@ -21,7 +21,7 @@ class Note(Struct, array_like=True, gc=False):
     """The judge's view of one turn, in points for the mover. It is stored as JSON."""
 
     luck: float
-    value: float | None = None  # after the play; None for a turn that was forfeited
+    value: float | None = None  # after the play; None for a turn that was forfeited, or is beyond the judge
     loss: float | None = None  # None where there was no choice
     best: str | None = None  # the judge's play, if it is better
 

@@ -1,6 +1,6 @@
 """The generalised sequential probability ratio test (GSPRT) in its exact form, as fishtest and fastchess define it.
 
-A sample is a pair, and its *score* runs from 0 to 1: a point a match lost, to a point a match won.
+A sample is a pair. Its *score* is 0 for a point a match lost, and 1 for a point a match won.
 """
 
 import math
@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct, field
 
-from dicecup_server.records import Hypotheses, Scale, TestProgress, TestVerdict
+from dicecup_protocol import load_game
+from dicecup_server.records import Hypotheses, Scale, Settings, TestProgress, TestVerdict
 from dicecup_server.stats.intervals import Numbers
 
 PSEUDO_COUNT = 0.001
-CLIP_POINTS = 1.0  # wider bounds would slow the test, since a hypothesis can explain itself by one unseen extreme
-STEPS = 400  # scores are rounded to one part in so many
+CLIP_POINTS = 3
+STEPS_A_POINT = 200  # to which scores are rounded
 NORMALISED_ELO = 800 / math.log(10)
 Z_95 = 1.959963984540054
 
@@ -48,6 +49,12 @@ def elo_of(counts: Numbers, matches_a_sample: int = 2) -> Elo:
     )
 
 
+def is_on_adjusted_points(settings: Settings) -> bool:
+    """Elo is a measure of wins, so it can use points only where every win is worth one."""
+    counts_points = settings.test is not None and settings.test.scale is Scale.POINTS
+    return settings.luck and (counts_points or load_game(settings.game, settings.rules).max_points == 1)
+
+
 def bounds(test: Hypotheses) -> tuple[float, float]:
     return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
 
@@ -63,7 +70,7 @@ def log_likelihood_ratio(scores: Numbers, counts: Numbers, test: Hypotheses, mat
 def _likeliest(scores: Numbers, seen: Numbers, gap: float, scale: Scale, matches_a_sample: int) -> Numbers:
     """The distribution of scores that explains what was seen best, among those in which the bots are `gap` apart."""
     if scale is not Scale.NELO:
-        mean = 1 / (1 + 10 ** (-gap / 400)) if scale is Scale.ELO else (1 + gap / CLIP_POINTS) / 2
+        mean = 1 / (1 + 10 ** (-gap / 400)) if scale is Scale.ELO else (1 + gap) / 2
         return _tilted(seen, scores - mean)
     ratio, shares = math.sqrt(matches_a_sample) * gap / NORMALISED_ELO, np.full(len(scores), 1 / len(scores))
     for _ in range(10):
@@ -91,7 +98,9 @@ def _tilted(seen: Numbers, excess: Numbers) -> Numbers:
 class TestState(Struct):
     """It is stored as JSON."""
 
-    counts: dict[int, int] = field(default_factory=lambda: {0: 0, STEPS: 0})  # by score, in steps
+    # By points a match, in steps. The zeros are the bounds. Wide ones slow the test, since a hypothesis can explain
+    # itself by one unseen extreme, and narrow ones would hide forfeits; so each moves out only when a pair passes it.
+    counts: dict[int, int] = field(default_factory=lambda: {-STEPS_A_POINT: 0, STEPS_A_POINT: 0})
     by_wins: list[int] = field(default_factory=lambda: [0] * 5)  # pairs, from both lost to both won
     llr: float = 0.0
     verdict: TestVerdict = TestVerdict.UNDECIDED
@@ -104,12 +113,14 @@ class TestState(Struct):
         """A pair's wins less losses, and its adjusted points if it has any. A decided test stays as it is."""
         if self.verdict is not TestVerdict.UNDECIDED:
             return
-        points = (lead if adjusted is None else adjusted) / 2
-        step = round(STEPS * (1 + min(max(points / CLIP_POINTS, -1), 1)) / 2)
+        points = min(max((lead if adjusted is None else adjusted) / 2, -CLIP_POINTS), CLIP_POINTS)
+        step = round(STEPS_A_POINT * points)
+        if abs(points) > 1:
+            self.counts.setdefault(STEPS_A_POINT * (math.ceil(points) if points > 0 else math.floor(points)), 0)
         self.counts[step] = self.counts.get(step, 0) + 1
         self.by_wins[lead + 2] += 1
         steps, counts = np.array(sorted(self.counts.items()), float).T
-        self.llr, (lower, upper) = log_likelihood_ratio(steps / STEPS, counts, test), bounds(test)
+        self.llr, (lower, upper) = log_likelihood_ratio((1 + steps / STEPS_A_POINT) / 2, counts, test), bounds(test)
         if not lower < self.llr < upper:
             self.verdict = TestVerdict.BETTER if self.llr > 0 else TestVerdict.NOT_BETTER
 

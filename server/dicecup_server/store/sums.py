@@ -36,10 +36,11 @@ class Sums:
     async def of(cls, connection: AsyncConnection, scope: Scope, every_game: bool = False) -> "Sums":
         """`every_game` lifts the default of one game and one set of rules."""
         if scope.tournament is None:
+            if every_game and not scope.game and not scope.rules:
+                return cls(connection, true(), all_time=True)
             game = load_game(scope.game or Settings.game, scope.rules)
-            of_game = _TOURNAMENTS.game == game.name if scope.game or not every_game else true()
             of_rules = _TOURNAMENTS.rules == game.rules if scope.rules or not every_game else true()
-            return cls(connection, of_game & of_rules, all_time=True)
+            return cls(connection, (_TOURNAMENTS.game == game.name) & of_rules, all_time=True)
         if scope.game or scope.rules:
             raise DicecupError("Ask about one tournament or about a game, not both.")
         chosen = _TOURNAMENTS.id == scope.tournament

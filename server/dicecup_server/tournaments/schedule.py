@@ -39,15 +39,25 @@ class Schedule:
     def total_pairs(self) -> int:
         return self.stages * self.pairs_a_stage
 
+    @property
+    def _everyone_meets(self) -> bool:
+        """Then pairing by the standings gains nothing, and can leave a last round that only rematches can fill."""
+        return self.stages >= _circle(self.entrants)
+
     def first_stage(self) -> Iterator[Fixture]:
         if self.settings.format is Format.ROUND_ROBIN:
-            return self.fixtures(0, list(_all_pairings(self.entrants)))
+            turns = range(_circle(self.entrants))
+            return self.fixtures(0, [pairing for turn in turns for pairing in _turn_of_circle(self.entrants, turn)])
         if self.settings.format is Format.GAUNTLET:
             return self.fixtures(0, [(0, other) for other in range(1, self.entrants)])
+        if self._everyone_meets:
+            return self.fixtures(0, _turn_of_circle(self.entrants, 0))
         return self.fixtures(0, [(first, first + 1) for first in range(0, self.entrants - 1, 2)])
 
     def later_stage(self, stage: int, so_far: Results) -> list[Fixture]:
         """`so_far` has the bots in the entrants' order."""
+        if self._everyone_meets:
+            return list(self.fixtures(stage, _turn_of_circle(self.entrants, stage % _circle(self.entrants))))
         return list(self.fixtures(stage, swiss_pairings(so_far, self.settings.pairs)))
 
     def fixtures(self, stage: int, pairings: Sequence[tuple[int, int]]) -> Iterator[Fixture]:
@@ -63,12 +73,11 @@ def _circle(entrants: int) -> int:
     return entrants - 1 + entrants % 2  # with an even number, the last entrant stands in the middle
 
 
-def _all_pairings(entrants: int) -> Iterator[tuple[int, int]]:
+def _turn_of_circle(entrants: int, turn: int) -> list[tuple[int, int]]:
     """By the circle method, so that neighbours in the schedule share no bot and can be played at once."""
     circle = _circle(entrants)
-    for turn in range(circle):
-        if circle < entrants:
-            yield turn, circle
-        for step in range(1, circle // 2 + 1):
-            one, other = (turn + step) % circle, (turn - step) % circle
-            yield min(one, other), max(one, other)
+    pairings = [(turn, circle)] if circle < entrants else []
+    for step in range(1, circle // 2 + 1):
+        one, other = (turn + step) % circle, (turn - step) % circle
+        pairings.append((min(one, other), max(one, other)))
+    return pairings

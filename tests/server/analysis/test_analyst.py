@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from dicecup_protocol import DicecupError
 from dicecup_server.analysis import analyst
+from dicecup_server.cli.following import follow
+from dicecup_server.cli.remote import Remote
 from dicecup_server.verify import verify
 from tests.support.arena import running_arena
 
@@ -63,4 +66,6 @@ async def test_a_failing_analysis_says_so_and_stops_no_play(arena, monkeypatch):
     await arena.bot("ada"), await arena.bot("bob")
     tournament = await arena.create("ada", "bob", rules="dice", pairs=3)
     assert len(await arena.finish(tournament)) == 6
-    await arena.until(tournament, lambda found: "ZeroDivisionError" in (found["note"] or ""))
+    async with Remote(arena.url) as remote:
+        with pytest.raises(DicecupError, match="ZeroDivisionError"):
+            await follow(remote, await remote.tournament(tournament))

@@ -7,6 +7,7 @@ from dicecup_bots.judges import load_judge
 from dicecup_protocol.messages import Move, Resign
 from dicecup_server.analysis.annotation import annotate, turns_of
 from dicecup_server.referee import Reply
+from dicecup_server.stats.luck import Note
 from dicecup_server.terms import Fixture
 from tests.support.pairs import referee_pair, terms_of
 from tests.support.positions import BACKGAMMON, START, sample_turns
@@ -57,3 +58,7 @@ def test_luck_explains_nearly_all_of_a_match_between_strong_bots():
     found = [(match.points_of(match.bots[0]), net_luck(notes)) for match, notes in judged(terms_of(), best_play, 15)]
     points, luck = np.array(found).T
     assert points.var() > 20 * (points - luck).var()
+
+
+def test_nim_too_large_to_solve_has_neither_luck_nor_perfect_moves():
+    assert annotate("nim", "dice", [[("100-120-130-140", (2,), "100->99")]]).matches == [[Note(0.0)]]

@@ -18,9 +18,10 @@ CLEAN = 'name,email\nZoë Müller,z@x\n"O\'Neil, Sam",s@x\n=1+1,f@x\n'
         CLEAN.replace("\n", "\r").replace("name", " NAME ").encode("utf-16"),
         "sep=;\nAI, spring, 2027;;\n;;\nId;Name;\n1;Zoë Müller\n\n2;O'Neil, Sam;\n;;\n3;=1+1".encode("cp1252"),
         "First name\tLast_Name\nZoe\u0308\tMüller\nO'Neil,\tSam\n=1+1\t".encode(),
+        'Name,Surname,Role\nZoë,Müller,Student\n"O\'Neil,",Sam,Student\n=1+1,,Student'.encode(),
         'Zoë Müller\n"O\'Neil, Sam"\n=1+1'.encode(),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_as_people_save_it(data):
     Path("class.csv").write_bytes(data)
@@ -37,6 +38,8 @@ def test_as_people_save_it(data):
         (b"who,email\nada,a", "line 1: There is no column"),
         (b"name\nZo\xc3\xab\nZo\xeb", "line 3: This is not utf-8"),
         (b"email\na@x", "line 1: There is no column"),
+        (b"Students:,2\nID,Name\n1,ada", "line 2: This looks like the header, but so does line 1"),
+        (b"Students\nAutumn\nName\nada", "line 3: This looks like the header"),
         (b"name\n", "no names"),
         (b"PK\3\4", "save it as CSV"),
     ],
@@ -45,3 +48,11 @@ def test_a_mistake_is_named_with_its_line(data, cause):
     Path("class.csv").write_bytes(data)
     with pytest.raises(DicecupError, match=cause):
         read_roster(Path("class.csv"))
+
+
+def test_guesses_are_owned_up_to(capsys):
+    Path("class.csv").write_bytes("ada\nBot\nZoë".encode("cp1252"))
+    assert read_roster(Path("class.csv")) == ["Zoë"]
+    said = capsys.readouterr().err
+    assert "taken for a title: 'ada'" in said
+    assert "Windows-1252, which gives 'Zoë'" in said

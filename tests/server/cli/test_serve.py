@@ -105,3 +105,9 @@ def test_an_operators_day(serve, start):
 
 def test_no_arena(serve):
     assert "No arena answers" in mistake_of("leaderboard")
+
+
+def test_registered_bots_are_compared(serve):
+    arena = serve()
+    arena.connect("new", "champion:workers=1"), arena.connect("old", "random")
+    assert json_of("compare", "new", "old", "--game", "nim", "--rules", "dice", "--h1", 0.2)["verdict"] == "better"

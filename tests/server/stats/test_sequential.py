@@ -1,9 +1,11 @@
 """The published values are from fastchess's tests."""
 
+import itertools
+
 import numpy as np
 import pytest
 
-from dicecup_server.records import Hypotheses, Scale
+from dicecup_server.records import Hypotheses, Scale, Settings
 from dicecup_server.stats import sequential
 from dicecup_server.stats.sequential import bounds, elo_of, log_likelihood_ratio
 
@@ -57,3 +59,17 @@ def test_few_equal_bots_are_called_better():
     verdicts = [decide(Hypotheses(h1=0.2), lambda: (0, rng.standard_t(4) * 0.6)) for _ in range(100)]
     assert verdicts.count("better") < 12
     assert verdicts.count("undecided") == 0
+
+
+def test_rare_forfeits_count_in_full():
+    """Cut to one point, they would leave this bot 0.06 ahead; it is 0.04 behind."""
+    pairs = itertools.cycle([(-2, -6.0)] + [(0, 0.23)] * 19)
+    assert decide(Hypotheses(), lambda: next(pairs)) == "not-better"
+
+
+@pytest.mark.parametrize(
+    ("rules", "scale", "expected"),
+    [("money", Scale.POINTS, True), ("money", Scale.ELO, False), ("one-point", Scale.NELO, True)],
+)
+def test_gammons_are_no_part_of_elo(rules, scale, expected):
+    assert sequential.is_on_adjusted_points(Settings(rules=rules, test=Hypotheses(scale=scale))) == expected

@@ -1,8 +1,11 @@
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
 
+from dicecup_server.records import Format, Settings
+from dicecup_server.tournaments.schedule import Schedule
 from dicecup_server.tournaments.swiss import pair_off, swiss_pairings
 from dicecup_server.verify import verify
 from tests.support.arena import running_arena
@@ -39,6 +42,14 @@ def test_nobody_meets_twice_or_has_two_byes(entrants, rounds):
         played += [(number, *pairing, rng.choice([-1, 1], 2)) for pairing in pairings]
     assert len({pair[1:3] for pair in played}) == rounds * (entrants // 2)
     assert min(Counter(bot for pair in played for bot in pair[1:3]).values()) == rounds - 1
+
+
+@pytest.mark.parametrize("entrants", [5, 6])
+def test_with_rounds_enough_everyone_meets_once(entrants):
+    schedule, so_far = Schedule(entrants, Settings(format=Format.SWISS, pairs=1)), results_of(entrants, [])
+    stages = [schedule.first_stage(), *(schedule.later_stage(stage, so_far) for stage in range(1, schedule.stages))]
+    met = sorted((fixture.first, fixture.second) for stage in stages for fixture in stage)
+    assert met == list(combinations(range(entrants), 2))
 
 
 async def test_a_swiss_goes_on_after_a_restart_as_it_would_have(location):
