@@ -1,6 +1,8 @@
 """The tree of commands, and how a mistake ends one."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -88,6 +90,7 @@ def _root(
 def run() -> None:
     # NumPy's idle threads would spin on the cores that the bots are being timed on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # a last collection of all the libraries would be a fifth of a short command's time
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal has not
     try:
