@@ -7,7 +7,15 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 
 from dicecup_protocol import DicecupError
 from dicecup_server.cli.output import say
@@ -27,12 +35,8 @@ async def follow(source: Source, tournament: Tournament) -> Report:
 
 
 async def until_settled(tournament: Tournament, look: Callable[[], Awaitable[Tournament]]) -> None:
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("pairs")
-    clocks = TimeElapsedColumn(), TimeRemainingColumn()
-    notes, next_line = _Notes(), 0.0
-    with Progress(
-        *columns, *clocks, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False
-    ) as progress:
+    notes, next_line, console = _Notes(), 0.0, Console(stderr=True)
+    with Progress(*_columns(tournament), console=console, auto_refresh=False, redirect_stdout=False) as progress:
         bar = progress.add_task(title(tournament), total=tournament.total_pairs, completed=tournament.finished_pairs)
         while not tournament.settled:
             await asyncio.sleep(POLL_SECONDS)
@@ -41,14 +45,22 @@ async def until_settled(tournament: Tournament, look: Callable[[], Awaitable[Tou
                 raise DicecupError(tournament.note)
             notes.tell(tournament.note or ("It is paused." if tournament.status is Status.PAUSED else None))
             progress.update(bar, completed=tournament.finished_pairs, description=_label(tournament), refresh=True)
-            if tournament.test and not progress.console.is_terminal and time.monotonic() > next_line:
+            if tournament.test and not console.is_terminal and time.monotonic() > next_line:
                 next_line = time.monotonic() + LOG_SECONDS
                 say(f"{_label(tournament)} after {tournament.test.pairs:,} pairs")
 
 
+def _columns(tournament: Tournament) -> list[str | ProgressColumn]:
+    label = TextColumn("{task.description}")
+    if tournament.settings.test:  # nobody knows how long it will run
+        return [label, "after {task.completed:,} pairs", TimeElapsedColumn()]
+    return [label, BarColumn(None), MofNCompleteColumn(), "pairs", TimeElapsedColumn(), TimeRemainingColumn()]
+
+
 def _label(tournament: Tournament) -> str:
     if test := tournament.test:
-        return f"{title(tournament)}, LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f})"
+        bounds = f"({test.lower_bound:+.2f}, {test.upper_bound:+.2f})"
+        return f"Tournament {tournament.tournament}, LLR {test.llr:+.2f} {bounds}"
     if tournament.status.ended and not tournament.settled:
         return f"{title(tournament)}, {tournament.analysed_pairs:,} analysed"
     return title(tournament)
