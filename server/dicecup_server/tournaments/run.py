@@ -67,10 +67,10 @@ class Run:
     def note(self) -> str | None:
         if self.paused and self.is_faulty:
             return f"Paused by a fault in the arena ({self.faults[-1]}); its log has the details."
-        if self.stuck_since is None or self.paused:
+        if self.stuck_since is None or self.paused or not (absentees := self.absentees()):
             return None
-        left = max(0, self.stuck_since + self.absent_after - asyncio.get_running_loop().time())
-        return f"Waiting for {listed(self.absentees(), 5)} to connect; the pairs left are forfeited in {left:.0f} s."
+        left = max(0, self.stuck_since + self.patience - asyncio.get_running_loop().time())
+        return f"Waiting for {listed(absentees, 5)} to connect; the pairs left are forfeited in {left:.0f} s."
 
     def _next_among(self, able: Callable[[str, str], bool]) -> Fixture | None:
         game = self.terms.game.name
