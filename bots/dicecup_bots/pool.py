@@ -103,8 +103,12 @@ def _prepare_worker(barrier: Barrier, heritage: Callable[[], object] | None) -> 
     _all_workers = barrier
     if heritage:
         heritage()
-    os.setsid()  # a group of its own: Ctrl-C does not reach it, and it can be killed with all that it starts
+    # A group of its own: Ctrl-C does not reach it, and it can be killed with all that it starts. Not a session, since
+    # Linux shares the processor equally among sessions, however nice their processes are.
+    os.setpgid(0, 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that came before that
+    for terminal_use in signal.SIGTTIN, signal.SIGTTOU:  # which would stop a group in the background
+        signal.signal(terminal_use, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     os.dup2(2, 1)  # what a bot prints must not get into a command's JSON
     sys.stdout = sys.stderr

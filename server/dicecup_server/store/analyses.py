@@ -1,5 +1,6 @@
 """Which pairs the analysis takes next, and how its findings become rows."""
 
+import asyncio
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -117,6 +118,7 @@ async def store(database: Database, stored: StoredTournament, batch: Batch, judg
             for match, notes, _ in matches:
                 for bot in match.bots:
                     summaries[bot].add(Mistakes.of(bot, tournament, match, notes))
+                await asyncio.sleep(0)  # a whole batch at once would hold up play
 
 
 async def forget(database: Database, stored: StoredTournament) -> None:

@@ -1,5 +1,6 @@
 """Reads stored matches back, with their moves and whatever the analysis has said of them."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +13,8 @@ from dicecup_server.records import MatchRecord, MoveRecord, Situation
 from dicecup_server.stats.luck import Note
 from dicecup_server.store import tables
 from dicecup_server.store.results import read_dice
+
+MOVES_A_STEP = 256  # between steps, play goes on
 
 _read_notes = msgspec.json.Decoder(list[Note]).decode
 
@@ -35,8 +38,10 @@ async def read_matches(
     if with_moves:
         turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
         played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
-        for _, pair, mirror, _, bot, position, dice, *rest in played.all():
-            by_match[pair, mirror].append(MoveRecord(names[bot], position, read_dice(dice), *rest))
+        for some in played.partitions(MOVES_A_STEP):
+            for _, pair, mirror, _, bot, position, dice, *rest in some:
+                by_match[pair, mirror].append(MoveRecord(names[bot], position, read_dice(dice), *rest))
+            await asyncio.sleep(0)
         for row in rows:
             for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
                 move.luck, move.value, move.loss, move.best = note.luck, note.value, note.loss, note.best
