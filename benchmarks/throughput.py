@@ -7,11 +7,15 @@ import json
 import statistics
 import sys
 
+import psutil
 import uvloop
 from load import loaded_arena, on_its_own_core
+from sqlalchemy import text
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
+
+from dicecup_server.store.database import Database
 
 IN_FLIGHT = 64
 ROUNDS, SECONDS = 5, 4
@@ -53,11 +57,26 @@ async def arena_rate(load, bots):
     return replies, replies * len(stored) / sum(move["wall_ms"] is not None for move in stored)
 
 
+async def postgres_usage(url):
+    """The moves stored so far, the database's bytes, and the CPU seconds of its server, which must be local."""
+    query = text("SELECT count(*), pg_database_size(current_database()), pg_backend_pid() FROM moves")
+    async with Database(url) as database, database.read() as connection:
+        moves, size, backend = (await connection.execute(query)).one()
+        server = psutil.Process(backend).parent()
+        return moves, size, sum(sum(process.cpu_times()[:4]) for process in [server, *server.children()])
+
+
 async def main(database):
     with on_its_own_core([sys.executable, __file__, "--echo"]) as (_, echo_url):
         async with loaded_arena(database) as load:
             bots = await load.bots(2 * IN_FLIGHT)
+            before = database and await postgres_usage(database)
             rounds = [(await echo_rate(echo_url), *await arena_rate(load, bots)) for _ in range(ROUNDS)]
+    if database:
+        stored, size, cpu = (new - old for old, new in zip(before, await postgres_usage(database), strict=True))
+        print(
+            f"PostgreSQL, for each of {stored:,} moves: {1e6 * cpu / stored:.0f} µs of CPU, {size / stored:.0f} bytes"
+        )
     echoes, replies, moves = zip(*rounds, strict=True)
     print(f"echo: {statistics.median(echoes):,.0f} exchanges a second")
     for what, rates in ("moves, forced ones included", moves), ("moves that crossed the socket", replies):
@@ -68,7 +87,7 @@ async def main(database):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--db", help="an empty PostgreSQL database, instead of a temporary SQLite file")
+    parser.add_argument("--db", help="an empty PostgreSQL database on this machine, instead of a temporary SQLite file")
     parser.add_argument("--echo", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     uvloop.run(serve_echo() if arguments.echo else main(arguments.db))

@@ -33,7 +33,9 @@ def serve(
         async with open_arena(db, host, port, admin_token.for_serving(), absent_after) as arena:
             logging.getLogger(__name__).info("Serving %s at %s", arena.services.database.label, arena.url)
             gc.freeze()  # or every full collection would walk through all the libraries, and stall play for 0.1 s
-            gc.set_threshold(100_000)  # with a thousand bots, even a young collection walks through all that is in flight
+            gc.set_threshold(
+                100_000
+            )  # with a thousand bots, even a young collection walks through all that is in flight
             if as_json:
                 print_json({"url": arena.url})
             await asyncio.Future()
