@@ -5,7 +5,7 @@ like a worker that has been killed.
 """
 
 import asyncio
-import multiprocessing
+import multiprocessing.util
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import BrokenExecutor
@@ -45,11 +45,13 @@ class _Station:
         self._folder = tempfile.TemporaryDirectory(prefix="dicecup-")
         self.folder, self.pools = Path(self._folder.name), dict[tuple[int, str], Pool]()
         self.expiry: asyncio.TimerHandle | None = None
+        # Also run as Dask's worker exits, which would otherwise wait for our processes for ever.
+        self.close = multiprocessing.util.Finalize(None, self._close, exitpriority=100)
         for path, contents in files.items():
             copy_of(path, self.folder).parent.mkdir(parents=True, exist_ok=True)
             copy_of(path, self.folder).write_bytes(contents)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         for pool in self.pools.values():
             pool.kill()
         self._folder.cleanup()

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
 from dicecup_server import limits
 from dicecup_server.cli.following import until_settled
+from dicecup_server.cli.options import DEFAULT_DB
 from dicecup_server.cli.output import say
 from dicecup_server.cli.own_bots import Watcher, connected
 from dicecup_server.lifecycle import Arena, open_arena
@@ -52,22 +54,27 @@ async def play_alone(location: str, new: NewTournament, descriptions: Sequence[s
 async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot], cluster: str | None = None) -> Report:
     async with connected(arena, bots, new.settings, cluster) as watchers:
         descriptions = {name: describe(bot) for name, bot in bots.items()}
-        return await _see_through(arena, await arena.services.director.create(new, descriptions), watchers)
+        return await _see_through(arena, await arena.services.director.create(new, descriptions), watchers, cluster)
 
 
 async def resume(arena: Arena, tournament: int, cluster: str | None) -> Report:
     stored = await store.load(arena.services.database, tournament)
-    if stored.terms.settings.is_analysed:
-        arena.services.analyst.wake(tournament)
+
+    def analyse_the_rest() -> None:
+        if stored.terms.settings.is_analysed:
+            arena.services.analyst.wake(tournament)
+
     if stored.status.ended:
+        analyse_the_rest()
         return await _see_through(arena, tournament, [])
     if not stored.descriptions:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
     bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
     async with connected(arena, bots, stored.terms.settings, cluster) as watchers:
+        analyse_the_rest()  # only now is it settled where the analysis runs
         with contextlib.suppress(Conflict):  # its test may have ended it meanwhile
             await arena.services.director.resume(tournament, own_bots=True)
-        return await _see_through(arena, tournament, watchers)
+        return await _see_through(arena, tournament, watchers, cluster)
 
 
 async def analyse(location: str, tournament: int) -> Report:
@@ -78,7 +85,7 @@ async def analyse(location: str, tournament: int) -> Report:
         return await _see_through(arena, tournament, [])
 
 
-async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher]) -> Report:
+async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher], cluster: str | None = None) -> Report:
     services = arena.services
 
     async def look() -> Tournament:
@@ -99,6 +106,9 @@ async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher]) -
         await services.director.stop()  # before the bots go, or they would forfeit what they are playing
         with contextlib.suppress(Conflict, Unavailable, TimeoutError):
             await asyncio.wait_for(services.director.pause(number), PAUSE_SECONDS)
-        say(f"Stopped; the finished pairs are kept. To go on: dicecup play --resume {number}")
+        options = ["--db", services.database.label] * (services.database.label != DEFAULT_DB)
+        options += ["--cluster", cluster] if cluster else []
+        command = shlex.join(["dicecup", "play", "--resume", str(number), *options])
+        say(f"Stopped; the finished pairs are kept. To go on: {command}")
         raise
     return await services.reader.report(number)

@@ -47,6 +47,7 @@ class Estimates:
     values: Numbers
     covariance: Numbers
     freedom: Numbers  # the degrees of freedom of each variance
+    samples: Numbers
 
     @property
     def errors(self) -> Numbers:
@@ -60,7 +61,9 @@ class Estimates:
         from scipy.special import stdtr
 
         variance = self.covariance[one, one] + self.covariance[other, other] - 2 * self.covariance[one, other]
-        gap = (self.values[one] - self.values[other]) / math.sqrt(max(variance, 1e-20))
+        if variance < 1e-20:  # no spread so far is no proof of none: allow for one sample of each being a point off
+            variance = (1 / np.maximum(self.samples[[one, other]], 1) ** 2).sum()
+        gap = (self.values[one] - self.values[other]) / math.sqrt(variance)
         return float(stdtr(np.minimum(self.freedom[one], self.freedom[other]), gap))
 
 
@@ -107,4 +110,5 @@ def estimate_means(bots: int, pairings: Pairings, tournaments: Sequence[Rounds] 
         np.where(matches > 0, means, np.nan),
         covariance / np.outer(scale, scale),
         np.where(samples > 1, freedom, np.nan),
+        samples,
     )

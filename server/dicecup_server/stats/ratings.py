@@ -66,8 +66,8 @@ def fit_ratings(
         origins[together[anchor]] = np.arange(bots) == anchor
     to_elo = ELO_PER_LOGIT * (np.eye(bots) - origins)
     influence = np.linalg.solve(information, to_elo.T).T
-    freedom = count_samples(bots, on_own_dice, tournaments) + IMAGINED_PAIRS
-    return Estimates(to_elo @ strengths, influence @ noise @ influence.T, freedom)
+    samples = count_samples(bots, on_own_dice, tournaments)
+    return Estimates(to_elo @ strengths, influence @ noise @ influence.T, samples + IMAGINED_PAIRS, samples)
 
 
 def _matrix(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers) -> Numbers:

@@ -60,6 +60,18 @@ def test_a_cluster_plays_the_same_matches_though_a_worker_is_killed(start, tmp_p
         assert "has Dicecup 9.9" in mistake_of("compare", "random", "mcts", "--cluster", cluster.address)
 
 
+def test_a_lost_scheduler_stops_the_run_and_its_workers(start, tmp_path):
+    Path("mine.py").write_text(f"def choose(turn): open('{tmp_path}/asked', 'w').close(); return turn.legal[0]")
+    with closing(Cluster()) as cluster:
+        worker, options = cluster.add_worker(), ("--db", "my db", "--cluster", cluster.address)
+        playing = start("play", "mine.py", "random", "--pairs", 9999, *options, stderr=subprocess.PIPE)
+        wait_for(Path("asked").exists, 60)
+        cluster.scheduler.kill()
+        log = playing.communicate(timeout=90)[1]
+        assert f"dicecup play --resume 1 --db 'my db' --cluster {cluster.address}" in log
+        assert worker.wait(60) is not None
+
+
 async def test_no_scheduler_and_no_dask(monkeypatch):
     monkeypatch.setattr(fleet, "CONNECT_SECONDS", 0.2)
     for cause in "No Dask scheduler answers", r"dicecup\[dask\]":

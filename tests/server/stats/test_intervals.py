@@ -25,6 +25,11 @@ def test_two_bots_get_students_interval_and_test():
     assert found.superiority(0, 1) == pytest.approx(stats.ttest_1samp(pairs, 0, alternative="less").pvalue)
 
 
+def test_a_few_pairs_that_end_alike_prove_nothing():
+    assert duel([2, 2]).superiority(0, 1) < 0.9 < 0.99 < duel([2] * 100).superiority(0, 1)
+    assert duel([0, 0]).superiority(0, 1) == 0.5
+
+
 def test_one_pair_gives_no_interval():
     assert np.isnan(duel([2]).errors).all()
 
