@@ -20,6 +20,7 @@ def gnubg_program():
 def ask_gnubg(*commands):
     """All that it prints."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace", "check": True}
+    environment = os.environ | {"LD_PRELOAD": ""}  # it hangs under the sanitizer that `make asan` preloads
     return subprocess.run(
-        [gnubg_program(), "--tty", "--quiet", "--no-rc"], input="\n".join(commands) + "\n", **options
+        [gnubg_program(), "--tty", "--quiet", "--no-rc"], input="\n".join(commands) + "\n", env=environment, **options
     ).stdout
