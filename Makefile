@@ -2,10 +2,11 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 HEADERS := $(shell find protocol bots -name '*.pxd' -o -name '*.h')
 KERNELS := $(HEADERS) $(wildcard $(patsubst %.pxd,%.py,$(HEADERS)))
 
-.PHONY: demo install test lint asan clean
+.PHONY: demo install test test-all lint asan clean
 
 demo: install
 	$(BIN)/dicecup demo
@@ -13,7 +14,10 @@ demo: install
 install: $(VENV)/.built
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+	$(PYTEST) -m 'not slow'
+
+test-all: $(VENV)/.dev
+	$(PYTEST)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ import random
 import statistics
 import time
 
-from dicecup_bots.evaluation import new_evaluator
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_protocol.games import load_game
 from dicecup_protocol.games.backgammon.game import START
 
@@ -14,7 +14,7 @@ CONTACT = 0
 
 def contact_positions(count, seed=1):
     """Turns with a choice, from seeded games of the linear evaluator against itself; one from each game."""
-    evaluator = new_evaluator("linear", BACKGAMMON.new_kernel())
+    evaluator = NamedEvaluator("linear")(BACKGAMMON.new_kernel())
     rng, found = random.Random(seed), []
     while len(found) < count:
         position, turns = START, []
@@ -23,7 +23,7 @@ def contact_positions(count, seed=1):
             legal = BACKGAMMON.legal(position, dice)
             if len(legal) > 1:
                 turns.append((position, dice))
-            position = max((play.position for play in legal), key=evaluator.judge)
+            position = max((play.position for play in legal), key=evaluator.evaluate)
         found.append(rng.choice(turns))
     return found
 

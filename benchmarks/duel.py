@@ -6,8 +6,8 @@ import time
 import psutil
 from common import BACKGAMMON
 
-from dicecup_bots.bridges.gnubg import Gnubg, board_line
-from dicecup_bots.champion import ChampionBot
+from dicecup_bots.builtin.champion import ChampionBot
+from dicecup_bots.builtin.gnubg import Gnubg, board_line
 
 
 class Timed:

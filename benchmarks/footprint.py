@@ -9,7 +9,7 @@ import psutil
 from common import BACKGAMMON, START, median_rates
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.player import Player
+from dicecup_client.player import Player
 from dicecup_protocol import Turn
 
 

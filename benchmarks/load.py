@@ -18,9 +18,9 @@ from websockets.asyncio.client import connect
 from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed
 
-from dicecup_server.lifecycle import allow_many_sockets
-from dicecup_server.records import Settings
-from dicecup_server.terms import Fixture, Terms
+from dicecup_server.connections.listener import allow_many_sockets
+from dicecup_server.records.settings import Settings
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 SEED = "benchmark"
 DICECUP = [sys.executable, "-m", "dicecup_server"]
@@ -83,9 +83,9 @@ class Load:
         """Round trips are recorded in the first `watched_pairs` pairs."""
         body = {"bots": bots, "seed": SEED, "positions": positions, "settings": settings}
         number = (await self.post("/tournaments", body))["tournament"]
-        terms = Terms(number, Settings(), bots, SEED)
+        spec = TournamentSpec(number, Settings(), bots, SEED)
         for pair in range(watched_pairs):
-            self._pair_of |= {terms.match_id(Fixture(pair, 0, 0, 1), mirror): (number, pair) for mirror in (0, 1)}
+            self._pair_of |= {spec.match_id(Fixture(pair, 0, 0, 1), mirror): (number, pair) for mirror in (0, 1)}
         return number
 
     async def rate(self, seconds):

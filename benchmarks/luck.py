@@ -8,20 +8,20 @@ import time
 import numpy as np
 from common import BACKGAMMON
 
-from dicecup_bots.evaluation import new_evaluator
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_bots.judges import load_judge
 from dicecup_protocol.messages import Move
-from dicecup_server.analysis.annotation import annotate, turns_of
-from dicecup_server.records import Hypotheses, Settings
-from dicecup_server.referee import Ask, Referee, Reply
+from dicecup_server.analysis.judging import analyse_matches, turns_of
+from dicecup_server.records.settings import Hypotheses, Settings
+from dicecup_server.referee.referee import Ask, Referee, Reply
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.stats.intervals import Pairings, estimate_means
 from dicecup_server.stats.luck import LuckFit, adjust
 from dicecup_server.stats.ratings import connected_groups, fit_ratings
 from dicecup_server.stats.sequential import TestState
-from dicecup_server.terms import Fixture, Terms
 
 RNG = random.Random(1)
-LINEAR = new_evaluator("linear", BACKGAMMON.new_kernel()).judge
+LINEAR = NamedEvaluator("linear")(BACKGAMMON.new_kernel()).evaluate
 
 
 def by_network(turn):
@@ -36,11 +36,13 @@ RIVALS = {
 
 
 def play_pair(rival, number):
-    referee = Referee(Terms(1, Settings(), ["net", "rival"], "luck"), Fixture(number, number, 0, 1), itertools.count())
+    referee = Referee(
+        TournamentSpec(1, Settings(), ["net", "rival"], "luck"), Fixture(number, number, 0, 1), itertools.count()
+    )
     events = referee.begin()
     while events and isinstance(ask := events[-1], Ask):
         values = (by_network, rival)[ask.side](ask.turn)
-        events = referee.judge(Reply(Move(ask.turn.id, ask.turn.plays()[values.index(max(values))].move)))
+        events = referee.receive(Reply(Move(ask.turn.id, ask.turn.plays()[values.index(max(values))].move)))
     return [match.points_of(match.bots[0]) for match in referee.results], list(map(turns_of, referee.results))
 
 
@@ -62,7 +64,7 @@ def estimate(totals):
 def measure(name, count):
     played = [play_pair(RIVALS[name], number) for number in range(count)]
     start = time.process_time()
-    pairs = [(points, annotate("backgammon", "money", turns).matches) for points, turns in played]
+    pairs = [(points, analyse_matches("backgammon", "money", turns).matches) for points, turns in played]
     cpu_ms = 500 * (time.process_time() - start) / count
     raw, adjusted = np.array([points[0] - points[1] for points, _ in pairs]), adjusted_totals(pairs)
     print(f"the network against {name}: {raw.var() / adjusted.var():.2f} times fewer matches, {cpu_ms:.1f} ms each")

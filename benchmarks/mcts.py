@@ -8,8 +8,8 @@ from pathlib import Path
 
 from common import BACKGAMMON
 
+from dicecup_bots.backgammon.training.quality import read_decisions
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.training.quality import read_decisions
 from dicecup_protocol import Turn
 
 SETTINGS = ["leaf=random", "leaf=heavy", "priors=100,width=6", "leaf=eval,priors=0,exploration=2.83", "leaf=eval"]

@@ -5,7 +5,7 @@ import math
 import pyspiel
 from common import BACKGAMMON, START, median_rates
 
-from dicecup_bots.evaluation.evaluator import Evaluator
+from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.mcts import Mcts
 
 ours = Mcts(Evaluator(BACKGAMMON.new_kernel()))

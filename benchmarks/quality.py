@@ -10,10 +10,10 @@ from pathlib import Path
 from common import BACKGAMMON, median_rates
 from duel import Ours, Theirs
 
-from dicecup_bots.bridges.gnubg import SEARCH_PATH
-from dicecup_bots.evaluation import net_evaluator
-from dicecup_bots.search.filtered import lookahead
-from dicecup_bots.training.quality import read_decisions
+from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.filtered import lookahead
+from dicecup_bots.backgammon.training.quality import read_decisions
+from dicecup_bots.builtin.gnubg import SEARCH_PATH
 from dicecup_protocol import Turn
 
 
@@ -44,7 +44,7 @@ def main(decisions):
 
     losses = [decision.loss(static_choice(turn)) for decision, turn in zip(decisions, turns, strict=True)]
     print(f"{len(decisions):,} decisions; losses with their standard errors\nnetwork alone: {mean_with_error(losses)}")
-    judge = net_evaluator(BACKGAMMON.new_kernel()).judge
+    judge = net_evaluator(BACKGAMMON.new_kernel()).evaluate
     rate = median_rates(
         {
             "a turn's plays, as in a search": lambda: sum(len(static_values(turn)) for turn in turns * 5),

@@ -15,12 +15,13 @@ from load import DICECUP, loaded_arena, megabytes
 from sqlalchemy import text
 
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import MatchRecord, MoveRecord, NewTournament, Settings
+from dicecup_server.records.results import MatchRecord, MoveRecord
+from dicecup_server.records.settings import NewTournament, Settings
 from dicecup_server.store import schema, tournaments
 from dicecup_server.store.database import Database
 from dicecup_server.store.registry import Registry
 from dicecup_server.store.results import store_pairs
-from dicecup_server.tournaments.schedule import Schedule
+from dicecup_server.tournaments.formats import schedule_of
 
 BOTS = [f"bot {number}" for number in range(100)]
 QUERIES = [
@@ -35,8 +36,8 @@ QUERIES = [
 ROUNDS, MOVES_A_MATCH = 10, 51
 
 
-def made_up_match(terms, fixture, mirror):
-    bots = terms.seats(fixture, mirror)
+def made_up_match(spec, fixture, mirror):
+    bots = spec.seats(fixture, mirror)
     times = np.random.lognormal(3, 1.5, MOVES_A_MATCH).tolist()
     moves = [
         MoveRecord(bots[n % 2], "4HPwATDgc/ABMA", (3, 1), "8/5 6/5", ms, ms, ms, 999, 2) for n, ms in enumerate(times)
@@ -46,12 +47,12 @@ def made_up_match(terms, fixture, mirror):
 
 
 async def fill(database, bots, rounds):
-    schedule = list(Schedule(len(bots), Settings(pairs=rounds)).first_stage())
+    schedule = list(schedule_of(len(bots), Settings(pairs=rounds)).fixtures())
     new = NewTournament(bots=bots, settings=Settings(rules="money", pairs=rounds, luck=False))
     stored = await tournaments.load(database, await tournaments.create(database, new, schedule, len(schedule), {}))
     fixtures = iter(schedule)
     while batch := list(itertools.islice(fixtures, 500)):
-        pairs = [[made_up_match(stored.terms, fixture, mirror) for mirror in (0, 1)] for fixture in batch]
+        pairs = [[made_up_match(stored.spec, fixture, mirror) for mirror in (0, 1)] for fixture in batch]
         async with database.write() as connection:
             await store_pairs(connection, stored, pairs)
 
@@ -60,7 +61,7 @@ async def prepare(path):
     async with Database(path) as database:
         await schema.upgrade(database)
         for name in BOTS:
-            await Registry(database).admit_guest(name)
+            await Registry(database).temporary_token(name)
         await fill(database, BOTS, ROUNDS)
         await fill(database, BOTS[:2], ROUNDS)
         async with database.read() as connection:

@@ -10,7 +10,7 @@ import psutil
 from common import BACKGAMMON, contact_positions
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.player import Player
+from dicecup_client.player import Player
 from dicecup_protocol import Turn, load_game
 
 SWITCHES = ["table=off", "killers=off", "ordering=off", "deepening=off"]

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 from scipy.optimize import least_squares
 
-from dicecup_bots.evaluation.linear import LinearEvaluator, feature_names
+from dicecup_bots.backgammon.linear import LinearEvaluator, feature_names
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_protocol.games import load_game
@@ -45,10 +45,10 @@ def self_play(evaluator: LinearEvaluator, games: int, rng: random.Random) -> lis
             positions.append(GAME.legal(positions[-1], dice)[play].position)
         blended = GAME.result(positions[-1])
         for position in reversed(positions[1:-1]):
-            survey, target = evaluator.explain(position), -blended
-            features = [side[name] for side in survey["sides"] for name in NAMES]
-            rows[survey["phase"]].append([*features, survey["most_won"], survey["most_lost"], target])
-            blended = (1 - LAMBDA) * evaluator.judge(position) + LAMBDA * target
+            found, target = evaluator.explain(position), -blended
+            features = [side[name] for side in found["sides"] for name in NAMES]
+            rows[found["phase"]].append([*features, found["most_won"], found["most_lost"], target])
+            blended = (1 - LAMBDA) * evaluator.evaluate(position) + LAMBDA * target
     return [np.array(phase) for phase in rows]
 
 

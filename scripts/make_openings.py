@@ -4,8 +4,8 @@ import math
 
 import msgspec
 
-from dicecup_bots.openings import LIBRARY, Opening
-from dicecup_bots.search.filtered import rank
+from dicecup_bots.backgammon.filtered import rank
+from dicecup_bots.backgammon.openings import LIBRARY, Opening
 from dicecup_protocol import Turn, load_game
 from dicecup_protocol.games.backgammon.game import START
 

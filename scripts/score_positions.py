@@ -8,7 +8,7 @@ import argparse
 import json
 import random
 
-from dicecup_bots.bridges.gnubg import Gnubg, board_line
+from dicecup_bots.builtin.gnubg import Gnubg, board_line
 from dicecup_protocol import load_game
 from dicecup_protocol.games.backgammon.game import START
 

@@ -17,5 +17,5 @@ export ASAN_OPTIONS=detect_leaks=0 # CPython frees little when it exits
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
 export LD_PRELOAD
 "$python" -c 'import dicecup_bots.search.star as kernel; assert b"__asan_" in open(kernel.__file__, "rb").read()'
-"$python" -m pytest --quiet --numprocesses=2 tests/protocol/games tests/bots/{search,evaluation,network,endgame} \
-  tests/bots/training/test_course.py -k "not own_weights"
+"$python" -m pytest --quiet --numprocesses=2 tests/protocol/games tests/bots/{search,parallel,backgammon,nim} \
+  -k "not own_weights"

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import psutil
@@ -6,8 +7,11 @@ import pytest
 import uvloop
 from hypothesis import settings
 
+from dicecup_server.analysis import analyst
+from dicecup_server.store import writer
 from tests.support.arena import running_arena
-from tests.support.commands import COMMAND
+from tests.support.commands import COMMAND, dicecup
+from tests.support.outside import gnubg_program
 from tests.support.postgres import Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
@@ -16,6 +20,31 @@ settings.load_profile("seeded")
 
 def pytest_asyncio_loop_factories():
     return {"uvloop": uvloop.new_event_loop}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"postgres", "gnubg", "page"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture
+def gnubg():
+    return gnubg_program()
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "empty.db"
+    dicecup("db", "upgrade", "--db", path)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def no_resting(monkeypatch):
+    """An arena in the test's process stores and analyses each pair at once, and does not wait for more to gather."""
+    for module in writer, analyst:
+        monkeypatch.setattr(module, "REST_SECONDS", 0.01)
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +64,7 @@ def postgres():
     server.remove()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def location(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "100% test?.db")
@@ -43,7 +72,8 @@ def location(request, tmp_path):
 
 
 @pytest.fixture
-async def arena(tmp_path):
+async def arena(tmp_path, empty_database):
+    shutil.copy(empty_database, tmp_path / "arena.db")
     async with running_arena(str(tmp_path / "arena.db")) as harness:
         yield harness
 
@@ -53,9 +83,9 @@ def start():
     """Starts a `dicecup` command in the background; whatever is left of it is killed after the test."""
     started = []
 
-    def start(*arguments, **options):
+    def start(*arguments, command=COMMAND, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True} | options
-        started.append(psutil.Popen([*COMMAND, *map(str, arguments)], **options))
+        started.append(psutil.Popen([*command, *map(str, arguments)], **options))
         return started[-1]
 
     yield start

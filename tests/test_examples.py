@@ -57,11 +57,13 @@ def test_they_pass_the_check_from_outside(start, example):
     assert (found["ok"], found["cases"][-1]["case"]) == (True, "Reconnecting")
 
 
+@pytest.mark.slow
 def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(monkeypatch, tmp_path):
     source = shutil.copytree(EXAMPLES / "coin_race", "source")
     install = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
     subprocess.run([sys.executable, "-m", *install, f"./{source}"], check=True)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.syspath_prepend(tmp_path / "site")
     assert json_of("game", "check", "coin-race")["ok"]
     report = dicecup_server.play(
         ["random", "star2:depth=4,eval=linear"], game="coin-race", pairs=10, seed="x", luck=False

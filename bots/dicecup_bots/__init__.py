@@ -1,1 +1,1 @@
-"""The players: searches, evaluators, and the client that connects them to an arena."""
+"""Our own bots: the searches, what they know of each game, and the catalog that names them."""

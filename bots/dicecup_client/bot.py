@@ -1,15 +1,18 @@
 """What every bot is: settings that can be sent to a worker process, and a way to choose a move."""
 
-import asyncio
 import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Annotated, ClassVar, get_args, get_origin
 
+from dicecup_client.executor import Executor
+from dicecup_client.setting_values import short_text, whole_number
 from dicecup_protocol import DicecupError, Game, Turn
+
+MAX_WORKERS = 256
 
 
 class BotFault(DicecupError):
@@ -31,13 +34,26 @@ def available_cores() -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Bot(ABC):
-    """Its fields are the keys of a bot's description, such as `star2:depth=3`."""
+    """A field that is annotated with a reader is a key of the bot's description, as `depth` is in `star2:depth=3`."""
 
+    kind: ClassVar[str]  # what a built-in bot's description starts with
     games: ClassVar[tuple[str, ...] | None] = None  # None: all
 
-    name: str
-    version: str | None = None
-    workers: int | None = None
+    name: Annotated[str, short_text]
+    version: Annotated[str | None, short_text] = None
+    workers: Annotated[int | None, whole_number(MAX_WORKERS)] = None
+
+    @property
+    def head(self) -> str:
+        """The part of its description that comes before the settings."""
+        return self.kind
+
+    @property
+    def description(self) -> str:
+        """A description that gives the same bot from any folder, but for its name."""
+        values = {key: getattr(self, key) for key in keys_of(type(self)) if key != "name"}
+        settings = ",".join(f"{key}={value}" for key, value in values.items() if value is not None)
+        return f"{self.head}:{settings}".removesuffix(":")
 
     @property
     def cores_per_search(self) -> int:
@@ -52,9 +68,13 @@ class Bot(ABC):
         if self.games and game.name not in self.games:
             raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game.name}.")
 
-    def prepare_to_lead(self) -> Callable[[], object] | None:
-        """Runs before its workers start, in their parent. What it returns is the first thing that each of them runs."""
+    def prepare_master(self) -> int | None:
+        """Runs in the parent before its workers start. It may return the descriptor of a file to share with them."""
         return None
+
+    def start_worker(self, shared_file: int | None) -> None:
+        """The initializer of a worker that is a child of the master."""
+        self.warm_up()
 
     def warm_up(self) -> None:  # noqa: B027 (most bots have nothing to prepare)
         """Runs once in every worker, before any clock does."""
@@ -72,7 +92,7 @@ class SerialBot(Bot):
     def think(self, turn: Turn, deadline: float) -> Choice: ...
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
-        return await asyncio.get_running_loop().run_in_executor(executor, self._think_and_measure, turn, deadline)
+        return await executor.submit(self._think_and_measure, turn, deadline)
 
     def _think_and_measure(self, turn: Turn, deadline: float) -> Choice:
         cpu_start = time.process_time()
@@ -91,3 +111,10 @@ class ParallelBot(Bot):
     @property
     def capacity(self) -> int | None:
         return None
+
+
+@cache
+def keys_of(kind: type[Bot]) -> dict[str, Callable[[str], object]]:
+    """The keys of a description, each with its reader. Those that all bots have come last."""
+    readers = {field.name: get_args(field.type)[1] for field in fields(kind) if get_origin(field.type) is Annotated}
+    return dict(sorted(readers.items(), key=lambda entry: entry[0] in Bot.__dataclass_fields__))

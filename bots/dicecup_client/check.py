@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import socket
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -18,10 +19,20 @@ from dicecup_protocol import DicecupError, Game, Turn
 from dicecup_protocol.addresses import PLAY_PATH
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.conformance import random_turns
-from dicecup_protocol.messages import PROTOCOL_VERSION, End, Hello, Move, Welcome, decode_from_bot, encode
-from dicecup_server import limits
-from dicecup_server.api.one_port import listen
-from dicecup_server.records import Settings
+from dicecup_protocol.games.game import situation_in_words
+from dicecup_protocol.messages import (
+    DEFAULT_GRACE_SECONDS,
+    DEFAULT_LAG_SECONDS,
+    HELLO_SECONDS,
+    MESSAGE_BYTES,
+    PROTOCOL_VERSION,
+    End,
+    Hello,
+    Move,
+    Welcome,
+    decode_from_bot,
+    encode,
+)
 
 Result = TypeVar("Result")
 
@@ -43,35 +54,35 @@ class Finding:
     detail: str
 
 
-class Checkup:
+class BotCheck:
     def __init__(self, game: Game, move_time: float) -> None:
         self._game, self._move_time = game, move_time
         self._arrivals = asyncio.Queue[ServerConnection]()
         self._socket: ServerConnection | None = None
-        self._capacity, self._token = 1, ""
+        self._capacity = 1
         self._turn_ids = itertools.count(2**52)  # as large as an arena's, which no 32-bit number can hold
 
     @contextlib.asynccontextmanager
-    async def listening(self, host: str, port: int) -> AsyncIterator[str]:
-        async def attend(socket: ServerConnection) -> None:
-            self._arrivals.put_nowait(socket)
-            await socket.wait_closed()
+    async def listening(self, listener: socket.socket) -> AsyncIterator[None]:
+        async def handle(connection: ServerConnection) -> None:
+            self._arrivals.put_nowait(connection)
+            await connection.wait_closed()
 
-        with listen(host, port) as listener:
-            options = {"max_size": limits.MESSAGE_BYTES, "ping_timeout": None, "close_timeout": 1}
-            async with serve(attend, sock=listener, compression=None, **options):  # type: ignore[arg-type]
-                yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        async with serve(
+            handle, sock=listener, compression=None, max_size=MESSAGE_BYTES, ping_timeout=None, close_timeout=1
+        ):
+            yield
 
-    async def findings(self, patience: float) -> AsyncIterator[Finding]:
-        """`patience` is the seconds to wait for the bot to connect."""
-        yield (hello := await _tried("Hello", partial(self._greet, patience)))
+    async def findings(self, wait: float) -> AsyncIterator[Finding]:
+        """`wait` is the seconds to wait for the bot to connect."""
+        yield (hello := await _tried("Hello", partial(self._greet, wait)))
         for case, check in self._cases() if hello.ok else ():
             if self._socket is None:  # an earlier case lost it, and it did not come back
                 return
             yield (finding := await _tried(case, check))
             if not finding.ok and self._socket.close_code is not None:
                 with contextlib.suppress(DicecupError, ConnectionClosed):
-                    await self._greet(Settings.grace)
+                    await self._greet(DEFAULT_GRACE_SECONDS)
 
     def _cases(self) -> Iterator[tuple[str, Callable[[], Awaitable[str]]]]:
         game = self._game
@@ -80,26 +91,24 @@ class Checkup:
         cases["The most plays"] = max(choices, key=lambda turn: len(game.legal(*turn)))
         for case, situation in (BACKGAMMON_CASES if game.name == "backgammon" else cases).items():
             yield case, partial(self._play, [situation], self._move_time)
-        yield "Unknown messages and keys", partial(self._surprise, choices[0])
+        yield "Unknown messages and keys", partial(self._send_unknown, choices[0])
         if self._capacity > 1:
             yield "Two turns at once", partial(self._play, choices[:2], self._move_time)
         yield "A short clock", partial(self._play, choices[:1], SHORT_CLOCK_SECONDS)
         yield "Reconnecting", partial(self._drop, choices[0])
 
-    async def _greet(self, patience: float) -> str:
-        self._socket, late = None, f"It did not connect within {patience:g} s; connect again whenever the line drops."
-        socket = await _in_time(self._arrivals.get(), patience, late)
-        if socket.request and socket.request.path.partition("?")[0].rstrip("/") != PLAY_PATH:
+    async def _greet(self, wait: float) -> str:
+        self._socket, late = None, f"It did not connect within {wait:g} s; connect again whenever the line drops."
+        arrival = await _in_time(self._arrivals.get(), wait, late)
+        if arrival.request and arrival.request.path.partition("?")[0].rstrip("/") != PLAY_PATH:
             raise DicecupError(f"Connect to the path {PLAY_PATH}.")
-        hello = decode_from_bot(
-            await _in_time(socket.recv(), limits.HELLO_SECONDS, "Say hello as soon as you connect.")
-        )
+        hello = decode_from_bot(await _in_time(arrival.recv(), HELLO_SECONDS, "Say hello as soon as you connect."))
         if not isinstance(hello, Hello) or hello.protocol != PROTOCOL_VERSION:
             raise DicecupError(f'The first message must be a hello with "protocol": {PROTOCOL_VERSION}.')
         if hello.games is not None and self._game.name not in map(str.lower, hello.games):
             raise DicecupError(f"Its hello does not list {self._game.name}; add it to `games`, or give --game.")
-        await socket.send(encode(Welcome(PROTOCOL_VERSION, "checked")), text=True)
-        self._socket, self._capacity = socket, hello.capacity
+        await arrival.send(encode(Welcome(PROTOCOL_VERSION, "checked")), text=True)
+        self._socket, self._capacity = arrival, hello.capacity
         return f"capacity {hello.capacity}"
 
     def _turn(self, situation: tuple[str, Dice], seconds: float) -> Turn:
@@ -114,10 +123,12 @@ class Checkup:
         start, waiting = time.monotonic(), {turn.id: turn for turn in turns}
         for turn in turns:
             await self._socket.send(json.dumps(msgspec.to_builtins(turn) | more))
-        where = f"position {turn.position}" + f" with roll {''.join(map(str, turn.dice))}" * bool(turn.dice)
+        where = situation_in_words(turn.position, turn.dice)
         while waiting:  # a late answer is waited for, so that it does not spoil the next case
             silent = f"It never answered in {where}. Does it copy the turn's id?"
-            answer = decode_from_bot(await _in_time(self._socket.recv(), self._move_time + Settings.grace, silent))
+            answer = decode_from_bot(
+                await _in_time(self._socket.recv(), self._move_time + DEFAULT_GRACE_SECONDS, silent)
+            )
             if isinstance(answer, Hello) or answer.id not in waiting:
                 raise DicecupError("Answer each turn once, with its `id` exactly as it came; it needs 53 bits.")
             if not isinstance(answer, Move):
@@ -125,11 +136,11 @@ class Checkup:
             asked = waiting.pop(answer.id)
             self._game.read_move(asked.position, answer.move, asked.legal)
         ms = 1000 * (time.monotonic() - start)
-        if ms > turn.time_ms + 1000 * Settings.lag:
+        if ms > turn.time_ms + 1000 * DEFAULT_LAG_SECONDS:
             raise DicecupError(f"It took {ms:,.0f} ms of {turn.time_ms:,} in {where}; stop before `time_ms` is up.")
         return f"{len(turn.legal):,} plays, {ms:,.0f} ms"
 
-    async def _surprise(self, situation: tuple[str, Dice]) -> str:
+    async def _send_unknown(self, situation: tuple[str, Dice]) -> str:
         assert self._socket is not None
         await self._socket.send('{"type": "news", "text": "Ignore types that you do not know."}')
         await self._socket.send(encode(End("check", -1, "played")), text=True)
@@ -140,7 +151,7 @@ class Checkup:
         turn, start = self._turn(situation, self._move_time), time.monotonic()
         await self._socket.send(encode(turn), text=True)
         self._socket.transport.abort()
-        await self._greet(Settings.grace)
+        await self._greet(DEFAULT_GRACE_SECONDS)
         away = time.monotonic() - start
         await self._ask([turn])
         return f"back in {away:.1f} s"

@@ -11,8 +11,8 @@ from typing import Literal, Protocol
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from dicecup_bots.bot import Bot, BotFault
-from dicecup_bots.player import WorkersLost
+from dicecup_client.bot import Bot, BotFault
+from dicecup_client.player import WorkersLost
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
@@ -36,7 +36,7 @@ FIRST_CONTACT_SECONDS = 10.0
 BACK_OFF_SECONDS = (0.1, 3.0)
 
 
-class Answerer(Protocol):
+class PlayerLike(Protocol):
     """A `Player`, or one on a cluster."""
 
     bot: Bot
@@ -50,7 +50,7 @@ class Answerer(Protocol):
 class Client:
     def __init__(
         self,
-        player: Answerer,
+        player: PlayerLike,
         address: ArenaAddress,
         token: str,
         games: Sequence[str] | None = None,

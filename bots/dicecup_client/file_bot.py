@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from dicecup_bots.bot import BotFault, Choice, SerialBot
+from dicecup_client.bot import BotFault, Choice, SerialBot
 from dicecup_protocol import Play, Turn
 from dicecup_protocol.errors import quoted
 from dicecup_protocol.games.game import MAX_MOVE_LENGTH
@@ -20,6 +20,10 @@ MODULE_NAME = "dicecup_user_bot"
 @dataclass(frozen=True, kw_only=True)
 class FileBot(SerialBot):
     path: Path
+
+    @property
+    def head(self) -> str:
+        return str(self.path)
 
     def warm_up(self) -> None:
         _load(self.path)

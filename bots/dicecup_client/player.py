@@ -6,14 +6,15 @@ import logging
 import math
 import shlex
 import time
-from concurrent.futures import BrokenExecutor
+from functools import partial
 from typing import Self
 
-from dicecup_bots.bot import Bot, BotFault, Choice
-from dicecup_bots.catalog import describe
-from dicecup_bots.deadline import Deadline
-from dicecup_bots.pool import Pool
+from dicecup_client.bot import Bot, BotFault, Choice
+from dicecup_client.deadline import Deadline
+from dicecup_client.executor import WorkerDied
+from dicecup_client.workers import Pool
 from dicecup_protocol import Turn
+from dicecup_protocol.games.game import roll_as_text
 from dicecup_protocol.messages import Info, Move, Resign
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,9 @@ class Player:
     def __init__(self, bot: Bot, capacity: int = 1) -> None:
         self.bot = bot
         self.capacity = capacity
-        self.pool = Pool(bot.name, bot.warm_up, capacity * bot.cores_per_search, bot.prepare_to_lead())
+        shared_file = bot.prepare_master()
+        initializer, size = partial(bot.start_worker, shared_file), capacity * bot.cores_per_search
+        self.pool = Pool(bot.name, initializer, size, [] if shared_file is None else [shared_file])
         self._thinking: set[int] = set()
         # One of the turns in hand when a worker died has killed it. They get their second try one at a time.
         self._suspects: set[int] = set()
@@ -49,20 +52,20 @@ class Player:
         self.pool.kill()
 
     async def choose(self, turn: Turn, deadline: float = math.inf) -> Choice:
-        """Raises BrokenExecutor if a worker dies."""
-        return await self.bot.choose(turn, deadline, await self.pool.executor())
+        """Raises WorkerDied if a worker dies."""
+        return await self.bot.choose(turn, deadline, self.pool)
 
     async def warm(self) -> None:
-        await self.pool.executor()
+        await self.pool.start()
 
     async def answer(self, turn: Turn) -> Move | Resign:
         """A bot that fails resigns the match, and says why in its log. Raises WorkersLost if it dies or hangs."""
-        start, (deadline, patience) = time.monotonic(), allowance_for(turn)
+        start, (deadline, timeout) = time.monotonic(), allowance_for(turn)
         is_suspect = turn.id in self._suspects
         self._thinking.add(turn.id)
         try:
             async with (
-                asyncio.timeout(patience),
+                asyncio.timeout(timeout),
                 self._second_try if is_suspect else contextlib.nullcontext(),
             ):
                 choice = await self.choose(turn, deadline)
@@ -73,7 +76,7 @@ class Player:
             raise WorkersLost(
                 resign(self.bot, turn, "It ran far past its time, so its workers are replaced.")
             ) from None
-        except BrokenExecutor:
+        except WorkerDied:
             self.pool.kill()
             self._suspects |= self._thinking
             logger.warning("A worker of %s died; starting new ones.", self.bot.name)
@@ -102,8 +105,8 @@ def move_of(turn: Turn, choice: Choice, start: float) -> Move:
 
 
 def resign(bot: Bot, turn: Turn, reason: str) -> Resign:
-    roll = ["--roll", "".join(map(str, turn.dice))] if turn.dice else []
+    roll = ["--roll", roll_as_text(turn.dice)] if turn.dice else []
     situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
-    again = shlex.join(["dicecup", "hint", describe(bot), *situation])
+    again = shlex.join(["dicecup", "hint", bot.description, *situation])
     logger.error("%s resigns a match. %s\nTo see it again: %s", bot.name, reason, again)
     return Resign(turn.id)

@@ -1,24 +1,26 @@
 """A bot in a client process of its own, which lives exactly as long as its parent holds its standard input open.
 
-The order, token included, goes through that pipe, so that it shows in no list of processes.
+The bot and its token go through that pipe, so that they show in no list of processes.
 """
 
 import asyncio
 import contextlib
 import logging
 import os
+import pickle
 import signal
 import sys
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from enum import IntEnum
+from typing import NamedTuple
 
 import msgspec
 import uvloop
 
-from dicecup_bots.catalog import parse_bot
-from dicecup_bots.client import Client
-from dicecup_bots.player import Player
+from dicecup_client.bot import Bot
+from dicecup_client.client import Client
+from dicecup_client.player import Player
+from dicecup_client.worker_main import LENGTH, frame
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
 
@@ -30,9 +32,8 @@ class Stage(IntEnum):
     CONNECTED = 2
 
 
-class Order(msgspec.Struct):
-    description: str
-    name: str
+class Launch(NamedTuple):
+    bot: Bot
     capacity: int
     url: str
     token: str
@@ -41,8 +42,8 @@ class Order(msgspec.Struct):
 class BotProcess:
     """The parent's end. The child writes a line of JSON for each event: one of `Stage`, or its error."""
 
-    def __init__(self, order: Order, process: asyncio.subprocess.Process) -> None:
-        self._order = order
+    def __init__(self, launch: Launch, process: asyncio.subprocess.Process) -> None:
+        self._name = launch.bot.name
         self._process = process
 
     async def loaded(self) -> None:
@@ -58,7 +59,7 @@ class BotProcess:
         line = await self._process.stdout.readline()
         if not line:
             status = await self._process.wait()
-            raise DicecupError(f"The process of {self._order.name} ended with status {status}.")
+            raise DicecupError(f"The process of {self._name} ended with status {status}.")
         event: int | str = msgspec.json.decode(line)
         if isinstance(event, str):
             raise DicecupError(event)
@@ -75,7 +76,7 @@ class BotProcess:
 
 
 @contextlib.asynccontextmanager
-async def bot_process(order: Order) -> AsyncIterator[BotProcess]:
+async def bot_process(launch: Launch) -> AsyncIterator[BotProcess]:
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),  # -P: files in the user's folder must not shadow modules
         stdin=asyncio.subprocess.PIPE,
@@ -84,8 +85,8 @@ async def bot_process(order: Order) -> AsyncIterator[BotProcess]:
     )
     assert process.stdin is not None
     try:
-        process.stdin.write(msgspec.json.encode(order) + b"\n")
-        yield BotProcess(order, process)
+        process.stdin.write(frame(tuple(launch)))
+        yield BotProcess(launch, process)
     finally:
         process.stdin.close()
         try:
@@ -100,22 +101,22 @@ def _tell_parent(event: Stage | str) -> None:
         os.write(sys.stdout.fileno(), msgspec.json.encode(event) + b"\n")
 
 
-async def _play(order: Order) -> None:
-    async with Player(replace(parse_bot(order.description), name=order.name), order.capacity) as player:
+async def _play(launch: Launch) -> None:
+    async with Player(launch.bot, launch.capacity) as player:
         _tell_parent(Stage.LOADED)
         await Client(
-            player, ArenaAddress(order.url), order.token, on_welcome=lambda: _tell_parent(Stage.CONNECTED)
+            player, ArenaAddress(launch.url), launch.token, on_welcome=lambda: _tell_parent(Stage.CONNECTED)
         ).run()
 
 
-async def _play_while_wanted(order: Order) -> None:
-    loop, playing = asyncio.get_running_loop(), asyncio.create_task(_play(order))
+async def _play_while_wanted(launch: Launch) -> None:
+    loop, playing = asyncio.get_running_loop(), asyncio.create_task(_play(launch))
 
     def stop() -> None:
         loop.remove_reader(sys.stdin)
         playing.cancel()
 
-    loop.add_reader(sys.stdin, stop)  # nothing follows the order, so to be readable is to be closed
+    loop.add_reader(sys.stdin, stop)  # nothing follows the launch, so to be readable is to be closed
     try:
         await playing
     except asyncio.CancelledError:
@@ -126,5 +127,5 @@ async def _play_while_wanted(order: Order) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
-    if line := sys.stdin.buffer.readline():
-        uvloop.run(_play_while_wanted(msgspec.json.decode(line, type=Order)))
+    if header := sys.stdin.buffer.read(LENGTH.size):
+        uvloop.run(_play_while_wanted(Launch(*pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header))))))

@@ -1,128 +1,161 @@
-"""Warm worker processes, which can be replaced when one dies or hangs, and never outlive their parent."""
+"""Warm worker processes, which can be replaced when one dies or hangs, and never outlive their parent.
+
+They are not `multiprocessing`'s, which would import the user's script again and costs ten times as much a task.
+"""
 
 import asyncio
 import contextlib
 import logging
-import multiprocessing
 import os
+import pickle
 import signal
+import socket
 import subprocess
 import sys
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from multiprocessing.process import BaseProcess
-from multiprocessing.synchronize import Barrier
-from typing import Protocol, TypeVar
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from dicecup_bots.bot import BotFault
+from dicecup_client import worker_main
+from dicecup_client.bot import BotFault
+from dicecup_client.executor import Arguments, Result, WorkerDied
+from dicecup_client.worker_main import LENGTH, frame
 
 logger = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
-
 SLOW_SECONDS, LOAD_SECONDS = 10, 300
-# Forking would copy the client's event loop, sockets and threads.
-_CONTEXT = multiprocessing.get_context("spawn")
 
 
-class Workers(Protocol):
-    """Somewhere to search: a `Pool`, or a cluster."""
+class _Worker(asyncio.Protocol):
+    """One process, with one task at a time."""
 
-    async def executor(self) -> Executor: ...
+    def __init__(
+        self, channel: socket.socket, shared_files: Sequence[int], on_idle: Callable[["_Worker"], None]
+    ) -> None:
+        self._on_idle = on_idle
+        self._received = bytearray()
+        self._transport: asyncio.Transport | None = None
+        self._outcome: asyncio.Future[Any] | None = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", worker_main.__name__, str(channel.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=2,  # what a bot prints must not get into a command's JSON
+            pass_fds=[channel.fileno(), *shared_files],
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},  # NumPy's idle threads would spin on others' cores
+            # Ctrl-C does not reach a group of its own, which can be killed with all that it starts. Not a session,
+            # since Linux shares the processor equally among sessions, however nice their processes are.
+            process_group=0,
+        )
 
-    def kill(self) -> None: ...
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+
+    def start_task(self, task: bytes, outcome: asyncio.Future[Any]) -> None:
+        self._outcome = outcome
+        if self._transport is None or self._transport.is_closing():
+            self.connection_lost(None)
+        else:
+            self._transport.write(task)
+
+    def data_received(self, data: bytes) -> None:
+        received = self._received
+        received += data
+        if len(received) < LENGTH.size or len(received) - LENGTH.size < LENGTH.unpack_from(received)[0]:
+            return
+        result, error = pickle.loads(received[LENGTH.size :])
+        received.clear()
+        self._settle(result, error)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._settle(None, WorkerDied())
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()  # in case it has left its group
+        self._process.communicate()
+        if self._transport:
+            self._transport.abort()
+
+    def _settle(self, result: object, error: Exception | None) -> None:
+        outcome, self._outcome = self._outcome, None
+        if outcome is None:
+            return
+        if not outcome.done():
+            outcome.set_exception(error) if error else outcome.set_result(result)
+        self._on_idle(self)
 
 
 class Pool:
-    def __init__(
-        self, owner: str, warm_up: Callable[[], object], size: int, heritage: Callable[[], object] | None = None
-    ) -> None:
-        """`heritage` is sent as each worker starts, the one moment at which shared memory can be."""
-        self._owner, self._warm_up, self._size, self._heritage = owner, warm_up, size, heritage
-        self._executor: ProcessPoolExecutor | None = None
-        self._processes: set[BaseProcess] = set()
+    """An `Executor`, once it has been started."""
+
+    def __init__(self, owner: str, warm_up: Callable[[], object], size: int, shared_files: Sequence[int] = ()) -> None:
+        """Each worker runs `warm_up` first, and has the `shared_files` open under the same descriptors as we do."""
+        self.size = size
+        self._owner, self._warm_up, self._shared_files = owner, warm_up, shared_files
+        self._workers: list[_Worker] = []
+        self._idle: list[_Worker] = []
+        self._waiting = deque[tuple[bytes, asyncio.Future[Any]]]()
         self._starting = asyncio.Lock()
 
-    async def executor(self) -> Executor:
-        """The running workers; new ones are started and warmed up if there are none."""
+    async def start(self) -> None:
+        """Starts the workers and warms them up, unless they are running."""
         async with self._starting:
-            if self._executor is None:
+            if not self._workers:
                 try:
                     await self._start()
                 except BaseException:
                     self.kill()
                     raise
-            assert self._executor is not None
-            return self._executor
+
+    def submit(self, function: Callable[[*Arguments], Result], /, *arguments: *Arguments) -> asyncio.Future[Result]:
+        task, outcome = frame((function, arguments)), asyncio.get_running_loop().create_future()
+        if self._idle:
+            self._idle.pop().start_task(task, outcome)
+        elif self._workers:
+            self._waiting.append((task, outcome))
+        else:
+            outcome.set_exception(WorkerDied())
+        return outcome
 
     async def on_every_worker(self, work: Callable[[], Result]) -> list[Result]:
-        """Only while they are idle."""
-        executor, run = await self.executor(), asyncio.get_running_loop().run_in_executor
-        return await asyncio.gather(*(run(executor, _on_this_worker, work) for _ in range(self._size)))
+        """Runs `work` once in each worker. They must all be idle."""
+        return await asyncio.gather(*(self.submit(work) for _ in self._workers))
 
     def kill(self) -> None:
         """Ends the workers at once, and whatever they have started. They hold nothing that is worth waiting for."""
-        for process in self._processes:
-            process.kill()
-            assert process.pid is not None
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-        if self._executor is not None:
-            self._executor.shutdown()  # brief, since nothing is left that could keep its pipes open
-        self._executor, self._processes = None, set()
+        workers, self._workers, self._idle = self._workers, [], []
+        for worker in workers:
+            worker.kill()
+        while self._waiting:
+            if not (outcome := self._waiting.pop()[1]).done():
+                outcome.set_exception(WorkerDied())
+
+    def _take_back(self, worker: _Worker) -> None:
+        if worker not in self._workers:
+            return
+        if self._waiting:
+            worker.start_task(*self._waiting.popleft())
+        else:
+            self._idle.append(worker)
+
+    async def _add_worker(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._workers.append(worker := _Worker(theirs, self._shared_files, self._take_back))
+        await asyncio.get_running_loop().create_connection(lambda: worker, sock=ours)
+        self._idle.append(worker)
 
     async def _start(self) -> None:
-        others = set(multiprocessing.active_children())
-        self._executor = ProcessPoolExecutor(
-            self._size, _CONTEXT, _prepare_worker, (_CONTEXT.Barrier(self._size), self._heritage)
-        )
-        # A child inherits the mask, which guards it from Ctrl-C until it can ignore the signal by itself.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            warming = [self._executor.submit(_on_this_worker, self._warm_up) for _ in range(self._size)]
-        finally:
-            self._processes = set(multiprocessing.active_children()) - others
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for _ in range(self.size):
+            await self._add_worker()
         slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, logger.warning, "%s is still loading.", self._owner)
         try:
             async with asyncio.timeout(LOAD_SECONDS):
-                await asyncio.gather(*map(asyncio.wrap_future, warming))
+                await self.on_every_worker(self._warm_up)
         except TimeoutError:
             raise BotFault(f"{self._owner} had not loaded after {LOAD_SECONDS} s.") from None
-        except BrokenExecutor:
+        except WorkerDied:
             raise BotFault(f"A worker of {self._owner} died while it was starting.") from None
         finally:
             slow.cancel()
-
-
-_all_workers: Barrier
-
-
-def _prepare_worker(barrier: Barrier, heritage: Callable[[], object] | None) -> None:
-    global _all_workers
-    _all_workers = barrier
-    if heritage:
-        heritage()
-    # A group of its own: Ctrl-C does not reach it, and it can be killed with all that it starts. Not a session, since
-    # Linux shares the processor equally among sessions, however nice their processes are.
-    os.setpgid(0, 0)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that came before that
-    for terminal_use in signal.SIGTTIN, signal.SIGTTOU:  # which would stop a group in the background
-        signal.signal(terminal_use, signal.SIG_IGN)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-    os.dup2(2, 1)  # what a bot prints must not get into a command's JSON
-    sys.stdout = sys.stderr
-    for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
-        with contextlib.suppress(OSError):  # a child that kept the pool's pipes open would hide this worker's death
-            os.set_inheritable(descriptor, descriptor <= 2)
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    # Not a thread, which could not run while a bot's C code holds the GIL. The pipe closes when the parent ends.
-    subprocess.Popen(["sh", "-c", "read -r _; kill -9 0"], stdin=parent.sentinel)
-
-
-def _on_this_worker(work: Callable[[], Result]) -> Result:
-    try:
-        return work()
-    finally:
-        _all_workers.wait()  # or one quick worker would take every such task

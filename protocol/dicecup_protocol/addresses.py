@@ -6,6 +6,9 @@ from urllib.parse import urlsplit
 from dicecup_protocol.errors import DicecupError, quoted
 
 PLAY_PATH = "/play"
+API_PATH = "/api/v1"
+DEFAULT_PORT = 8750
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 _HTTP_SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 
 

@@ -11,6 +11,10 @@ from dicecup_protocol.games import Board, Dice, Game, Play, load_game
 
 PROTOCOL_VERSION = 1
 MAX_CAPACITY = 1024
+MESSAGE_BYTES = 64 * 1024  # from a bot
+HELLO_SECONDS = 10.0
+DEFAULT_LAG_SECONDS = 0.05
+DEFAULT_GRACE_SECONDS = 10.0
 
 ShortText = Annotated[str, Meta(max_length=200)]
 TurnId = Annotated[int, Meta(ge=0, le=2**53)]

@@ -1,5 +1,5 @@
 """The arena. The names exported here are public; everything else may change between releases."""
 
-from dicecup_server.scripting import compare, export, leaderboard, play, timing
+from dicecup_server.scripting.functions import compare, errors, export, hint, leaderboard, play, speedup, timing
 
-__all__ = ["compare", "export", "leaderboard", "play", "timing"]
+__all__ = ["compare", "errors", "export", "hint", "leaderboard", "play", "speedup", "timing"]

@@ -3,30 +3,52 @@
 import asyncio
 import contextlib
 import logging
-import resource
 from collections.abc import AsyncIterator, Coroutine
-from dataclasses import dataclass
 from typing import Any
 
-from dicecup_server.api.app import create_app
-from dicecup_server.api.one_port import listen, serving
-from dicecup_server.records import ABSENT_AFTER_SECONDS
-from dicecup_server.services import Services
+from dicecup_server.analysis.analyst import Analyst
+from dicecup_server.analysis.backlog import Backlog
+from dicecup_server.connections.clock import Clock
+from dicecup_server.connections.handshake import Handshake
+from dicecup_server.connections.listener import allow_many_sockets, listen, url_of
+from dicecup_server.connections.lobby import Lobby
+from dicecup_server.http.app import create_app
+from dicecup_server.http.one_port import serving
+from dicecup_server.http.services import Services
+from dicecup_server.records.settings import ABSENT_AFTER_SECONDS
 from dicecup_server.store import analyses, schema
 from dicecup_server.store.database import Database
-from dicecup_server.store.ownership import Ownership
+from dicecup_server.store.lock import DatabaseLock
+from dicecup_server.store.registry import Registry
 from dicecup_server.store.tournaments import left_running
+from dicecup_server.store.writer import Writer
+from dicecup_server.tournaments.control import Control
+from dicecup_server.tournaments.director import Director
+from dicecup_server.tournaments.metrics import Metrics
+from dicecup_server.tournaments.resources import Resources
+from dicecup_server.tournaments.running import Venue
 
 logger = logging.getLogger(__name__)
 
 FLUSH_SECONDS = 2.0
-OPEN_FILES = 16_384
 
 
-@dataclass(frozen=True)
 class Arena:
-    url: str
-    services: Services
+    """The parts of a running arena, wired together."""
+
+    def __init__(self, url: str, database: Database, resources: Resources, absent_after: float) -> None:
+        self.url, self.database = url, database
+        metrics, backlog = Metrics(), Backlog()
+        self.registry = Registry(database)
+        self.lobby = Lobby(Clock(metrics.loop_lag.observe), resources.changed.set)
+        self.handshake = Handshake(self.lobby, self.registry.owner_of)
+        self.writer = Writer(database, resources.changed.set, backlog.add_if_analysed)
+        venue = Venue(database, self.writer, self.lobby, metrics, resources, absent_after)
+        self.director = Director(venue)
+        self.analyst = Analyst(database, backlog, resources.analysis_workers, resources.budget, self.director.conclude)
+        self.control = Control(venue, self.director, self.analyst, self.registry, self.handshake)
+        metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
+        metrics.watch("writer_queue_pairs", "Finished pairs that are not yet stored.", lambda: self.writer.backlog)
 
 
 @contextlib.asynccontextmanager
@@ -37,8 +59,9 @@ async def open_arena(
     admin_token: str,
     absent_after: float = ABSENT_AFTER_SECONDS,
     private: bool = False,
+    resources: Resources | None = None,
 ) -> AsyncIterator[Arena]:
-    """A `private` arena admits only its guests, and leaves the database's other tournaments alone.
+    """A `private` arena admits only the bots that its caller runs, and leaves the database's other tournaments alone.
 
     If one of the arena's tasks fails, the block is cancelled and that task's exception is raised.
     """
@@ -51,30 +74,31 @@ async def open_arena(
             def keep_running(work: Coroutine[Any, Any, object]) -> None:
                 stack.callback(tasks.create_task(work).cancel)
 
-            ownership = Ownership(database)
-            keep_running(ownership.keep())
-            await ownership.held()
+            lock = DatabaseLock(database)
+            keep_running(lock.keep())
+            await lock.held()
             listener = stack.enter_context(listen(host, port))
             await schema.upgrade(database)
-            services = Services(database, absent_after)
-            keep_running(services.writer.run())
-            keep_running(services.director.run())
-            keep_running(services.analyst.run())
+            arena = Arena(url_of(listener), database, resources or Resources.of_this_machine(), absent_after)
+            keep_running(arena.writer.run())
+            keep_running(arena.director.run())
+            keep_running(arena.analyst.run())
             unfinished = await left_running(database)
             if not private:
-                await services.registry.load()
+                await arena.registry.load()
                 for tournament in unfinished:
                     logger.info("Carrying on with tournament %d.", tournament)
-                    await services.director.resume(tournament)
+                    await arena.director.resume(tournament)
                 for tournament in await analyses.unfinished(database):
-                    services.analyst.wake(tournament)
-            url = await stack.enter_async_context(serving(listener, create_app(services, admin_token), services.gate))
+                    arena.analyst.wake(tournament)
+            app = create_app(Services(database, arena.control), admin_token)
+            await stack.enter_async_context(serving(listener, app, arena.handshake))
             if database.url_file:
                 stack.callback(database.url_file.unlink, missing_ok=True)
                 with contextlib.suppress(OSError):  # a full disk must not keep the arena from starting
-                    database.url_file.write_text(url)
-            stack.push_async_callback(_stop_play, services)  # before the sockets close, so that no bot is blamed
-            yield Arena(url, services)
+                    database.url_file.write_text(arena.url)
+            stack.push_async_callback(_stop_play, arena)  # before the sockets close, so that no bot is blamed
+            yield arena
     except BaseExceptionGroup as group:
         first: BaseException = group
         while isinstance(first, BaseExceptionGroup):
@@ -82,17 +106,9 @@ async def open_arena(
         raise first from first.__cause__
 
 
-async def _stop_play(services: Services) -> None:
-    await services.director.stop()
+async def _stop_play(arena: Arena) -> None:
+    await arena.director.stop()
     try:
-        await asyncio.wait_for(services.writer.flush(), FLUSH_SECONDS)
+        await asyncio.wait_for(arena.writer.flush(), FLUSH_SECONDS)
     except TimeoutError:
-        logger.warning("%d finished pairs could not be stored; they will be played again.", services.writer.backlog)
-
-
-def allow_many_sockets() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-    if 0 <= soft < wanted:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+        logger.warning("%d finished pairs could not be stored; they will be played again.", arena.writer.backlog)

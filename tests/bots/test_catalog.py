@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dicecup_bots.catalog import describe, parse_bot
+from dicecup_bots.catalog import parse_bot
 from dicecup_protocol import DicecupError
 
 
@@ -18,7 +18,7 @@ def test_settings_are_read():
 def test_a_description_gives_the_same_bot_back(description):
     Path("my bot.py").touch()
     bot = parse_bot(description)
-    assert replace(parse_bot(describe(bot)), name=bot.name) == bot
+    assert replace(parse_bot(bot.description), name=bot.name) == bot
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from websockets.asyncio.server import serve
 
-from dicecup_bots import client
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.client import Client
-from dicecup_bots.player import Player
+from dicecup_client import client
+from dicecup_client.client import Client
+from dicecup_client.player import Player
 from dicecup_protocol import DicecupError
 from dicecup_protocol.addresses import ArenaAddress
 from tests.support.arena import endings, eventually
@@ -32,7 +32,7 @@ async def test_it_comes_back_after_a_drop_and_loses_nothing(arena, monkeypatch):
     async with playing(arena.url, await arena.token("ours")):
         tournament = await arena.create("ours", "other", pairs=4)
         await arena.until(tournament, lambda found: found["finished_pairs"])
-        arena.services.lobby.connections("ours")[0].socket.transport.abort()
+        arena.parts.lobby.connections("ours")[0].socket.transport.abort()
         assert set(endings(await arena.finish(tournament))) == {"played"}
 
 
@@ -75,7 +75,7 @@ async def test_it_stops_when_its_token_is_refused_or_revoked(arena):
         with pytest.raises(DicecupError, match="not that of any registered bot"):
             await task
     async with playing(arena.url, await arena.token("ours")) as task:
-        await eventually(lambda: arena.services.lobby.connections("ours"))
+        await eventually(lambda: arena.parts.lobby.connections("ours"))
         await arena.post("/bots/revoke", {"name": "ours"})
         with pytest.raises(DicecupError, match="revoked"):
             await task

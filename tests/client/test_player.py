@@ -6,9 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dicecup_bots.bot import BotFault
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.player import Player
+from dicecup_client.bot import BotFault
+from dicecup_client.player import Player
 from dicecup_protocol import Turn
 from dicecup_protocol.messages import Move, Resign
 from tests.support.commands import is_gone, wait_for

@@ -38,6 +38,7 @@ def test_file_names_give_the_revisions():
     assert [script.revision for script in scripts.walk_revisions()] == schema.REVISIONS[::-1]
 
 
+@pytest.mark.slow
 def test_processes_may_upgrade_at_once(location, start):
     upgrades = [start("db", "upgrade", "--db", location) for _ in range(3)]
     assert [upgrade.wait(60) for upgrade in upgrades] == [0, 0, 0]

@@ -8,7 +8,8 @@ import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from dicecup_server.lifecycle import open_arena
+from dicecup_server.arena import open_arena
+from dicecup_server.http.services import Services
 
 ADMIN_TOKEN = "the-admin-token"
 
@@ -59,8 +60,8 @@ class Wire:
 
 class Harness:
     def __init__(self, arena):
-        self.url, self.services = arena.url, arena.services
-        self.http = httpx.AsyncClient(base_url=arena.url + "/api/v1", trust_env=False)
+        self.url, self.parts, self.services = arena.url, arena, Services(arena.database, arena.control)
+        self.http = httpx.AsyncClient(base_url=arena.url + "/api/v1", trust_env=False, verify=False)
         self.tokens = {}
         self._sockets, self._tasks = [], []
 

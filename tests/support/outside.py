@@ -1,4 +1,4 @@
-"""Outside judges and servers: a developer may lack one, CI may not."""
+"""Outside engines and servers: a developer may lack one, CI may not."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from dicecup_bots.bridges.gnubg import SEARCH_PATH
+from dicecup_bots.builtin.gnubg import SEARCH_PATH
 
 
 def missing(what):

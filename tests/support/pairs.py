@@ -3,26 +3,26 @@
 import itertools
 
 from dicecup_protocol.messages import Move
-from dicecup_server.records import Settings
-from dicecup_server.referee import Ask, Referee, Reply
-from dicecup_server.terms import Fixture, Terms
+from dicecup_server.records.settings import Settings
+from dicecup_server.referee.referee import Ask, Referee, Reply
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 FIRST_PAIR = Fixture(0, 0, 0, 1)
 
 
-def terms_of(positions=(), seed="seed", **settings):
-    return Terms(1, Settings(**settings), ["ada", "bob"], seed, positions)
+def spec_of(positions=(), seed="seed", **settings):
+    return TournamentSpec(1, Settings(**settings), ["ada", "bob"], seed, positions)
 
 
 def first_play(ask, charged_ms=1.0):
     return Reply(Move(ask.turn.id, ask.turn.plays()[0].move), charged_ms)
 
 
-def referee_pair(terms, reply_to=first_play, fixture=FIRST_PAIR):
+def referee_pair(spec, reply_to=first_play, fixture=FIRST_PAIR):
     """The two results, and every event in order."""
-    referee = Referee(terms, fixture, itertools.count())
+    referee = Referee(spec, fixture, itertools.count())
     events = latest = referee.begin()
     while latest and isinstance(latest[-1], Ask):
-        latest = referee.judge(reply_to(latest[-1]))
+        latest = referee.receive(reply_to(latest[-1]))
         events = events + latest
     return referee.results, events

@@ -3,10 +3,11 @@
 import base64
 import random
 
-from dicecup_protocol.games import GAMES, load_game
+from dicecup_protocol.games import load_game
 from dicecup_protocol.games.conformance import random_turns
+from dicecup_protocol.games.registry import GAMES
 
-EVERY_GAME = [load_game(name, rules) for name, kind in GAMES.items() for rules in kind.rule_names]
+EVERY_GAME = [load_game(name, rules) for name in GAMES for rules in load_game(name).rule_names]
 BACKGAMMON = load_game("backgammon")
 START = "4HPwATDgc/ABMA"
 BAR = 25
@@ -24,3 +25,17 @@ def position(mine, theirs):
 
 def sample_turns(game, count, seed=0):
     return random.Random(seed).sample(list(random_turns(game, count, seed)), count)
+
+
+# A game, its rules, a depth and a width.
+SEARCH_CASES = [
+    ("backgammon", "money", 1, None),
+    ("backgammon", "money", 2, None),
+    ("backgammon", "one-point", 2, 3),
+    ("backgammon", "money", 3, 2),
+    ("nim", "split", 4, None),
+    ("nim", "grundy", 6, 3),
+    ("nim", "take", 3, None),
+    ("nim", "dice", 3, None),
+    ("nim", "dice", 5, 2),
+]

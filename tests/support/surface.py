@@ -6,10 +6,11 @@ import typer.main
 
 import dicecup_protocol
 import dicecup_server
-from dicecup_bots.catalog import BUILTINS, keys_of
+from dicecup_bots.catalog import BUILTINS
+from dicecup_client.bot import keys_of
 from dicecup_protocol.messages import Ending, ErrorCode, json_schema
-from dicecup_server.api.app import create_app
 from dicecup_server.cli.app import app
+from dicecup_server.http.app import create_app
 
 
 def surface():
@@ -65,6 +66,15 @@ def _python():
             for member_path, member in ({path: value} | members).items():
                 yield member_path
                 if inspect.isroutine(inspect.unwrap(member)):
-                    yield from (
-                        f"{member_path}({n}: {key})" for n, key in enumerate(inspect.signature(member).parameters)
-                    )
+                    yield from _parameters(member_path, member)
+
+
+def _parameters(path, function):
+    """0.1.0's `**options` took every option of the command. A function with a keyword for each still offers that."""
+    parameters = inspect.signature(function).parameters
+    keywords = {key for key, parameter in parameters.items() if parameter.kind is parameter.KEYWORD_ONLY}
+    yield from (f"{path}({key}=)" if key in keywords else f"{path}({n}: {key})" for n, key in enumerate(parameters))
+    if keywords and (command := typer.main.get_command(app).commands.get(function.__name__)):
+        flags = {name for each in command.params for name in (*each.opts, *each.secondary_opts) if name[:2] == "--"}
+        if {flag[2:].replace("-", "_") for flag in flags - {"--json", "--csv"}} <= keywords:
+            yield f"{path}({len(parameters) - len(keywords)}: options)"

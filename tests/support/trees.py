@@ -4,7 +4,8 @@ import random
 from functools import cache
 
 from dicecup_protocol import Game, Play
-from dicecup_protocol.games import GAMES, load_game
+from dicecup_protocol.games import load_game
+from dicecup_protocol.games.registry import GAMES
 
 
 class Synthetic(Game):
@@ -39,25 +40,25 @@ class Synthetic(Game):
 
 
 def synthetic(seed, monkeypatch):
-    monkeypatch.setitem(GAMES, Synthetic.name, Synthetic)
+    monkeypatch.setitem(GAMES, Synthetic.name, f"{__name__}:Synthetic")
     return load_game(Synthetic.name, str(seed))
 
 
-def slow_search(game, judge=None, width=None, quiescence=0, is_volatile=None):
+def slow_search(game, evaluate=None, width=None, quiescence=0, is_volatile=None):
     """Gives `value(position, dice, depth, singular)`, for the mover; with no dice, before the roll."""
-    judge = judge or (lambda position: game.result(position) or game.estimate(position))
+    evaluate = evaluate or (lambda position: game.result(position) or game.estimate(position))
 
     @cache
     def value(position, dice, depth, singular=0, is_root=False):
         if dice is None:
             total = sum(ways * value(position, roll, depth, singular) for roll, ways in game.rolls.items())
             return total / sum(game.rolls.values())
-        ranked = sorted((play.position for play in game.legal(position, dice)), key=judge, reverse=True)
-        stands_out = len(ranked) == 1 or judge(ranked[0]) - judge(ranked[1]) > 0.2
+        ranked = sorted((play.position for play in game.legal(position, dice)), key=evaluate, reverse=True)
+        stands_out = len(ranked) == 1 or evaluate(ranked[0]) - evaluate(ranked[1]) > 0.2
 
         def after(reached):
             if game.result(reached) or (depth <= 1 and not (depth + quiescence > 1 and is_volatile(reached))):
-                return judge(reached)
+                return evaluate(reached)
             extra = bool(singular) and depth > 1 and stands_out and reached == ranked[0] and not is_root
             return -value(reached, None, depth - 1 + extra, singular - extra)
 

@@ -3,7 +3,7 @@ from libc.math cimport INFINITY
 from libc.stdlib cimport free
 from libc.string cimport memset
 from dicecup_protocol.games.backgammon.board cimport CHECKERS, HOME
-from dicecup_protocol.games.rules cimport allocate
+from dicecup_protocol.games.kernel.kernel cimport allocate
 
 cdef enum:
     POSITIONS = 54264  # up to 15 checkers on 6 points

@@ -13,9 +13,10 @@ import cython
 from cython import cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.c_names import INFINITY, MOST_ROLLS, POSITIONS, Steps
-    from dicecup_protocol.games.c_names import CHECKERS, HOME, free, memset
-    from dicecup_protocol.games.rules import allocate
+    from dicecup_bots.backgammon.c_names import MOST_ROLLS, POSITIONS, Steps
+    from dicecup_bots.search.c_names import INFINITY
+    from dicecup_protocol.games.kernel.c_names import CHECKERS, HOME, free, memset
+    from dicecup_protocol.games.kernel.kernel import allocate
 
 
 class BearOffTable:

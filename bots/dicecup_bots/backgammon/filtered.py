@@ -1,25 +1,23 @@
 """The champion's backgammon search: ever fewer plays, looked at ever more deeply, for as long as there is time.
 
-After GNU Backgammon's move filters. It goes through `PLAN` a stage at a time, and can stop anywhere. Stages that are
-slow enough to gain from it have the opponent's rolls shared among workers.
+After GNU Backgammon's move filters. It goes through `PLAN` a stage at a time, and can stop anywhere.
 """
 
-import asyncio
 import math
 import operator
 import time
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from dicecup_bots.evaluation import net_evaluator
-from dicecup_bots.network.lookahead import Lookahead
+from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.network.lookahead import Lookahead
 from dicecup_bots.search.per_thread import kept_per_thread
 from dicecup_protocol import Turn
-from dicecup_protocol.games import load_game, new_kernel, outcome_of
+from dicecup_protocol.games import load_game
 from dicecup_protocol.games.backgammon.game import ROLLS
+from dicecup_protocol.games.kernel.adapter import new_kernel, outcome_of
 
 
 class Stage(NamedTuple):
@@ -118,33 +116,3 @@ def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alon
         ranking.record(roll_values, time.monotonic() - start)
     ranking.nodes, ranking.cpu_seconds = search.nodes, time.process_time() - cpu_start
     return ranking
-
-
-async def go_on_in_parallel(
-    ranking: Ranking, turn: Turn, weights: Path | None, executor: Executor, workers: int
-) -> None:
-    run, workers = asyncio.get_running_loop().run_in_executor, min(workers, len(OUTCOMES))
-    ranking.pace = ranking.pace[0], ranking.pace[1] / workers
-    while task := ranking.next_task():
-        start, (play, depth) = time.monotonic(), task
-        work = turn.rules, weights, turn.legal[play].position, depth, ranking.deadline
-        shares = await asyncio.gather(*(run(executor, _share, *work, OUTCOMES[n::workers]) for n in range(workers)))
-        ranking.nodes += sum(share.nodes for share in shares)
-        ranking.cpu_seconds += sum(share.cpu_seconds for share in shares)
-        if any(share.stopped for share in shares):
-            break
-        ranking.record([shares[n % workers].values[n // workers] for n in OUTCOMES], time.monotonic() - start)
-
-
-class _Share(NamedTuple):
-    values: list[float]
-    stopped: bool
-    nodes: int
-    cpu_seconds: float
-
-
-def _share(rules: str, weights: Path | None, position: str, depth: int, deadline: float, outcomes: range) -> _Share:
-    cpu_start, search = time.process_time(), lookahead(rules, weights)
-    search.begin(deadline)
-    values = search.roll_values(position, depth, outcomes)
-    return _Share(values, search.stopped, search.nodes, time.process_time() - cpu_start)

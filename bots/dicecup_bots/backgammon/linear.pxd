@@ -1,9 +1,9 @@
 cimport cython
 from libc.math cimport sqrt
-from dicecup_bots.evaluation.evaluator cimport Evaluator
+from dicecup_bots.search.evaluator cimport Evaluator
 from dicecup_protocol.games.backgammon.board cimport BAR, HOME, OFF, Board, bit_count, highest_bit, turn_round
-from dicecup_protocol.games.backgammon.rules cimport BackgammonRules
-from dicecup_protocol.games.rules cimport State
+from dicecup_protocol.games.backgammon.kernel cimport BackgammonKernel
+from dicecup_protocol.games.kernel.kernel cimport State
 
 cdef enum:
     CONTACT = 0
@@ -31,7 +31,7 @@ cdef struct Side:
     double direct_shots  # faces of a die that would hit a blot
     double pips_at_risk  # what the blots under a direct shot would lose
 
-cdef struct Survey:
+cdef struct Features:
     Side sides[2]  # the player who has just moved, then the opponent
     int phase
     double most_won, most_lost
@@ -43,5 +43,5 @@ cdef unsigned int span(int low, int high) noexcept nogil
 cdef class LinearEvaluator(Evaluator):
     cdef double weights[2][2 * FEATURES]
 
-    cdef void survey(self, State* after, Survey* out) noexcept nogil
+    cdef void extract(self, State* after, Features* out) noexcept nogil
     cdef double stake(self, Side* loser, int phase) noexcept nogil

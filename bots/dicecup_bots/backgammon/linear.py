@@ -12,34 +12,35 @@ import cython
 from cython import address, cast, pointer
 
 if not cython.compiled:
-    from dicecup_bots.c_names import CONTACT, FEATURES, RACE, Side, Survey, sqrt
-    from dicecup_bots.evaluation.evaluator import Evaluator
-    from dicecup_protocol.games.backgammon.rules import BackgammonRules
-    from dicecup_protocol.games.c_names import BAR, HOME, OFF, Board, State, bit_count, highest_bit, turn_round
+    from dicecup_bots.backgammon.c_names import CONTACT, FEATURES, RACE, Features, Side
+    from dicecup_bots.search.c_names import sqrt
+    from dicecup_bots.search.evaluator import Evaluator
+    from dicecup_protocol.games.backgammon.kernel import BackgammonKernel
+    from dicecup_protocol.games.kernel.c_names import BAR, HOME, OFF, Board, State, bit_count, highest_bit, turn_round
 
 
 class LinearEvaluator(Evaluator):
     weights: list[list[float]]
 
-    def __init__(self, rules: BackgammonRules, weights: Mapping[str, Sequence[float]]) -> None:
+    def __init__(self, kernel: BackgammonKernel, weights: Mapping[str, Sequence[float]]) -> None:
         """Each feature has four weights: the mover's and the opponent's in contact, then the same in a race."""
-        super().__init__(rules)
+        super().__init__(kernel)
         for phase in range(2):
             for side in range(2):
                 for feature, name in enumerate(feature_names()):
                     self.weights[phase][side * FEATURES + feature] = weights[name][2 * phase + side]
 
     def estimate(self, after: pointer[State]) -> cython.double:
-        survey = cython.declare(Survey)
-        self.survey(after, address(survey))
-        features = cast(pointer[cython.double], survey.sides)
+        features = cython.declare(Features)
+        self.extract(after, address(features))
+        values = cast(pointer[cython.double], features.sides)
         total: cython.double = 0.0
         for feature in range(2 * FEATURES):
-            total += self.weights[survey.phase][feature] * features[feature]
-        limit = survey.most_won if total > 0 else survey.most_lost
+            total += self.weights[features.phase][feature] * values[feature]
+        limit = features.most_won if total > 0 else features.most_lost
         return limit * total / sqrt(limit * limit + total * total)
 
-    def survey(self, after: pointer[State], out: pointer[Survey]) -> cython.void:
+    def extract(self, after: pointer[State], out: pointer[Features]) -> cython.void:
         board = cast(pointer[Board], after)
         turned = cython.declare(Board)
         turn_round(board, address(turned))
@@ -53,15 +54,15 @@ class LinearEvaluator(Evaluator):
     def stake(self, loser: pointer[Side], phase: cython.int) -> cython.double:
         """2 while a gammon is a real threat. Backgammons are too rare to plan for."""
         threatened: cython.bint = loser.borne_off == 0 and (phase == CONTACT or loser.outside_home > 2)
-        return 2.0 if threatened and self.rules.max_points > 1 else 1.0
+        return 2.0 if threatened and self.kernel.max_points > 1 else 1.0
 
     def explain(self, position: str) -> Any:
-        """The `Survey` of a play's `position`, as a dictionary."""
+        """The `Features` of a play's `position`, as a dictionary."""
         after = cython.declare(State)
-        survey = cython.declare(Survey)
+        features = cython.declare(Features)
         self.read_after(position, address(after))
-        self.survey(address(after), address(survey))
-        return survey
+        self.extract(address(after), address(features))
+        return features
 
 
 def feature_names() -> list[str]:

@@ -1,1 +1,1 @@
-"""Other engines, as ordinary bots."""
+"""One file for each kind of built-in bot. A class's docstring is shown by `dicecup bot builtins`."""

@@ -1,19 +1,20 @@
 """The strongest player that we can make for a given time."""
 
-import asyncio
 import time
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from pathlib import Path
 
-from dicecup_bots.bot import Choice, ParallelBot
-from dicecup_bots.deadline import sooner
-from dicecup_bots.endgame.nim import grundy_values, is_lost, shared_dice_table
-from dicecup_bots.openings import openings
-from dicecup_bots.search import filtered
+from dicecup_bots.backgammon import filtered
+from dicecup_bots.backgammon.openings import openings
+from dicecup_bots.builtin.keys import Depth, WeightsFile
+from dicecup_bots.nim.solved import grundy_values, is_lost, shared_dice_table
+from dicecup_bots.parallel.filtered_split import go_on_in_parallel
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.search.star import Star
+from dicecup_client.bot import Choice, ParallelBot
+from dicecup_client.deadline import sooner
+from dicecup_client.executor import Executor
+from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import Turn
 from dicecup_protocol.games.nim.game import Nim
 
@@ -25,12 +26,13 @@ UNSOLVED_NIM_SECONDS = 1.0
 class ChampionBot(ParallelBot):
     """Our strongest: the network with filters, tables and an opening library; and Nim, solved."""
 
+    kind = "champion"
     games = ("backgammon", "nim")
 
-    depth: int | None = None
-    time: float | None = None
-    weights: Path | None = None
-    book: bool = True
+    depth: Depth = None
+    time: Seconds = None
+    weights: WeightsFile = None
+    book: Switch = True
 
     def warm_up(self) -> None:
         filtered.lookahead("money", self.weights)
@@ -40,9 +42,9 @@ class ChampionBot(ParallelBot):
             grundy_values(rules)
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
-        found = await asyncio.get_running_loop().run_in_executor(executor, self.begin, turn, deadline)
+        found = await executor.submit(self.begin, turn, deadline)
         if isinstance(found, filtered.Ranking):
-            await filtered.go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
+            await go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
             return _choice(turn, found)
         return found
 

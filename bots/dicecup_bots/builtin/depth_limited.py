@@ -1,35 +1,22 @@
-"""The bots that search to a depth. The first line of each docstring is shown by `dicecup bot builtins`."""
+"""The bots that search to a depth, in one process."""
 
-import asyncio
 import dataclasses
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cache, partial
-from multiprocessing.sharedctypes import RawArray
-from pathlib import Path
 from typing import Any, ClassVar
 
-from dicecup_bots.bot import Bot, Choice, ParallelBot
-from dicecup_bots.deadline import sooner
-from dicecup_bots.search import commons
-from dicecup_bots.search.aphid import aphid
-from dicecup_bots.search.chance_split import deepen_by_rolls
-from dicecup_bots.search.crew import Scheme, deepen_with_crew
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
+from dicecup_bots.builtin.keys import Depth, Eval, ExtraMoves, Probes, WeightsFile, Width
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen, searcher
 from dicecup_bots.search.depth_limited import MAX_DEPTH, DepthLimitedSearch
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
-from dicecup_bots.search.tree import Twig, search_tree
-from dicecup_bots.search.ybwc import parallel_aspiration, young_brothers_wait
+from dicecup_bots.search.tree import TreeNode, search_tree
+from dicecup_client.bot import Bot, Choice
+from dicecup_client.deadline import sooner
+from dicecup_client.executor import Executor
+from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import DicecupError, Game, Turn
-
-SPLITS: dict[str, Scheme] = {
-    "ybwc": young_brothers_wait,
-    "pv": partial(young_brothers_wait, only_pv=True),
-    "aspiration": parallel_aspiration,
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +24,13 @@ class DepthLimitedBot(Bot):
     algorithm: ClassVar[type[DepthLimitedSearch]] = Expectimax
     default_depth: ClassVar[int] = 2
 
-    depth: int | None = None
-    width: int | None = None
-    time: float | None = None
-    deepening: bool = True
-    quiescence: int = 0
-    eval: str = "net"
-    weights: Path | None = None
+    depth: Depth = None
+    width: Width = None
+    time: Seconds = None
+    deepening: Switch = True
+    quiescence: ExtraMoves = 0
+    eval: Eval = "net"
+    weights: WeightsFile = None
 
     def __post_init__(self) -> None:
         if self.weights and self.eval != "net":
@@ -58,9 +45,10 @@ class DepthLimitedBot(Bot):
         given: dict[str, Any] = {
             field.name: getattr(self, field.name, field.default) for field in dataclasses.fields(Options)
         }
-        return Setup(self.algorithm, game, rules, self.eval, Options(**given), self.weights)
+        speed = {"nim": 25_000, "backgammon": 2500 if self.eval == "linear" else 1000}.get(game, 100)
+        return Setup(self.algorithm, game, rules, NamedEvaluator(self.eval, self.weights), Options(**given), speed)
 
-    def tree(self, turn: Turn, depth: int) -> list[Twig]:
+    def tree(self, turn: Turn, depth: int) -> list[TreeNode]:
         return search_tree(self.setup(turn.game, turn.rules), turn.position, turn.dice, depth)
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
@@ -70,9 +58,7 @@ class DepthLimitedBot(Bot):
         return Choice(turn.legal[found.play].move, found.value + 0.0, found.nodes, depth, found.cpu_seconds)
 
     async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening:
-        return await asyncio.get_running_loop().run_in_executor(
-            executor, deepen, setup, turn.position, turn.dice, limit
-        )
+        return await executor.submit(deepen, setup, turn.position, turn.dice, limit)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,99 +76,54 @@ class _WithoutDice(DepthLimitedBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _PruningBot(DepthLimitedBot):
+class PruningBot(DepthLimitedBot):
     algorithm = Star
 
-    ordering: bool = True
-    killers: bool = True
-    table: bool = True
+    ordering: Switch = True
+    killers: Switch = True
+    table: Switch = True
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExpectimaxBot(DepthLimitedBot):
     """Plain expectiminimax: every roll and every play."""
 
-    singular: int = 0
+    kind = "expectimax"
 
-
-@dataclass(frozen=True, kw_only=True)
-class ParallelExpectimaxBot(DepthLimitedBot, ParallelBot):
-    """Expectimax with chance nodes shared among its workers: the same move and value, sooner."""
-
-    async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening:
-        return await deepen_by_rolls(setup, turn.position, turn.dice, limit, executor, self.cores_per_search)
+    singular: ExtraMoves = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class MinimaxBot(_WithoutDice, ExpectimaxBot):
     """Every play, in a game without dice."""
 
+    kind = "minimax"
     with_dice = "expectimax"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Star1Bot(_PruningBot):
+class Star1Bot(PruningBot):
     """Expectimax's value from fewer nodes, by bounding the rolls that are yet to be searched."""
 
+    kind = "star1"
     probes: ClassVar[int] = 0
 
-    singular: int = 0
+    singular: ExtraMoves = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class AlphaBetaBot(_WithoutDice, Star1Bot):
     """Minimax's value from far fewer nodes, in a game without dice."""
 
+    kind = "alphabeta"
     with_dice = "star2"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Star2Bot(_PruningBot):
+class Star2Bot(PruningBot):
     """Expectimax's value from far fewer nodes, by probing every roll first; with more probes, Star2.5."""
 
-    probes: int | None = None
-    singular: int = 0
+    kind = "star2"
 
-
-@dataclass(frozen=True, kw_only=True)
-class _ParallelPruningBot(_PruningBot, ParallelBot):
-    probes: int | None = None
-
-    @property
-    def scheme(self) -> Scheme:
-        raise NotImplementedError
-
-    def prepare_to_lead(self) -> Callable[[], object]:
-        self.warm_up()  # the master orders the plays at the top of the tree
-        return partial(commons.adopt, _shared_memory())
-
-    async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening:
-        workers = self.cores_per_search
-        return await deepen_with_crew(self.scheme, setup, turn.position, turn.dice, limit, executor, workers)
-
-
-@dataclass(frozen=True, kw_only=True)
-class YbwcBot(_ParallelPruningBot):
-    """Star2 or alpha-beta in parallel, by Young Brothers Wait."""
-
-    split: str = "ybwc"
-
-    @property
-    def scheme(self) -> Scheme:
-        return SPLITS[self.split]
-
-
-@dataclass(frozen=True, kw_only=True)
-class AphidBot(_ParallelPruningBot):
-    """Star2 or alpha-beta in parallel, with workers that never wait for each other."""
-
-    @property
-    def scheme(self) -> Scheme:
-        return aphid
-
-
-@cache
-def _shared_memory() -> Any:
-    memory = RawArray("B", commons.COMMONS_BYTES)
-    commons.adopt(memory)
-    return memory
+    probes: Probes = None
+    singular: ExtraMoves = 0

@@ -9,8 +9,10 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from dicecup_bots.bot import BotFault, Choice, SerialBot
+from dicecup_client.bot import BotFault, Choice, SerialBot
+from dicecup_client.setting_values import whole_number
 from dicecup_protocol import Turn
 from dicecup_protocol.errors import quoted
 from dicecup_protocol.games import Board, Dice
@@ -87,9 +89,10 @@ _engine = cache(Gnubg)
 class GnubgBot(SerialBot):
     """The installed GNU Backgammon, cubeless; its 0-ply is our depth 1."""
 
+    kind = "gnubg"
     games = ("backgammon",)
 
-    ply: int = 0
+    ply: Annotated[int, whole_number(MAX_PLY, least=0)] = 0
 
     def warm_up(self) -> None:
         _engine(self.ply)

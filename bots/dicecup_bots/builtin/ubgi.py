@@ -9,9 +9,11 @@ import shlex
 import subprocess
 import time
 from dataclasses import dataclass
+from typing import Annotated
 
-from dicecup_bots.bot import BotFault, Choice, SerialBot
 from dicecup_bots.search.per_thread import kept_per_thread
+from dicecup_client.bot import BotFault, Choice, SerialBot
+from dicecup_client.setting_values import Seconds, command_line
 from dicecup_protocol import DicecupError, Turn
 from dicecup_protocol.errors import quoted
 
@@ -83,10 +85,11 @@ _engine = kept_per_thread(Engine)
 class UbgiBot(SerialBot):
     """Any backgammon engine that speaks UBGI; it is started again if it crashes."""
 
+    kind = "ubgi"
     games = ("backgammon",)
 
-    command: str | None = None
-    time: float | None = None
+    command: Annotated[str | None, command_line] = None
+    time: Seconds = None
 
     def __post_init__(self) -> None:
         if self.command is None:

@@ -1,1 +1,1 @@
-"""Searching on a Dask cluster: `fleet` and `player` run beside the arena, and a `station` on each of Dask's workers."""
+"""Searching on a Dask cluster: `dask_pool` and `player` run beside the arena, and `dask_worker` on each worker."""

@@ -1,4 +1,4 @@
-"""A Dask cluster's workers, as places to search. Each task is sent to a place that is known to be free and warm."""
+"""A Dask cluster's workers, as slots to search. Each task is sent to a slot that is known to be free and warm."""
 
 import asyncio
 import contextlib
@@ -10,10 +10,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from importlib.metadata import version
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from dicecup_bots.bot import Bot
-from dicecup_bots.cluster import station
-from dicecup_bots.cluster.parcels import files_of, pack, unpack
-from dicecup_bots.cluster.station import SearchDied, WorkerLost
+from dicecup_bots.cluster import dask_worker
+from dicecup_bots.cluster.dask_worker import SearchDied, WorkerLost
+from dicecup_bots.cluster.transfer import files_of, pack, unpack
+from dicecup_client.bot import Bot
 from dicecup_protocol.errors import DicecupError, quoted
 
 logger = logging.getLogger(__name__)
@@ -23,23 +23,24 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 30
 ANSWER_SECONDS = 30
-CENSUS_SECONDS = 0.5
-SIGN_OF_LIFE_SECONDS = 60
+POLL_SECONDS = 0.5
+KEEP_ALIVE_SECONDS = 60
 
 
-class Place(NamedTuple):
+class Slot(NamedTuple):
     worker: str
     thread: int
     gone: "asyncio.Future[None]"  # its worker's
 
 
-class Fleet:
-    def __init__(self, client: Any, address: str, bots: Sequence[Bot]) -> None:
-        self.on_size: Callable[[int], object] = lambda places: None
+class DaskPool:
+    def __init__(self, client: Any, address: str, bots: Sequence[Bot], on_resize: Callable[[int], object]) -> None:
+        """`on_resize` is told the number of slots whenever that changes."""
+        self._on_resize = on_resize
         self._client, self._address, self._run = client, address, secrets.token_hex(8)
-        self._cargo = pack(list(bots)), files_of(bots)
-        self._workers: dict[str, list[Place]] = {}  # no places while it is being prepared, or if it is of no use
-        self._free = list[Place]()
+        self._bots_and_files = pack(list(bots)), files_of(bots)
+        self._workers: dict[str, list[Slot]] = {}  # no slots while it is being prepared, or if it is of no use
+        self._free = list[Slot]()
 
     @property
     def size(self) -> int:
@@ -52,89 +53,91 @@ class Fleet:
         while not (threads := await self._ask(self._client.nthreads())):
             if time.monotonic() > deadline:
                 raise DicecupError(f"The cluster at {self._address} has had no worker for {FIRST_WORKER_SECONDS} s.")
-            await asyncio.sleep(CENSUS_SECONDS)
-        for failure in await asyncio.gather(*map(self._enlist, threads, threads.values()), return_exceptions=True):
+            await asyncio.sleep(POLL_SECONDS)
+        for failure in await asyncio.gather(*map(self._add_worker, threads, threads.values()), return_exceptions=True):
             if failure:
                 raise failure
 
     async def watch(self) -> NoReturn:
         """Follows workers as they come and go. Raises DicecupError if the scheduler is lost."""
-        enlisting, sign_due = set[asyncio.Task[None]](), time.monotonic() + SIGN_OF_LIFE_SECONDS
+        background, keep_alive_due = set[asyncio.Task[None]](), time.monotonic() + KEEP_ALIVE_SECONDS
         try:
             while True:
-                await asyncio.sleep(CENSUS_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
                 threads = await self._ask(self._client.nthreads())
                 for worker in self._workers.keys() - threads.keys():
-                    self._dismiss(worker)
-                enlisting = {task for task in enlisting if not task.done()}
+                    self._remove_worker(worker)
+                background = {task for task in background if not task.done()}
                 for worker in threads.keys() - self._workers.keys():
                     self._workers[worker] = []
-                    enlisting.add(asyncio.create_task(self._enlist_late(worker, threads[worker])))
-                if time.monotonic() > sign_due:
-                    sign_due = time.monotonic() + SIGN_OF_LIFE_SECONDS
-                    enlisting.add(asyncio.create_task(self._tell_all(station.keep_station)))
+                    background.add(asyncio.create_task(self._add_late_worker(worker, threads[worker])))
+                if time.monotonic() > keep_alive_due:
+                    keep_alive_due = time.monotonic() + KEEP_ALIVE_SECONDS
+                    background.add(asyncio.create_task(self._tell_all(dask_worker.keep_alive)))
         finally:
-            for task in enlisting:
+            for task in background:
                 task.cancel()
 
     async def stop(self) -> None:
-        await self._tell_all(station.close_station)
+        await self._tell_all(dask_worker.close_run)
 
-    def take_place(self) -> Place | None:
+    def take_slot(self) -> Slot | None:
         """The one that was freed last, whose caches are warmest."""
         while self._free:
-            if not (place := self._free.pop()).gone.done():
-                return place
+            if not (slot := self._free.pop()).gone.done():
+                return slot
         return None
 
-    async def run(self, place: Place, home: str, task: Callable[[], Result], seconds: float) -> Result:
-        """Frees the place afterwards. Raises WorkerLost, or what the task raised."""
-        arguments = self._run, place.thread, home, pack(task), seconds
+    async def run(self, slot: Slot, process: str, task: Callable[[], Result], seconds: float) -> Result:
+        """Frees the slot afterwards. Raises WorkerLost, or what the task raised."""
+        arguments = self._run, slot.thread, process, pack(task), seconds
         try:
-            sent = self._client.submit(station.work, *arguments, workers=[place.worker], pure=False)
+            sent = self._client.submit(dask_worker.work, *arguments, workers=[slot.worker], pure=False)
             answer = asyncio.ensure_future(_outcome(sent))
             try:
-                await asyncio.wait([answer, place.gone], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([answer, slot.gone], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 answer.cancel()
             outcome: tuple[Any, Exception | None] = answer.result() if answer.done() else (None, WorkerLost())
         finally:
-            self._free.append(place)
+            self._free.append(slot)
         result: Result
         result, error = outcome
-        if isinstance(error, WorkerLost) and not isinstance(error, SearchDied) and not place.gone.done():
-            self._dismiss(place.worker)  # if it is still there, the next census prepares it afresh
+        if isinstance(error, WorkerLost) and not isinstance(error, SearchDied) and not slot.gone.done():
+            self._remove_worker(slot.worker)  # if it is still there, the next poll prepares it afresh
         if error:
             raise error
         return result
 
-    async def _enlist(self, worker: str, threads: int) -> None:
+    async def _add_worker(self, worker: str, threads: int) -> None:
         try:
             _check_version(
                 f"The worker {worker}", (await self._client.run(_version_reader(), workers=[worker]))[worker]
             )
-            faults = await self._client.run(station.open_station, self._run, threads, *self._cargo, workers=[worker])
+            faults = await self._client.run(
+                dask_worker.open_run, self._run, threads, *self._bots_and_files, workers=[worker]
+            )
         except OSError as error:
             raise DicecupError(f"The worker {worker} cannot be prepared: {error}.") from None
         if faults[worker]:
             raise DicecupError(f"On the worker {worker}: {faults[worker]}")
         gone = asyncio.get_running_loop().create_future()
-        self._workers[worker] = [Place(worker, thread, gone) for thread in range(threads)]
+        self._workers[worker] = [Slot(worker, thread, gone) for thread in range(threads)]
         self._free += self._workers[worker]
-        self.on_size(self.size)
+        self._on_resize(self.size)
 
-    async def _enlist_late(self, worker: str, threads: int) -> None:
+    async def _add_late_worker(self, worker: str, threads: int) -> None:
         try:
-            await self._enlist(worker, threads)
+            await self._add_worker(worker, threads)
         except DicecupError as error:
             logger.warning("%s It is not used.", error)
 
-    def _dismiss(self, worker: str) -> None:
-        if places := self._workers.pop(worker):
-            places[0].gone.set_result(None)
+    def _remove_worker(self, worker: str) -> None:
+        if slots := self._workers.pop(worker):
+            slots[0].gone.set_result(None)
             advice = "" if self.size else " None is left; waiting for one."
             logger.warning("The worker %s is gone; the pairs that it touched are played again.%s", worker, advice)
-            self.on_size(self.size)
+            self._on_resize(self.size)
 
     async def _tell_all(self, message: Callable[[str], Awaitable[None]]) -> None:
         with contextlib.suppress(DicecupError):
@@ -148,7 +151,9 @@ class Fleet:
 
 
 @contextlib.asynccontextmanager
-async def open_fleet(address: str, bots: Sequence[Bot]) -> AsyncIterator[Fleet]:
+async def open_dask_pool(
+    address: str, bots: Sequence[Bot], on_resize: Callable[[int], object]
+) -> AsyncIterator[DaskPool]:
     if importlib.util.find_spec("distributed") is None:
         raise DicecupError("A cluster needs Dask; install Dicecup with its extra, as dicecup[dask].")
     import distributed
@@ -164,10 +169,10 @@ async def open_fleet(address: str, bots: Sequence[Bot]) -> AsyncIterator[Fleet]:
         raise DicecupError(f"No Dask scheduler answers at {quoted(address)}; {advice}.") from None
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback(_close, client)
-        fleet = Fleet(client, address, bots)
-        stack.push_async_callback(fleet.stop)
-        await fleet.start()
-        yield fleet
+        pool = DaskPool(client, address, bots, on_resize)
+        stack.push_async_callback(pool.stop)
+        await pool.start()
+        yield pool
 
 
 async def _close(client: Any) -> None:

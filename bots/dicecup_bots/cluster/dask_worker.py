@@ -8,17 +8,17 @@ import asyncio
 import multiprocessing.util
 import tempfile
 from collections.abc import Callable, Mapping
-from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
 
-from dicecup_bots.bot import Bot, BotFault
-from dicecup_bots.cluster.parcels import copy_of, pack, unpack
-from dicecup_bots.pool import Pool
-from dicecup_bots.user_file import FileBot
+from dicecup_bots.cluster.transfer import copy_of, pack, unpack
+from dicecup_client.bot import Bot, BotFault
+from dicecup_client.executor import WorkerDied
+from dicecup_client.file_bot import FileBot
+from dicecup_client.workers import Pool
 from dicecup_protocol import DicecupError
 
-FORGOTTEN_SECONDS = 300  # without a sign of life from its run, as after kill -9
+EXPIRY_SECONDS = 300  # without a keep-alive from its run, as after kill -9
 SHARED = ""
 
 
@@ -30,7 +30,7 @@ class SearchDied(WorkerLost):
     """Only the process that ran it."""
 
 
-def home_of(bot: Bot) -> str:
+def process_name(bot: Bot) -> str:
     """Our own bots and the analysis share a process. A user's file has one to itself."""
     return bot.name if isinstance(bot, FileBot) else SHARED
 
@@ -40,12 +40,12 @@ def _warm_up(bots: list[Bot]) -> None:
         bot.warm_up()
 
 
-class _Station:
+class _WorkerState:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="dicecup-")
         self.folder, self.pools = Path(self._folder.name), dict[tuple[int, str], Pool]()
         self.expiry: asyncio.TimerHandle | None = None
-        # Also run as Dask's worker exits, which would otherwise wait for our processes for ever.
+        # Also run as Dask's worker exits, which would otherwise leave the files behind.
         self.close = multiprocessing.util.Finalize(None, self._close, exitpriority=100)
         for path, contents in files.items():
             copy_of(path, self.folder).parent.mkdir(parents=True, exist_ok=True)
@@ -57,60 +57,59 @@ class _Station:
         self._folder.cleanup()
 
 
-_stations: dict[str, _Station] = {}
+_runs: dict[str, _WorkerState] = {}
 
 
-async def open_station(run: str, threads: int, bots_parcel: bytes, files: Mapping[str, bytes]) -> str | None:
+async def open_run(run: str, threads: int, packed_bots: bytes, files: Mapping[str, bytes]) -> str | None:
     """Returns what went wrong, if anything."""
-    multiprocessing.current_process().daemon = False  # Dask's nanny says so by default, which forbids children
-    await close_station(run)
-    station = _stations[run] = _Station(files)
-    bots: list[Bot] = unpack(bots_parcel, station.folder)
-    for home in {SHARED, *map(home_of, bots)}:
-        warm_up = partial(_warm_up, [bot for bot in bots if home_of(bot) == home])
-        station.pools |= {(thread, home): Pool(home or "the bots", warm_up, 1) for thread in range(threads)}
+    await close_run(run)
+    state = _runs[run] = _WorkerState(files)
+    bots: list[Bot] = unpack(packed_bots, state.folder)
+    for process in {SHARED, *map(process_name, bots)}:
+        warm_up = partial(_warm_up, [bot for bot in bots if process_name(bot) == process])
+        state.pools |= {(thread, process): Pool(process or "the bots", warm_up, 1) for thread in range(threads)}
     try:
-        for pool in asyncio.as_completed([pool.executor() for pool in station.pools.values()]):
+        for pool in asyncio.as_completed([pool.start() for pool in state.pools.values()]):
             await pool
     except DicecupError as error:
-        await close_station(run)
+        await close_run(run)
         return str(error)
-    await keep_station(run)
+    await keep_alive(run)
     return None
 
 
-async def keep_station(run: str) -> None:
-    if station := _stations.get(run):
-        if station.expiry:
-            station.expiry.cancel()
-        station.expiry = asyncio.get_running_loop().call_later(FORGOTTEN_SECONDS, _close, run)
+async def keep_alive(run: str) -> None:
+    if state := _runs.get(run):
+        if state.expiry:
+            state.expiry.cancel()
+        state.expiry = asyncio.get_running_loop().call_later(EXPIRY_SECONDS, _close, run)
 
 
-async def close_station(run: str) -> None:
+async def close_run(run: str) -> None:
     _close(run)
 
 
 def _close(run: str) -> None:
-    if station := _stations.pop(run, None):
-        station.close()
+    if state := _runs.pop(run, None):
+        state.close()
 
 
-async def work(run: str, thread: int, home: str, parcel: bytes, seconds: float) -> bytes:
-    """Returns a parcel of a result and an exception, one of them None. Its process is warm again when it returns."""
-    if run not in _stations:
+async def work(run: str, thread: int, process: str, packed: bytes, seconds: float) -> bytes:
+    """Returns a packed result and exception, one of them None. Its process is warm again when it returns."""
+    if run not in _runs:
         return pack((None, WorkerLost()))
-    station = _stations[run]
-    pool, failure = station.pools[thread, home], Exception()
+    state = _runs[run]
+    pool, failure = state.pools[thread, process], Exception()
     try:
-        executor = await pool.executor()
-        task: Callable[[], object] = unpack(parcel, station.folder)
-        return pack((await asyncio.wait_for(asyncio.wrap_future(executor.submit(task)), seconds), None))
+        await pool.start()
+        task: Callable[[], object] = unpack(packed, state.folder)
+        return pack((await asyncio.wait_for(pool.submit(task), seconds), None))
     except TimeoutError:
         failure = BotFault("It ran far past its time, so its process is replaced.")
-    except BrokenExecutor:
+    except WorkerDied:
         failure = SearchDied()
     except Exception as error:
         return pack((None, error))
     pool.kill()
-    await pool.executor()
+    await pool.start()
     return pack((None, failure))

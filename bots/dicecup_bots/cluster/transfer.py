@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from dicecup_bots.bot import Bot
-from dicecup_bots.deadline import Deadline
-from dicecup_bots.user_file import FileBot
+from dicecup_client.bot import Bot
+from dicecup_client.deadline import Deadline
+from dicecup_client.file_bot import FileBot
 from dicecup_protocol import DicecupError
 
 MOST_BYTES = 256 * 2**20
@@ -31,13 +31,13 @@ class _Unpacker(pickle.Unpickler):
 
 
 def pack(value: object) -> bytes:
-    _Packer(parcel := io.BytesIO()).dump(value)
-    return parcel.getvalue()
+    _Packer(packed := io.BytesIO()).dump(value)
+    return packed.getvalue()
 
 
-def unpack(parcel: bytes, folder: Path = Path("/")) -> Any:
+def unpack(packed: bytes, folder: Path = Path("/")) -> Any:
     """Any path in it then leads to that file's copy in `folder`."""
-    unpacker = _Unpacker(io.BytesIO(parcel))
+    unpacker = _Unpacker(io.BytesIO(packed))
     unpacker.folder = folder
     return unpacker.load()
 

@@ -1,1 +1,1 @@
-"""Endings that are solved, not searched."""
+"""What our bots and the analysis know of Nim."""

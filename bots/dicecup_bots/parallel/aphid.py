@@ -11,7 +11,7 @@ import itertools
 import math
 from typing import NamedTuple
 
-from dicecup_bots.search.crew import Crew, Found, Node, Window
+from dicecup_bots.parallel.master import Node, SearchMaster, TaskResult, Window
 from dicecup_bots.search.deepening import searcher
 
 HEAVY_SHARE = 0.5  # of one worker's part of an iteration
@@ -34,52 +34,52 @@ class Task(NamedTuple):
 
 
 class Aphid:
-    def __init__(self, crew: Crew) -> None:
-        self._crew = crew
+    def __init__(self, master: SearchMaster) -> None:
+        self._master = master
         self._known: dict[Leaf, Bounds] = {}
         self._guesses: dict[Node, float] = {}
         self._heavy: set[Leaf] = set()
         self._nodes_a_leaf: dict[int, float] = {}  # lately, by depth
-        self._running: dict[asyncio.Task[Found], Task] = {}
+        self._running: dict[asyncio.Task[TaskResult], Task] = {}
         # The latest pass.
         self._wanted: dict[Leaf, Window] = {}
         self._guessed = 0
         self._reached_horizon = False
 
     async def run(self) -> None:
-        crew, progress = self._crew, self._crew.progress
+        master, progress = self._master, self._master.progress
         try:
             while not progress.done:
                 self._wanted, self._guessed, self._reached_horizon = {}, 0, False
-                answer = self._decide(crew.root, progress.next_depth, Window())
+                answer = self._decide(master.root, progress.next_depth, Window())
                 if not self._wanted:
-                    crew.reached_horizon = self._reached_horizon
-                    crew.finish_iteration(answer)
+                    master.reached_horizon = self._reached_horizon
+                    master.finish_iteration(answer)
                     self._nodes_a_leaf.clear()
-                elif crew.out_of_time:
+                elif master.out_of_time:
                     break
                 else:
                     self._assign()
-                    await self._hear()
+                    await self._collect_results()
         finally:
             for task in self._running.values():
-                crew.halt(task.number)
+                master.halt(task.number)
         await asyncio.gather(*self._running)
         if not progress.done:
             progress.play, progress.value = self._best_known() or (progress.play, progress.value)
-            crew.finish_iteration(None)
-        crew.settle_nodes()
+            master.finish_iteration(None)
+        master.settle_nodes()
 
     def _value(self, node: Node, depth: int, window: Window) -> float:
-        crew, leaf = self._crew, (node, depth)
+        master, leaf = self._master, (node, depth)
         lower, upper, reached_horizon = self._known.get(leaf, UNKNOWN)
         if lower >= window.beta or upper <= window.alpha or lower >= upper:
             self._reached_horizon |= reached_horizon
             return upper if upper <= window.alpha else lower
         guessed = self._guessed
-        if node.outcome is None and window.is_open and depth >= crew.grain:
-            value = crew.mean([self._value(roll, depth, window) for roll in crew.rolls(node)])
-        elif node.outcome is not None and depth > crew.grain and (leaf in self._heavy or self._is_pv(window)):
+        if node.outcome is None and window.is_open and depth >= master.unsplit_depth:
+            value = master.mean([self._value(roll, depth, window) for roll in master.rolls(node)])
+        elif node.outcome is not None and depth > master.unsplit_depth and (leaf in self._heavy or self._is_pv(window)):
             _, value = self._decide(node, depth, window)
         else:
             self._wanted.setdefault(leaf, window)
@@ -91,31 +91,31 @@ class Aphid:
 
     def _is_pv(self, window: Window) -> bool:
         """With dice every roll of the principal variation has an open window, and they are tasks enough."""
-        return window.is_open and not self._crew.has_dice
+        return window.is_open and not self._master.has_dice
 
     def _decide(self, node: Node, depth: int, window: Window) -> tuple[int, float]:
-        crew, guessed = self._crew, self._guessed
+        master, guessed = self._master, self._guessed
         best_play, best = 0, -math.inf
-        reply_window, enough = window.for_reply(), min(window.beta, crew.setup.game.max_points)
-        for branch in crew.branches(node):
+        reply_window, enough = window.for_reply(), min(window.beta, master.setup.game.max_points)
+        for branch in master.branches(node):
             value = branch.points or -self._value(branch.node, depth - 1, reply_window)
             if value > best:
                 best_play, best, reply_window = branch.play, value, window.for_reply(value)
                 if best >= enough:
                     break
         if self._guessed == guessed:
-            crew.prefer(node, best_play)
+            master.prefer(node, best_play)
         return best_play, best
 
     def _guess(self, node: Node) -> float:
         """For a new leaf: a roll's value at depth 1; else as bad for the play before it as can be, to move no bound."""
-        crew = self._crew
-        if node not in self._guesses and node.outcome is not None and crew.has_dice:
-            search = searcher(crew.setup)
+        master = self._master
+        if node not in self._guesses and node.outcome is not None and master.has_dice:
+            search = searcher(master.setup)
             search.halt_on(bytearray(1))
             self._guesses[node] = search.node_value(*node, 1, math.inf)
-            crew.progress.nodes += search.nodes
-        return self._guesses.get(node, crew.setup.game.max_points)
+            master.progress.nodes += search.nodes
+        return self._guesses.get(node, master.setup.game.max_points)
 
     def _learn(self, leaf: Leaf, value: float, window: Window, reached_horizon: bool) -> None:
         old = self._known.get(leaf, UNKNOWN)
@@ -125,23 +125,23 @@ class Aphid:
 
     def _assign(self) -> None:
         """Stops the tasks that this pass did not need, and fills the free workers."""
-        crew, taken = self._crew, set[Leaf]()
+        master, taken = self._master, set[Leaf]()
         for task in self._running.values():
             taken.update(task.leaves)
             if not any(leaf in self._wanted for leaf in task.leaves):
-                crew.halt(task.number)
+                master.halt(task.number)
         waiting = [leaf for leaf in self._wanted if leaf not in taken]
-        while waiting and len(self._running) < crew.workers:
+        while waiting and len(self._running) < master.workers:
             (_, depth), window = waiting[0], self._wanted[waiting[0]]
             alike = itertools.takewhile(lambda leaf: (leaf[1], self._wanted[leaf]) == (depth, window), waiting)  # noqa: B023
-            leaves = crew.portion(list(alike), self._nodes_a_leaf.get(depth))
+            leaves = master.portion(list(alike), self._nodes_a_leaf.get(depth))
             taken.update(leaves)
             waiting = [leaf for leaf in waiting if leaf not in taken]
-            number, sent = crew.send([node for node, _ in leaves], depth, window)
+            number, sent = master.send([node for node, _ in leaves], depth, window)
             self._running[sent] = Task(number, leaves)
 
-    async def _hear(self) -> None:
-        heavy = HEAVY_SHARE * self._crew.progress.next_nodes / self._crew.workers
+    async def _collect_results(self) -> None:
+        heavy = HEAVY_SHARE * self._master.progress.next_nodes / self._master.workers
         for sent in (await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED))[0]:
             task, found = self._running.pop(sent), sent.result()
             for (node, depth), (value, window) in zip(task.leaves, found.values, strict=False):
@@ -152,13 +152,13 @@ class Aphid:
 
     def _best_known(self) -> tuple[int, float] | None:
         """Of an unfinished iteration: the best play so far, if the last iteration's has been searched again."""
-        crew, values = self._crew, {}
-        for branch in crew.branches(crew.root):
-            lower, upper, _ = self._known.get((branch.node, crew.progress.next_depth - 1), UNKNOWN)
+        master, values = self._master, {}
+        for branch in master.branches(master.root):
+            lower, upper, _ = self._known.get((branch.node, master.progress.next_depth - 1), UNKNOWN)
             if branch.points or lower >= upper:
                 values[branch.play] = branch.points or -lower
-        return max(values.items(), key=lambda entry: entry[1]) if crew.progress.play in values else None
+        return max(values.items(), key=lambda entry: entry[1]) if master.progress.play in values else None
 
 
-async def aphid(crew: Crew) -> None:
-    await Aphid(crew).run()
+async def aphid(master: SearchMaster) -> None:
+    await Aphid(master).run()

@@ -8,12 +8,13 @@ The children's values are summed in the serial search's order, so play and value
 import asyncio
 import time
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
-from dicecup_protocol.games import Dice, outcome_of
+from dicecup_client.executor import Executor
+from dicecup_protocol.games import Dice
+from dicecup_protocol.games.kernel.adapter import outcome_of
 
 MAX_TASKS_PER_WORKER = 4
 
@@ -49,8 +50,7 @@ async def deepen_by_rolls(
     setup: Setup, position: str, dice: Dice, limit: Limit, executor: Executor, workers: int
 ) -> Deepening:
     """The same answer as `deepen`. Iterations too small to gain from splitting are left to one worker."""
-    run = asyncio.get_running_loop().run_in_executor
-    progress, root = await run(executor, _deepen_while_small, setup, position, dice, limit)
+    progress, root = await executor.submit(_deepen_while_small, setup, position, dice, limit)
     outcomes = range(len(setup.game.rolls))
     children = [(branch.position, outcome) for branch in root.branches if not branch.points for outcome in outcomes]
     while not progress.done:
@@ -59,7 +59,7 @@ async def deepen_by_rolls(
         # Interleaved, so that each task has its part of the doubles and of the plays that lead to long lines.
         shares = await asyncio.gather(
             *(
-                run(executor, _search_share, setup, children[task::tasks], progress.next_depth - 1, limit.deadline)
+                executor.submit(_search_share, setup, children[task::tasks], progress.next_depth - 1, limit.deadline)
                 for task in range(tasks)
             )
         )

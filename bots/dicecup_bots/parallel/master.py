@@ -5,12 +5,13 @@ import itertools
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Executor
 from typing import NamedTuple, TypeVar
 
-from dicecup_bots.search import commons
+from dicecup_bots.parallel import shared_memory
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
-from dicecup_protocol.games import Dice, outcome_of
+from dicecup_client.executor import Executor
+from dicecup_protocol.games import Dice
+from dicecup_protocol.games.kernel.adapter import outcome_of
 
 # A task has many nodes, since most are too small to send alone. After a slice of time it hands back the rest.
 SLICE_SECONDS = 0.02
@@ -41,15 +42,15 @@ class Window(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        """As only along the principal variation."""
+        """Whether it is unbounded, as it is only along the principal variation."""
         return self.alpha == -math.inf and self.beta == math.inf
 
     def for_reply(self, best: float = -math.inf) -> "Window":
         return Window(-self.beta, -max(self.alpha, best))
 
 
-class Found(NamedTuple):
-    """By one task."""
+class TaskResult(NamedTuple):
+    """What one task found."""
 
     values: list[tuple[float, Window]]  # for its first few nodes, with the window that each had
     play: int  # the best, if the task was the root
@@ -59,13 +60,13 @@ class Found(NamedTuple):
     cpu_seconds: float
 
 
-class Crew:
+class SearchMaster:
     """The workers on one move. It adds up the work of the iteration in hand."""
 
     def __init__(self, setup: Setup, root: Node, progress: Deepening, executor: Executor, workers: int) -> None:
         self.setup, self.root, self.progress, self.workers = setup, root, progress, workers
         self.weights = list(setup.game.rolls.values())
-        self.grain = progress.depth  # a tree this deep is too small to split
+        self.unsplit_depth = progress.depth  # a tree this deep is too small to split
         self._sizes: dict[int, int] = {}  # by depth
         self.reached_horizon = False
         self._executor, self._nodes, self._started = executor, 0, time.monotonic()
@@ -100,7 +101,7 @@ class Crew:
         return sum(weight * value for weight, value in zip(self.weights, roll_values, strict=True)) / sum(self.weights)
 
     def prefer(self, node: Node, play: int) -> None:
-        """So that the next iteration tries it first."""
+        """Makes the next iteration try this play first."""
         self.branches(node).sort(key=lambda branch: branch.play != play)
 
     def portion(self, waiting: list[Child], nodes_each: float | None) -> list[Child]:
@@ -108,16 +109,16 @@ class Crew:
         is_little = nodes_each is not None and nodes_each * len(waiting) < 2 * self.setup.nodes_of_shortest_task
         return waiting[:: 1 if is_little else max(self.workers, 2)]
 
-    def send(self, nodes: Sequence[Node], depth: int, window: Window) -> tuple[int, "asyncio.Task[Found]"]:
+    def send(self, nodes: Sequence[Node], depth: int, window: Window) -> tuple[int, "asyncio.Task[TaskResult]"]:
         """Starts a task, on the rolls of one position or the plays of one roll. Gives the number to `halt` it by."""
         number, progress = next(_task_numbers), self.progress
-        commons.halt(number)[0] = 0
+        shared_memory.halt(number)[0] = 0
         first = progress.play if nodes[0] == self.root else None
         seconds = max(SLICE_SECONDS, SLICE_SHARE * (time.monotonic() - self._started))
         work = self.setup, nodes, depth, window, progress.limit.deadline, seconds, progress.salt, number, first
-        future = asyncio.get_running_loop().run_in_executor(self._executor, _search, *work)
+        future = self._executor.submit(_search, *work)
 
-        async def collect() -> Found:
+        async def collect() -> TaskResult:
             found = await future
             self._nodes += found.nodes
             progress.cpu_seconds += found.cpu_seconds
@@ -127,7 +128,7 @@ class Crew:
         return number, asyncio.create_task(collect())
 
     def halt(self, number: int) -> None:
-        commons.halt(number)[0] = 1
+        shared_memory.halt(number)[0] = 1
 
     def finish_iteration(self, answer: tuple[int, float] | None) -> None:
         """With the best play and its value, or with None if time ran out."""
@@ -135,33 +136,32 @@ class Crew:
         self.progress.record(Iteration(play, value, self._nodes, answer is None, self.reached_horizon))
         self._sizes[self.progress.depth], self._nodes, self.reached_horizon = self._nodes, 0, False
         smallest = SMALLEST_SHARE * self.progress.next_nodes / self.workers
-        while self._sizes.get(self.grain + 1, math.inf) < smallest:
-            self.grain += 1
+        while self._sizes.get(self.unsplit_depth + 1, math.inf) < smallest:
+            self.unsplit_depth += 1
 
     def settle_nodes(self) -> None:
         """Counts the work of tasks that outlived the last iteration."""
         self.progress.nodes += self._nodes
 
 
-Scheme = Callable[[Crew], Awaitable[None]]  # goes on until the crew's progress is done
+Scheduler = Callable[[SearchMaster], Awaitable[None]]  # goes on until the master's progress is done
 
 
-async def deepen_with_crew(
-    scheme: Scheme, setup: Setup, position: str, dice: Dice, limit: Limit, executor: Executor, workers: int
+async def deepen_in_parallel(
+    scheduler: Scheduler, setup: Setup, position: str, dice: Dice, limit: Limit, executor: Executor, workers: int
 ) -> Deepening:
     """Iterations too small to gain from splitting are left to one worker."""
-    run = asyncio.get_running_loop().run_in_executor
-    progress = await run(executor, _deepen_while_small, setup, position, dice, limit)
+    progress = await executor.submit(_deepen_while_small, setup, position, dice, limit)
     if not progress.done:
-        crew = Crew(setup, Node(position, outcome_of(setup.game, dice)), progress, executor, workers)
+        master = SearchMaster(setup, Node(position, outcome_of(setup.game, dice)), progress, executor, workers)
         if progress.stepwise:
-            crew.prefer(crew.root, progress.play)
-        await scheme(crew)
+            master.prefer(master.root, progress.play)
+        await scheduler(master)
     return progress
 
 
 def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -> Deepening:
-    return deepen(setup, position, dice, limit, 8 * setup.nodes_of_shortest_task, commons.table_memory())
+    return deepen(setup, position, dice, limit, 8 * setup.nodes_of_shortest_task, shared_memory.table_memory())
 
 
 def _search(
@@ -174,10 +174,10 @@ def _search(
     salt: int,
     number: int,
     first: int | None,
-) -> Found:
+) -> TaskResult:
     cpu_start, search = time.process_time(), searcher(setup)
-    search.start_move(salt, commons.table_memory())
-    search.halt_on(commons.halt(number))
+    search.start_move(salt, shared_memory.table_memory())
+    search.halt_on(shared_memory.halt(number))
     has_dice, slice_end = len(setup.game.rolls) > 1, time.monotonic() + slice_seconds
     values, play, count, reached_horizon = [], 0, 0, False
     for position, outcome in nodes:
@@ -193,4 +193,4 @@ def _search(
             window = Window(window.alpha, min(window.beta, value))
         if window.beta <= max(window.alpha, -setup.game.max_points) or time.monotonic() > slice_end:
             break
-    return Found(values, play, count, search.stopped, reached_horizon, time.process_time() - cpu_start)
+    return TaskResult(values, play, count, search.stopped, reached_horizon, time.process_time() - cpu_start)

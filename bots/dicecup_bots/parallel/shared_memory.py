@@ -4,23 +4,39 @@ Workers on another machine have memory of their own instead. They find the same 
 """
 
 import mmap
-from typing import Any
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
 
 from dicecup_bots.search.table import TABLE_BYTES
 
 HALTS = 1 << 16
-COMMONS_BYTES = TABLE_BYTES + HALTS
+SHARED_BYTES = TABLE_BYTES + HALTS
 
 _memory: list[memoryview] = []
 
 
-def adopt(memory: Any) -> None:
-    _memory[:] = [memoryview(memory).cast("B")]
+@cache
+def create() -> int:
+    """Makes the memory, in the master. Returns the descriptor by which its workers attach it."""
+    if hasattr(os, "memfd_create"):
+        descriptor = os.memfd_create("dicecup")
+    else:
+        descriptor, path = tempfile.mkstemp()
+        Path(path).unlink()
+    os.ftruncate(descriptor, SHARED_BYTES)
+    attach(descriptor)
+    return descriptor
+
+
+def attach(descriptor: int) -> None:
+    _memory[:] = [memoryview(mmap.mmap(descriptor, SHARED_BYTES))]
 
 
 def table_memory() -> memoryview:
     if not _memory:
-        adopt(mmap.mmap(-1, COMMONS_BYTES))
+        attach(-1)  # memory of its own
     return _memory[0]
 
 

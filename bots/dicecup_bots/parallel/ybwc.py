@@ -10,7 +10,7 @@ import math
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
-from dicecup_bots.search.crew import Branch, Crew, Node, Window
+from dicecup_bots.parallel.master import Branch, Node, SearchMaster, Window
 
 ASPIRATION_POINTS = 0.04
 LARGE_TASKS = 8  # how many of the shortest a subtree must be worth, to be split off the principal variation
@@ -36,29 +36,29 @@ class Split:
 class YoungBrothers:
     """One iteration. Whoever calls a searching method has a worker, and has one again when it returns."""
 
-    def __init__(self, crew: Crew, tasks: asyncio.TaskGroup, only_pv: bool) -> None:
+    def __init__(self, master: SearchMaster, tasks: asyncio.TaskGroup, only_pv: bool) -> None:
         self.everything = Split(None)
-        self._crew, self._tasks, self._only_pv = crew, tasks, only_pv
-        self._idle = crew.workers - 1
+        self._master, self._tasks, self._only_pv = master, tasks, only_pv
+        self._idle = master.workers - 1
         self._splits: list[Split] = []
         self._running: dict[int, Split] = {}
 
     async def decide(self, node: Node, depth: int, window: Window, within: Split) -> tuple[int, float]:
         """The best play of a roll, and its value. Neither means anything if `within` has become useless."""
-        crew, split = self._crew, Split(within)
-        branches = list(crew.branches(node))
+        master, split = self._master, Split(within)
+        branches = list(master.branches(node))
         best_play, best = branches[0].play, -math.inf
 
         def take_in(branch: Branch, value: float) -> None:
             nonlocal best_play, best
             if value > best and not split.is_useless:
                 best_play, best = branch.play, value
-                if best >= min(window.beta, crew.setup.game.max_points):
+                if best >= min(window.beta, master.setup.game.max_points):
                     self._cut(split)
 
         async def search(ranks: list[int]) -> int:
             nodes = [branches[rank].node for rank in ranks]
-            is_eldest = ranks == going_on[:1] and (window.is_open or not crew.has_dice)
+            is_eldest = ranks == going_on[:1] and (window.is_open or not master.has_dice)
             values = await self._values(nodes, depth - 1, window.for_reply(best), split, is_eldest)
             for rank, value in zip(ranks, values, strict=False):
                 take_in(branches[rank], -value)
@@ -71,11 +71,11 @@ class YoungBrothers:
         if going_on and not split.is_useless:
             await search(going_on[:1])
             await self._share(split, going_on[1:], search)
-        crew.prefer(node, best_play)
+        master.prefer(node, best_play)
         return best_play, best
 
     async def _roll(self, node: Node, depth: int, within: Split) -> float:
-        split, rolls = Split(within), self._crew.rolls(node)
+        split, rolls = Split(within), self._master.rolls(node)
         values = [0.0] * len(rolls)
 
         async def search(outcomes: list[int]) -> int:
@@ -85,21 +85,21 @@ class YoungBrothers:
             return len(found)
 
         await self._share(split, range(len(rolls)), search)
-        return self._crew.mean(values)
+        return self._master.mean(values)
 
     async def _values(
         self, nodes: list[Node], depth: int, window: Window, within: Split, is_eldest: bool
     ) -> list[float]:
         """Of the first few. A younger brother is split only if it is large, and other workers would else be idle."""
-        crew, node = self._crew, nodes[0]
-        is_large = (within.nodes_a_child or 0) > LARGE_TASKS * crew.setup.nodes_of_shortest_task
-        is_last = len(nodes) == 1 and len(within.waiting) < crew.workers - 1 and self._idle
+        master, node = self._master, nodes[0]
+        is_large = (within.nodes_a_child or 0) > LARGE_TASKS * master.setup.nodes_of_shortest_task
+        is_last = len(nodes) == 1 and len(within.waiting) < master.workers - 1 and self._idle
         if is_eldest or (is_large and is_last and not self._only_pv):
-            if node.outcome is None and window.is_open and depth >= crew.grain:
+            if node.outcome is None and window.is_open and depth >= master.unsplit_depth:
                 return [await self._roll(node, depth, within)]
-            if node.outcome is not None and depth > crew.grain:
+            if node.outcome is not None and depth > master.unsplit_depth:
                 return [(await self.decide(node, depth, window, within))[1]]
-        number, task = crew.send(nodes, depth, window)
+        number, task = master.send(nodes, depth, window)
         self._running[number] = within
         found = await task
         del self._running[number]
@@ -112,7 +112,7 @@ class YoungBrothers:
         split.is_cut = True
         for number, within in self._running.items():
             if within.is_useless:
-                self._crew.halt(number)
+                self._master.halt(number)
 
     async def _share(
         self, split: Split, children: Iterable[int], search: Callable[[list[int]], Awaitable[int]]
@@ -136,7 +136,7 @@ class YoungBrothers:
         self._tasks.create_task(self._help(split, self._take(split)))
 
     def _take(self, split: Split) -> list[int]:
-        taken = self._crew.portion(split.waiting, split.nodes_a_child)
+        taken = self._master.portion(split.waiting, split.nodes_a_child)
         split.waiting = sorted(set(split.waiting) - set(taken))
         return taken
 
@@ -155,25 +155,25 @@ class YoungBrothers:
             split.done.set()  # the last to finish takes its worker back up the tree
 
 
-async def young_brothers_wait(crew: Crew, only_pv: bool = False) -> None:
+async def young_brothers_wait(master: SearchMaster, only_pv: bool = False) -> None:
     """With `only_pv`, no node off the principal variation is split (Marsland and Campbell 1982)."""
-    while not crew.progress.done:
+    while not master.progress.done:
         try:
             async with asyncio.TaskGroup() as tasks:
-                search = YoungBrothers(crew, tasks, only_pv)
-                answer = await search.decide(crew.root, crew.progress.next_depth, Window(), search.everything)
+                search = YoungBrothers(master, tasks, only_pv)
+                answer = await search.decide(master.root, master.progress.next_depth, Window(), search.everything)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
-        crew.finish_iteration(None if search.everything.is_cut else answer)
+        master.finish_iteration(None if search.everything.is_cut else answer)
 
 
-async def parallel_aspiration(crew: Crew) -> None:
+async def parallel_aspiration(master: SearchMaster) -> None:
     """Each worker searches the whole tree in a window of its own; the one that holds the value stops the rest."""
-    while not crew.progress.done:
-        steps = (ASPIRATION_POINTS * (place - crew.workers / 2) for place in range(1, crew.workers))
-        edges = [-math.inf, *(crew.progress.value + step for step in steps), math.inf]
+    while not master.progress.done:
+        steps = (ASPIRATION_POINTS * (place - master.workers / 2) for place in range(1, master.workers))
+        edges = [-math.inf, *(master.progress.value + step for step in steps), math.inf]
         windows = [Window(low - 1e-6, high) for low, high in itertools.pairwise(edges)]  # an edge belongs to one
-        sent = [crew.send([crew.root], crew.progress.next_depth, window) for window in windows]
+        sent = [master.send([master.root], master.progress.next_depth, window) for window in windows]
         waiting, answer = {task: window for (_, task), window in zip(sent, windows, strict=True)}, None
         while waiting:
             for task in (await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -181,5 +181,5 @@ async def parallel_aspiration(crew: Crew) -> None:
                 if answer is None and found.values and alpha < found.values[0][0] < beta:
                     answer = found.play, found.values[0][0]
                     for number, _ in sent:
-                        crew.halt(number)
-        crew.finish_iteration(answer)
+                        master.halt(number)
+        master.finish_iteration(answer)

@@ -3,17 +3,18 @@
 import math
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from dicecup_bots.evaluation import new_evaluator
-from dicecup_bots.evaluation.evaluator import Evaluator
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
+from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.per_thread import kept_per_thread
-from dicecup_protocol.games import Dice, Game, load_game, new_kernel, outcome_of
+from dicecup_protocol.games import Dice, Game, load_game
+from dicecup_protocol.games.kernel.adapter import new_kernel, outcome_of
+from dicecup_protocol.games.kernel.kernel import Kernel
 
 SHORTEST_TASK_MS = 1.5  # a round trip to a worker costs about 0.4 ms, so a smaller share gains nothing
 
@@ -25,9 +26,9 @@ class Setup:
     algorithm: type[DepthLimitedSearch]
     game_name: str
     rules: str
-    evaluator: str = "linear"
+    evaluator: Callable[[Kernel], Evaluator] = Evaluator
     options: Options = Options()  # noqa: RUF009 (it is frozen)
-    weights: Path | None = None
+    nodes_a_millisecond: float = 100  # a rough speed will do, since splitting never changes the value
 
     @property
     def game(self) -> Game:
@@ -35,12 +36,10 @@ class Setup:
 
     @property
     def nodes_of_shortest_task(self) -> float:
-        """From rough speeds, which is all that this needs: splitting never changes the value."""
-        nodes_a_millisecond = {"nim": 25_000, "backgammon": 2500 if self.evaluator == "linear" else 1000}
-        return SHORTEST_TASK_MS * nodes_a_millisecond.get(self.game_name, 100)
+        return SHORTEST_TASK_MS * self.nodes_a_millisecond
 
     def new_evaluator(self) -> Evaluator:
-        return new_evaluator(self.evaluator, new_kernel(self.game), self.weights)
+        return self.evaluator(new_kernel(self.game))
 
 
 @kept_per_thread

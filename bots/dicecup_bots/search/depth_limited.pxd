@@ -1,8 +1,8 @@
 from cpython.time cimport monotonic
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
-from dicecup_bots.evaluation.evaluator cimport Evaluator
-from dicecup_protocol.games.rules cimport Rules, State, allocate
+from dicecup_bots.search.evaluator cimport Evaluator
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State, allocate
 
 cdef enum:
     DEEPEST = 100
@@ -14,8 +14,8 @@ cdef struct Candidate:
     bint is_singular
     double score
 
-# Room for the plays of one roll. Each ply has a shelf for every outcome.
-cdef struct Shelf:
+# Room for the plays of one roll. Each ply has a buffer for every outcome.
+cdef struct PlayBuffer:
     State* afters
     Candidate* candidates
     int outcome
@@ -24,12 +24,12 @@ cdef void bring_forward(Candidate* candidates, int count, int wanted) noexcept n
 cdef void promote(Candidate* candidates, int rank, int place) noexcept nogil
 
 cdef class DepthLimitedSearch:
-    cdef Rules rules
+    cdef Kernel kernel
     cdef Evaluator evaluator
     cdef int width, quiescence, singular
     cdef bint ordering
     cdef double bound
-    cdef Shelf levels[MAX_PLIES]  # the first shelf of each ply; the others follow it in memory
+    cdef PlayBuffer levels[MAX_PLIES]  # the first buffer of each ply; the others follow it in memory
 
     cdef double deadline
     cdef unsigned char[::1] halt
@@ -41,8 +41,8 @@ cdef class DepthLimitedSearch:
 
     cdef void begin(self, str position, int outcome, int depth, double deadline, State* out) except *
     cdef double chance(self, State* state, int depth, double alpha, double beta) noexcept nogil
-    cdef double play_value(self, Shelf* shelf, int rank, int depth, double alpha, double beta) noexcept nogil
-    cdef void note(self, double value, double alpha, double beta) noexcept with gil
-    cdef Shelf shelf(self, int outcome) noexcept nogil
-    cdef int expand(self, State* state, int depth, Shelf* shelf, bint ordered) noexcept nogil
-    cdef int decide(self, Shelf* shelf, int count, int depth, double alpha, double beta, double* value) noexcept nogil
+    cdef double play_value(self, PlayBuffer* buffer, int rank, int depth, double alpha, double beta) noexcept nogil
+    cdef void record_trace(self, double value, double alpha, double beta) noexcept with gil
+    cdef PlayBuffer buffer(self, int outcome) noexcept nogil
+    cdef int expand(self, State* state, int depth, PlayBuffer* buffer, bint ordered) noexcept nogil
+    cdef int decide(self, PlayBuffer* buffer, int count, int depth, double alpha, double beta, double* value) noexcept nogil

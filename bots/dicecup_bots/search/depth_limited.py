@@ -15,20 +15,20 @@ from cython import address, cast, pointer, sizeof
 from dicecup_bots.search.options import MOST_EXTRA_MOVES, Options
 
 if not cython.compiled:
-    from dicecup_bots.c_names import DEEPEST, INFINITY, MAX_PLIES, NO_PLAY, Candidate, Shelf, monotonic
-    from dicecup_bots.evaluation.evaluator import Evaluator
-    from dicecup_protocol.games.c_names import State, free
-    from dicecup_protocol.games.rules import Rules, allocate
+    from dicecup_bots.search.c_names import DEEPEST, INFINITY, MAX_PLIES, NO_PLAY, Candidate, PlayBuffer, monotonic
+    from dicecup_bots.search.evaluator import Evaluator
+    from dicecup_protocol.games.kernel.c_names import State, free
+    from dicecup_protocol.games.kernel.kernel import Kernel, allocate
 
 MAX_DEPTH = DEEPEST
 SINGULAR_MARGIN = cython.declare(cython.double, 0.2)  # points
 
 
 class DepthLimitedSearch:
-    rules: Rules
+    kernel: Kernel
     evaluator: Evaluator
     bound: float  # no value is further from 0; a search that never prunes pretends not to know that
-    levels: list[Shelf]
+    levels: list[PlayBuffer]
     halt: Any  # a byte that another process can set, to stop the search
     path: list[int]  # an outcome and a play for each ply
 
@@ -44,8 +44,8 @@ class DepthLimitedSearch:
             raise ValueError("a search needs an evaluator, and a width of at least 1")
         if not (0 <= options.quiescence <= MOST_EXTRA_MOVES and 0 <= options.singular <= MOST_EXTRA_MOVES):
             raise ValueError(f"a search is extended by at most {MOST_EXTRA_MOVES} moves")
-        self.rules, self.evaluator, self.bound, self.halt = evaluator.rules, evaluator, INFINITY, bytearray(1)
-        self.width = min(options.width or self.rules.max_plays, self.rules.max_plays)
+        self.kernel, self.evaluator, self.bound, self.halt = evaluator.kernel, evaluator, INFINITY, bytearray(1)
+        self.width = min(options.width or self.kernel.max_plays, self.kernel.max_plays)
         self.ordering, self.quiescence, self.singular = options.ordering, options.quiescence, options.singular
 
     def __dealloc__(self) -> None:
@@ -83,14 +83,14 @@ class DepthLimitedSearch:
         value: cython.double = 0.0
         self.begin(position, outcome, depth, deadline, address(state))
         with cython.nogil:
-            shelf = self.shelf(outcome)
-            count = self.expand(address(state), depth, address(shelf), self.ordering)
+            buffer = self.buffer(outcome)
+            count = self.expand(address(state), depth, address(buffer), self.ordering)
             for rank in range(count):
-                shelf.candidates[rank].is_singular = False  # a clear choice gains nothing from a deeper look
-                if shelf.candidates[rank].index == first:
-                    promote(shelf.candidates, rank, 0)
-            index = self.decide(address(shelf), count, depth, alpha, beta, address(value))
-        self.rules.raise_failure()
+                buffer.candidates[rank].is_singular = False  # a clear choice gains nothing from a deeper look
+                if buffer.candidates[rank].index == first:
+                    promote(buffer.candidates, rank, 0)
+            index = self.decide(address(buffer), count, depth, alpha, beta, address(value))
+        self.kernel.raise_failure()
         return index, value
 
     def node_value(
@@ -111,28 +111,28 @@ class DepthLimitedSearch:
             if rolled < 0:
                 value = self.chance(address(state), depth, max(alpha, -self.bound), min(beta, self.bound))
             else:
-                shelf = self.shelf(rolled)
-                count = self.expand(address(state), depth, address(shelf), self.ordering and self.bound < INFINITY)
-                self.decide(address(shelf), count, depth, alpha, beta, address(value))
-        self.rules.raise_failure()
+                buffer = self.buffer(rolled)
+                count = self.expand(address(state), depth, address(buffer), self.ordering and self.bound < INFINITY)
+                self.decide(address(buffer), count, depth, alpha, beta, address(value))
+        self.kernel.raise_failure()
         return value
 
     def ordered_plays(self, position: str, outcome: cython.int) -> list[int]:
         """The places among the legal plays of those that `best_play` searches from depth 2 on, in its order."""
         state = cython.declare(State)
         self.begin(position, outcome, 2, INFINITY, address(state))
-        shelf = self.shelf(outcome)
-        count = self.expand(address(state), 2, address(shelf), self.ordering)
-        self.rules.raise_failure()
-        return [shelf.candidates[rank].index for rank in range(count)]
+        buffer = self.buffer(outcome)
+        count = self.expand(address(state), 2, address(buffer), self.ordering)
+        self.kernel.raise_failure()
+        return [buffer.candidates[rank].index for rank in range(count)]
 
     def begin(
         self, position: str, outcome: cython.int, depth: cython.int, deadline: cython.double, out: pointer[State]
     ) -> cython.void:
-        self.rules.read_turn(position, outcome, out)
+        self.kernel.read_turn(position, outcome, out)
         if not 1 <= depth <= DEEPEST:
             raise ValueError(f"depth must be from 1 to {DEEPEST}")
-        room: cython.int = self.rules.outcomes * self.rules.max_plays
+        room: cython.int = self.kernel.outcomes * self.kernel.max_plays
         for ply in range(depth + self.quiescence + self.singular):
             level = address(self.levels[ply])
             if not level.afters:
@@ -149,40 +149,45 @@ class DepthLimitedSearch:
         raise NotImplementedError
 
     def play_value(
-        self, shelf: pointer[Shelf], rank: cython.int, depth: cython.int, alpha: cython.double, beta: cython.double
+        self,
+        buffer: pointer[PlayBuffer],
+        rank: cython.int,
+        depth: cython.int,
+        alpha: cython.double,
+        beta: cython.double,
     ) -> cython.double:
         """The value for the player who makes this play, the first of `depth` moves. Quiescence takes that below 1."""
         state = cython.declare(State)
-        candidate = shelf.candidates[rank]
-        after: pointer[State] = shelf.afters + candidate.index
+        candidate = buffer.candidates[rank]
+        after: pointer[State] = buffer.afters + candidate.index
         self.nodes += 1
-        self.path[2 * self.ply], self.path[2 * self.ply + 1] = shelf.outcome, candidate.index
-        goes_on: cython.bint = depth > 1 or (depth + self.quiescence > 1 and self.rules.is_volatile(after))
-        if goes_on and not self.rules.result(after):
-            self.rules.flip(after, address(state))
+        self.path[2 * self.ply], self.path[2 * self.ply + 1] = buffer.outcome, candidate.index
+        goes_on: cython.bint = depth > 1 or (depth + self.quiescence > 1 and self.kernel.is_volatile(after))
+        if goes_on and not self.kernel.result(after):
+            self.kernel.flip(after, address(state))
             self.ply, self.extensions_left = self.ply + 1, self.extensions_left - candidate.is_singular
             value = -self.chance(address(state), depth - 1 + candidate.is_singular, -beta, -alpha)
             self.ply, self.extensions_left = self.ply - 1, self.extensions_left + candidate.is_singular
         else:
             value, alpha, beta = self.evaluator.value(after), -INFINITY, INFINITY
         if self.ply < self.traced_plies:
-            self.note(value, alpha, beta)
+            self.record_trace(value, alpha, beta)
         return value
 
-    def note(self, value: cython.double, alpha: cython.double, beta: cython.double) -> cython.void:
+    def record_trace(self, value: cython.double, alpha: cython.double, beta: cython.double) -> cython.void:
         self.trace[tuple([self.path[step] for step in range(2 * self.ply + 2)])] = value, alpha, beta
 
-    def shelf(self, outcome: cython.int) -> Shelf:
-        shelf = self.levels[self.ply]
-        shelf.afters += outcome * self.rules.max_plays
-        shelf.candidates += outcome * self.rules.max_plays
-        shelf.outcome = outcome
-        return shelf
+    def buffer(self, outcome: cython.int) -> PlayBuffer:
+        buffer = self.levels[self.ply]
+        buffer.afters += outcome * self.kernel.max_plays
+        buffer.candidates += outcome * self.kernel.max_plays
+        buffer.outcome = outcome
+        return buffer
 
     def expand(
-        self, state: pointer[State], depth: cython.int, shelf: pointer[Shelf], ordered: cython.bint
+        self, state: pointer[State], depth: cython.int, buffer: pointer[PlayBuffer], ordered: cython.bint
     ) -> cython.int:
-        """Puts a roll's plays on its shelf, and returns how many to search: none once stopped.
+        """Puts a roll's plays in its buffer, and returns how many to search: none once stopped.
 
         Plays of the last move are neither ordered nor cut to the width, since searching them is evaluating them.
         A play is singular by static values, where Anantharaman, Campbell and Hsu (1988) use a search.
@@ -190,9 +195,9 @@ class DepthLimitedSearch:
         if self.stopped or self.halt[0] or (self.deadline < INFINITY and monotonic() > self.deadline):
             self.stopped = True
             return 0
-        afters: pointer[State] = shelf.afters
-        candidates: pointer[Candidate] = shelf.candidates
-        count = self.rules.plays(state, shelf.outcome, afters)
+        afters: pointer[State] = buffer.afters
+        candidates: pointer[Candidate] = buffer.candidates
+        count = self.kernel.plays(state, buffer.outcome, afters)
         self.nodes += 1
         for index in range(count):
             candidates[index].index, candidates[index].is_singular, candidates[index].score = index, False, 0
@@ -211,21 +216,21 @@ class DepthLimitedSearch:
 
     def decide(
         self,
-        shelf: pointer[Shelf],
+        buffer: pointer[PlayBuffer],
         count: cython.int,
         depth: cython.int,
         alpha: cython.double,
         beta: cython.double,
         value: pointer[cython.double],
     ) -> cython.int:
-        """The place of the best play on a shelf. Writes its value for the mover to `value`."""
+        """The place of the best play in a buffer. Writes its value for the mover to `value`."""
         alpha, beta = max(alpha, -self.bound), min(beta, self.bound)
         best: cython.double = -INFINITY
         chosen: cython.int = 0
         for rank in range(count):
-            found = self.play_value(shelf, rank, depth, max(best, alpha), beta)
+            found = self.play_value(buffer, rank, depth, max(best, alpha), beta)
             if found > best:
-                best, chosen = found, shelf.candidates[rank].index
+                best, chosen = found, buffer.candidates[rank].index
             if best >= beta:
                 break
         value[0] = best

@@ -1,7 +1,7 @@
-from dicecup_protocol.games.rules cimport Rules, State
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State
 
 cdef class Evaluator:
-    cdef Rules rules
+    cdef Kernel kernel
 
     cdef double estimate(self, State* after) noexcept nogil
     cdef double value(self, State* after) noexcept nogil

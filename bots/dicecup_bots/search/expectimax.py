@@ -7,7 +7,7 @@ from cython import address, pointer
 
 if not cython.compiled:
     from dicecup_bots.search.depth_limited import DepthLimitedSearch
-    from dicecup_protocol.games.c_names import State
+    from dicecup_protocol.games.kernel.c_names import State
 
 
 class Expectimax(DepthLimitedSearch):
@@ -17,9 +17,9 @@ class Expectimax(DepthLimitedSearch):
         """Always exact, whatever the window."""
         total: cython.double = 0.0
         value: cython.double = 0.0
-        for outcome in range(self.rules.outcomes):
-            shelf = self.shelf(outcome)
-            count = self.expand(state, depth, address(shelf), False)
-            self.decide(address(shelf), count, depth, -self.bound, self.bound, address(value))
-            total += self.rules.weights[outcome] * value
-        return total / self.rules.total_weight
+        for outcome in range(self.kernel.outcomes):
+            buffer = self.buffer(outcome)
+            count = self.expand(state, depth, address(buffer), False)
+            self.decide(address(buffer), count, depth, -self.bound, self.bound, address(value))
+            total += self.kernel.weights[outcome] * value
+        return total / self.kernel.total_weight

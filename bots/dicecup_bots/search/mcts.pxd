@@ -2,10 +2,10 @@ cimport cython
 from cpython.time cimport monotonic
 from libc.math cimport INFINITY, log, sqrt
 from libc.stdlib cimport free
-from dicecup_bots.evaluation.evaluator cimport Evaluator
+from dicecup_bots.search.evaluator cimport Evaluator
 from dicecup_bots.search.depth_limited cimport Candidate, bring_forward
 from dicecup_bots.search.randomness cimport outcome_of, random_below, random_outcome
-from dicecup_protocol.games.rules cimport Rules, State, allocate
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State, allocate
 
 cdef enum:
     MAX_NODES = 1000000  # 32 MB; a full tree stops growing, and simulations go on from its leaves
@@ -25,7 +25,7 @@ cdef struct Node:
 
 @cython.final
 cdef class Mcts:
-    cdef Rules rules
+    cdef Kernel kernel
     cdef Evaluator evaluator
     cdef int leaf, width
     cdef double exploration, priors

@@ -13,7 +13,7 @@ import cython
 from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.c_names import (
+    from dicecup_bots.search.c_names import (
         EVALUATED,
         HEAVY,
         INFINITY,
@@ -30,10 +30,10 @@ if not cython.compiled:
         random_outcome,
         sqrt,
     )
-    from dicecup_bots.evaluation.evaluator import Evaluator
     from dicecup_bots.search.depth_limited import bring_forward
-    from dicecup_protocol.games.c_names import State, free
-    from dicecup_protocol.games.rules import allocate
+    from dicecup_bots.search.evaluator import Evaluator
+    from dicecup_protocol.games.kernel.c_names import State, free
+    from dicecup_protocol.games.kernel.kernel import allocate
 
 LEAVES = {"random": RANDOM, "heavy": HEAVY, "eval": EVALUATED}
 # UCB1's constant, the root of 2, is for rewards from 0 to 1. A plain win and a plain loss are 2 points apart.
@@ -63,11 +63,16 @@ class Mcts:
         """`exploration` is in points. `width` needs priors or an evaluated leaf, which is a prior of one visit."""
         if evaluator is None or (width is not None and width < 1):
             raise ValueError("a search needs an evaluator, and a width of at least 1")
-        self.evaluator, self.rules, self.leaf, self.exploration = evaluator, evaluator.rules, LEAVES[leaf], exploration
+        self.evaluator, self.kernel, self.leaf, self.exploration = (
+            evaluator,
+            evaluator.kernel,
+            LEAVES[leaf],
+            exploration,
+        )
         self.priors = max(priors, 1.0 if self.leaf == EVALUATED else 0.0)
-        self.width = min(width or self.rules.max_plays, self.rules.max_plays)
-        self.afters = cast(pointer[State], allocate(self.rules.max_plays * sizeof(State)))
-        self.candidates = cast(pointer[Candidate], allocate(self.rules.max_plays * sizeof(Candidate)))
+        self.width = min(width or self.kernel.max_plays, self.kernel.max_plays)
+        self.afters = cast(pointer[State], allocate(self.kernel.max_plays * sizeof(State)))
+        self.candidates = cast(pointer[Candidate], allocate(self.kernel.max_plays * sizeof(Candidate)))
         self.tree = cast(pointer[Node], allocate(MAX_NODES * sizeof(Node)))
 
     def __dealloc__(self) -> None:
@@ -88,14 +93,14 @@ class Mcts:
         Runs one simulation at least. `deadline` is on the clock of `time.monotonic`.
         """
         root = cython.declare(State)
-        self.rules.read_turn(position, outcome, address(root))
+        self.kernel.read_turn(position, outcome, address(root))
         self.random_state, self.size, self.nodes, self.simulations, self.depth = seed, 1, 0, 0, 0
         self.tree[0].visits, self.tree[0].children, self.tree[0].first_child = 0, 0, NO_NODE
         with cython.nogil:
             while self.simulations == 0 or (self.simulations < simulations and monotonic() < deadline):
                 self.simulate(address(root), outcome)
                 self.simulations += 1
-        self.rules.raise_failure()
+        self.kernel.raise_failure()
 
         plays, child = {}, self.tree[0].first_child
         while child != NO_NODE:
@@ -108,8 +113,8 @@ class Mcts:
         """The mean points of the player to move, over that many games of random play from before the roll."""
         state = cython.declare(State)
         after = cython.declare(State)
-        self.rules.read_turn(position, 0, address(state))
-        self.rules.flip(address(state), address(after))
+        self.kernel.read_turn(position, 0, address(state))
+        self.kernel.flip(address(state), address(after))
         self.random_state = seed
         total: cython.longlong = 0
         for _ in range(games):
@@ -125,7 +130,7 @@ class Mcts:
         points: cython.double = INFINITY  # for the last mover on the path, once known
         while True:
             self.nodes += 1
-            plays = self.rules.plays(address(state), outcome, self.afters)
+            plays = self.kernel.plays(address(state), outcome, self.afters)
             if self.priors > 0 and not self.tree[roll].children:
                 best = self.expand(roll, plays)
                 if self.leaf == EVALUATED:
@@ -138,9 +143,9 @@ class Mcts:
             path[length] = play
             length += 1
             is_new: cython.bint = self.tree[play].visits == 0 and self.leaf != EVALUATED
-            if is_new or self.rules.result(address(after)) or length == MAX_PATH:
+            if is_new or self.kernel.result(address(after)) or length == MAX_PATH:
                 break
-            self.rules.flip(address(after), address(state))
+            self.kernel.flip(address(after), address(state))
             outcome = self.next_outcome(play)
             roll = self.roll_node(play, outcome)
             if roll == NO_NODE:
@@ -197,11 +202,11 @@ class Mcts:
     def next_outcome(self, play: cython.int) -> cython.int:
         """Without playouts the dice are all the noise there is, so they are dealt evenly, from a random start."""
         if self.leaf != EVALUATED:
-            return random_outcome(address(self.random_state), self.rules)
+            return random_outcome(address(self.random_state), self.kernel)
         start: cython.ulonglong = self.random_state + play * 7919
         stride: cython.ulonglong = 1_000_003  # a prime, so that every ticket comes once before any comes again
-        ticket = random_below(address(start), self.rules.total_weight) + self.tree[play].visits * stride
-        return outcome_of(ticket % self.rules.total_weight, self.rules)
+        ticket = random_below(address(start), self.kernel.total_weight) + self.tree[play].visits * stride
+        return outcome_of(ticket % self.kernel.total_weight, self.kernel)
 
     def roll_node(self, play: cython.int, outcome: cython.int) -> cython.int:
         child = self.tree[play].first_child
@@ -225,18 +230,18 @@ class Mcts:
         """The points for the player who has just moved, when both go on at random or by the rule of thumb."""
         state = cython.declare(State)
         sign: cython.int = 1
-        points = self.rules.result(after)
+        points = self.kernel.result(after)
         while not points:
             self.nodes += 1
-            self.rules.flip(after, address(state))
-            plays = self.rules.plays(
-                address(state), random_outcome(address(self.random_state), self.rules), self.afters
+            self.kernel.flip(after, address(state))
+            plays = self.kernel.plays(
+                address(state), random_outcome(address(self.random_state), self.kernel), self.afters
             )
             if self.leaf == HEAVY:
                 after = self.afters + self.most_promising(address(state), plays)
             else:
                 after = self.afters + random_below(address(self.random_state), plays)
-            points, sign = self.rules.result(after), -sign
+            points, sign = self.kernel.result(after), -sign
         return sign * points
 
     def most_promising(self, state: pointer[State], plays: cython.int) -> cython.int:
@@ -244,7 +249,9 @@ class Mcts:
         chosen: cython.int = 0
         highest: cython.int = 0
         for index in range(plays):
-            score = 256 * self.rules.promise(state, self.afters + index) + random_below(address(self.random_state), 256)
+            score = 256 * self.kernel.promise(state, self.afters + index) + random_below(
+                address(self.random_state), 256
+            )
             if index == 0 or score > highest:
                 chosen, highest = index, score
         return chosen

@@ -1,15 +1,15 @@
 cimport cython
 from libc.string cimport memset
-from dicecup_bots.evaluation.evaluator cimport Evaluator
+from dicecup_bots.search.evaluator cimport Evaluator
 from dicecup_bots.search.depth_limited cimport (
-    MAX_PLIES, NO_PLAY, Candidate, DepthLimitedSearch, Shelf, bring_forward, promote,
+    MAX_PLIES, NO_PLAY, Candidate, DepthLimitedSearch, PlayBuffer, bring_forward, promote,
 )
 from dicecup_bots.search.table cimport Entry, Table
-from dicecup_protocol.games.rules cimport MAX_OUTCOMES, State, scramble
+from dicecup_protocol.games.kernel.kernel cimport MAX_OUTCOMES, State, scramble
 
 # How far the search of one child of a chance node has come.
 cdef struct Roll:
-    Shelf shelf
+    PlayBuffer buffer
     int count, searched, best_play
     double best
 

@@ -18,11 +18,11 @@ from dicecup_bots.search.options import Options
 from dicecup_bots.search.table import TABLE_BYTES
 
 if not cython.compiled:
-    from dicecup_bots.c_names import NO_PLAY, Candidate, Entry, Roll
-    from dicecup_bots.evaluation.evaluator import Evaluator
+    from dicecup_bots.search.c_names import NO_PLAY, Candidate, Entry, Roll
     from dicecup_bots.search.depth_limited import DepthLimitedSearch, bring_forward, promote
+    from dicecup_bots.search.evaluator import Evaluator
     from dicecup_bots.search.table import Table
-    from dicecup_protocol.games.c_names import MAX_OUTCOMES, State, memset, scramble
+    from dicecup_protocol.games.kernel.c_names import MAX_OUTCOMES, State, memset, scramble
 
 
 class Star(DepthLimitedSearch):
@@ -32,7 +32,7 @@ class Star(DepthLimitedSearch):
 
     def __init__(self, evaluator: Evaluator, options: Options) -> None:
         super().__init__(evaluator, options)
-        self.bound, self.has_killers = self.rules.max_points, options.killers
+        self.bound, self.has_killers = self.kernel.max_points, options.killers
         self.probes, self.last_probes = (1, 3) if options.probes is None else (max(options.probes, 0),) * 2
         self.own_memory = mmap.mmap(-1, TABLE_BYTES, mmap.MAP_PRIVATE) if options.table else None
 
@@ -51,7 +51,7 @@ class Star(DepthLimitedSearch):
         known.lower, known.upper, known.best_play, known.reached_horizon = -self.bound, self.bound, NO_PLAY, False
         key: cython.ulonglong = 0
         if self.has_table:
-            key = self.rules.key(state) + scramble(self.extensions_left)
+            key = self.kernel.key(state) + scramble(self.extensions_left)
             self.table.find(key, depth, address(known))
         if known.lower >= beta or known.upper <= alpha or known.lower >= known.upper:
             self.reached_horizon |= known.reached_horizon
@@ -77,20 +77,20 @@ class Star(DepthLimitedSearch):
     ) -> cython.double:
         """`best_play` is the first outcome's, which without dice is all: it is tried first, and then updated."""
         rolls = cython.declare(Roll[MAX_OUTCOMES])  # type: ignore[misc]
-        total_weight: cython.double = self.rules.total_weight
+        total_weight: cython.double = self.kernel.total_weight
         # The weighted sum of the rolls' values lies between these two.
         floor, ceiling = -self.bound * total_weight, self.bound * total_weight
         probes: cython.int = self.last_probes if depth <= 1 else self.probes
         for sweep in range(probes + 1):
-            for outcome in range(self.rules.outcomes):
+            for outcome in range(self.kernel.outcomes):
                 roll = address(rolls[outcome])
                 if sweep == 0:
-                    roll.shelf = self.shelf(outcome)
+                    roll.buffer = self.buffer(outcome)
                     self.open_roll(state, depth, roll, best_play[0] if outcome == 0 else NO_PLAY)
                 if roll.searched == roll.count:
                     continue
                 # This roll alone settles the node if its value leaves (low, high).
-                weight = self.rules.weights[outcome]
+                weight = self.kernel.weights[outcome]
                 others_floor, others_ceiling = floor - weight * roll.best, ceiling - weight * self.bound
                 low = (alpha * total_weight - others_ceiling) / weight
                 high = (beta * total_weight - others_floor) / weight
@@ -106,8 +106,8 @@ class Star(DepthLimitedSearch):
                         return min(ceiling / total_weight, alpha)
 
         total: cython.double = 0.0  # summed afresh in roll order, to round as expectimax does
-        for outcome in range(self.rules.outcomes):
-            total += self.rules.weights[outcome] * rolls[outcome].best
+        for outcome in range(self.kernel.outcomes):
+            total += self.kernel.weights[outcome] * rolls[outcome].best
         return total / total_weight
 
     def open_roll(self, state: pointer[State], depth: cython.int, roll: pointer[Roll], hint: cython.int) -> cython.void:
@@ -116,17 +116,17 @@ class Star(DepthLimitedSearch):
         The table's play goes first, and the killer next unless the evaluator prefers another.
         """
         roll.searched, roll.best, roll.best_play = 0, -self.bound, NO_PLAY
-        roll.count = self.expand(state, depth, address(roll.shelf), self.ordering)
-        afters: pointer[State] = roll.shelf.afters
-        candidates: pointer[Candidate] = roll.shelf.candidates
+        roll.count = self.expand(state, depth, address(roll.buffer), self.ordering)
+        afters: pointer[State] = roll.buffer.afters
+        candidates: pointer[Candidate] = roll.buffer.candidates
         if depth <= 1 and self.ordering:
             for index in range(roll.count):
-                candidates[index].score = self.rules.promise(state, afters + index)
+                candidates[index].score = self.kernel.promise(state, afters + index)
             bring_forward(candidates, roll.count, max(self.last_probes, 1))
-        if self.has_killers and self.killers[self.ply][roll.shelf.outcome]:
-            wanted: cython.ulonglong = self.rules.key(state) + self.killers[self.ply][roll.shelf.outcome]
+        if self.has_killers and self.killers[self.ply][roll.buffer.outcome]:
+            wanted: cython.ulonglong = self.kernel.key(state) + self.killers[self.ply][roll.buffer.outcome]
             for rank in range(roll.count):
-                if self.rules.key(afters + candidates[rank].index) == wanted:
+                if self.kernel.key(afters + candidates[rank].index) == wanted:
                     promote(candidates, rank, depth > 1 and candidates[0].score > candidates[rank].score)
                     break
         for rank in range(roll.count if hint != NO_PLAY else 0):
@@ -144,10 +144,10 @@ class Star(DepthLimitedSearch):
     ) -> cython.void:
         """Searches on until `limit` of the roll's plays are done, or until one reaches beta and ends the roll."""
         while roll.searched < limit:
-            value = self.play_value(address(roll.shelf), roll.searched, depth, max(alpha, roll.best), beta)
+            value = self.play_value(address(roll.buffer), roll.searched, depth, max(alpha, roll.best), beta)
             if value > roll.best:
-                roll.best, roll.best_play = value, roll.shelf.candidates[roll.searched].index
+                roll.best, roll.best_play = value, roll.buffer.candidates[roll.searched].index
             roll.searched = roll.count if roll.best >= beta else roll.searched + 1
         if self.has_killers and roll.searched == roll.count and roll.best > alpha:
-            reached = self.rules.key(roll.shelf.afters + roll.best_play)
-            self.killers[self.ply][roll.shelf.outcome] = reached - self.rules.key(state)
+            reached = self.kernel.key(roll.buffer.afters + roll.best_play)
+            self.killers[self.ply][roll.buffer.outcome] = reached - self.kernel.key(state)

@@ -11,7 +11,7 @@ import cython
 from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.c_names import BUCKET, BUCKET_BITS, Entry
+    from dicecup_bots.search.c_names import BUCKET, BUCKET_BITS, Entry
 
 TABLE_BYTES = sizeof(Entry) * BUCKET << BUCKET_BITS
 

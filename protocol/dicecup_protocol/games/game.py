@@ -98,3 +98,12 @@ class Game(ABC):
         needs += f" from {min(faces)} to {max(faces)}" if faces else ""
         given = f"the roll is {quoted('-'.join(map(str, dice)))}" if dice else "no roll is given"
         raise DicecupError(f"{self.name} with {self.rules} rules takes {needs}, but {given}.")
+
+
+def roll_as_text(dice: Dice) -> str:
+    """As people write it, such as 31."""
+    return "".join(map(str, dice))
+
+
+def situation_in_words(position: str, dice: Dice) -> str:
+    return f"position {position} with roll {roll_as_text(dice)}" if dice else f"position {position}"

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 class CoreBudget:
     """Pairs and the analysis share it. Until it is limited, everything fits."""
 
-    def __init__(self) -> None:
-        self.on_change: Callable[[], object] = lambda: None
+    def __init__(self, on_change: Callable[[], object]) -> None:
+        self._on_change = on_change
         self._cores: float = math.inf
         self._cores_per_search: Mapping[str, int] = {}
         self._busy, self._waiting = 0.0, 0
@@ -46,10 +46,10 @@ class CoreBudget:
                 await self._changed.wait()
         finally:
             self._waiting -= 1
-            self.on_change()
+            self._on_change()
         with self.holding(1):
             yield
 
     def _announce(self) -> None:
         self._changed.set()
-        self.on_change()
+        self._on_change()

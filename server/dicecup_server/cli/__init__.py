@@ -1,7 +1,6 @@
-"""The `dicecup` command.
+"""The `dicecup` command: parsing and printing, and nothing else.
 
-Every pool worker imports this package again, and `--help` should be instant, so the modules in `commands/` import
-anything heavy only when a command runs.
+`--help` should be instant, so the modules in `commands/` import anything heavy only when a command runs.
 """
 
 

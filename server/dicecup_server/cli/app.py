@@ -13,6 +13,7 @@ import typer
 
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.cli.commands import bot, check, compare, play, positions, results, serve, speedup, tournament, train
+from dicecup_server.cli.log import log_to_standard_error
 
 MISTAKE_STATUS = 2
 
@@ -93,6 +94,7 @@ def run() -> None:
     atexit.register(gc.freeze)  # a last collection of all the libraries would be a fifth of a short command's time
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal has not
+    log_to_standard_error(verbose=False)
     try:
         try:
             app(prog_name="dicecup")

@@ -1,20 +1,18 @@
 """Positions and their best plays, for a person to read."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from dicecup_protocol import Turn
+from dicecup_bots.search.tree import TreeNode
+from dicecup_protocol import Game, Turn
 from dicecup_protocol.games import Board
+from dicecup_protocol.games.game import roll_as_text
 from dicecup_server.cli.output import print_table
-
-if TYPE_CHECKING:
-    from dicecup_bots.search.tree import Twig
+from dicecup_server.cli.reports import heading_of
+from dicecup_server.studies.hint import RANKING_DEPTH, Hint, HintWithTree, ranked_plays
 
 RELATIONS = {"=": "=", "<=": "≤", ">=": "≥"}
 ROWS = 5
 PLAYS_SHOWN = 5
-PLAYS_JUDGED = 12
-JUDGE_DEPTH = 3
 
 
 def backgammon_board(board: Board) -> str:
@@ -47,10 +45,21 @@ def backgammon_board(board: Board) -> str:
 
 
 def nim_heaps(board: Board) -> str:
-    return "\n".join(f"{size:>3} {'|' * min(size, 70)}{'...' * (size > 70)}" for size in board["heaps"])
+    return "\n".join(f"{size:>3} {'|' * min(size, 70)}{'...' if size > 70 else ''}" for size in board["heaps"])
 
 
-def print_position(turn: Turn, chosen: str) -> None:
+def print_hint(game: Game, hint: Hint) -> None:
+    turn = Turn.of(game, hint.position, hint.dice)
+    if isinstance(hint, HintWithTree):
+        _print_tree(turn, hint.tree)
+    else:
+        _print_position(turn, hint.move)
+    facts = {"value": "{:+.3f} points", "depth": "depth {}", "nodes": "{:,} nodes", "think_ms": "{:,.1f} ms"}
+    known = [layout.format(value) for key, layout in facts.items() if (value := getattr(hint, key)) is not None]
+    print(f"{heading_of(hint.position, hint.dice)}: {hint.move}  ({', '.join(known)})")
+
+
+def _print_position(turn: Turn, chosen: str) -> None:
     if turn.game == "backgammon":
         print(backgammon_board(turn.board), end="\n\n")
         _print_best_plays(turn, chosen)
@@ -59,36 +68,29 @@ def print_position(turn: Turn, chosen: str) -> None:
     print()
 
 
-def print_tree(turn: Turn, twigs: Sequence["Twig"]) -> None:
+def _print_tree(turn: Turn, nodes: Sequence[TreeNode]) -> None:
     print(f"{turn.position}  MAX to move; all values are MAX's")
-    for line in _tree_lines(twigs, "", ("MAX", "MIN")):
+    for line in _tree_lines(nodes, "", ("MAX", "MIN")):
         print(line)
     print()
 
 
-def _tree_lines(twigs: Sequence["Twig"], indent: str, movers: tuple[str, str]) -> Iterator[str]:
-    for twig in twigs:
-        elbow, stem = ("└─", "   ") if twig is twigs[-1] else ("├─", "│  ")
-        roll = f"{''.join(map(str, twig.dice))}: " if twig.dice else ""
-        value = "pruned" if twig.value is None else f"{RELATIONS[twig.relation]} {twig.value:+.3g}"
-        ending = f", {movers[0]} wins" if twig.ends_game and twig.value is not None else ""
-        yield f"{indent}{elbow} {movers[0]} {roll}{twig.move}  [{twig.position}]  {value}{ending}"
-        yield from _tree_lines(twig.replies, indent + stem, (movers[1], movers[0]))
+def _tree_lines(nodes: Sequence[TreeNode], indent: str, movers: tuple[str, str]) -> Iterator[str]:
+    for node in nodes:
+        elbow, stem = ("└─", "   ") if node is nodes[-1] else ("├─", "│  ")
+        roll = f"{roll_as_text(node.dice)}: " if node.dice else ""
+        value = "pruned" if node.value is None else f"{RELATIONS[node.relation]} {node.value:+.3g}"
+        ending = f", {movers[0]} wins" if node.ends_game and node.value is not None else ""
+        yield f"{indent}{elbow} {movers[0]} {roll}{node.move}  [{node.position}]  {value}{ending}"
+        yield from _tree_lines(node.replies, indent + stem, (movers[1], movers[0]))
 
 
 def _print_best_plays(turn: Turn, chosen: str) -> None:
-    """Always by the shipped network, so that any bot's choice can be held against it."""
-    from dicecup_bots.search.filtered import lookahead
-
-    judge = lookahead(turn.rules, None)
-    leaders = sorted(turn.legal, key=lambda play: -judge.appraise(play.position, 1)[0])
-    judged = [play for place, play in enumerate(leaders) if place < PLAYS_JUDGED or play.move == chosen]
-    ranked = sorted(((*judge.appraise(play.position, JUDGE_DEPTH), play.move) for play in judged), reverse=True)
     print_table(
-        ["", f"By the network, depth {JUDGE_DEPTH}", "Points", "Win", "Gammon", "Backg.", "Lose gammon", "Backg."],
+        ["", f"By the network, depth {RANKING_DEPTH}", "Points", "Win", "Gammon", "Backg.", "Lose gammon", "Backg."],
         (
-            ["*" * (move == chosen), move, f"{points:+.3f}", *(f"{chance:.1%}" for chance in chances)]
-            for place, (points, chances, move) in enumerate(ranked)
+            ["*" if move == chosen else "", move, f"{points:+.3f}", *(f"{chance:.1%}" for chance in chances)]
+            for place, (points, chances, move) in enumerate(ranked_plays(turn, chosen))
             if place < PLAYS_SHOWN or move == chosen
         ),
         text_columns=(0, 1),

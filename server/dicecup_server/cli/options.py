@@ -8,16 +8,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
-from dicecup_server import limits
-from dicecup_server.cli.output import say
-from dicecup_server.cli.positions_file import read_positions
-from dicecup_server.records import Format, NewTournament, Settings
+from dicecup_server.records import limits
+from dicecup_server.records.settings import Format, NewTournament, Settings
+from dicecup_server.studies.new_tournament import new_tournament
 
-DEFAULT_DB = "dicecup.db"
-DEFAULT_PORT = 8750
-DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 RULES_HELP = "Backgammon: money (default) or one-point. Nim: split (default), grundy, take or dice."
 BOT_HELP = "Such as star2:depth=3 or ./mine.py; see `dicecup bot builtins`."
 
@@ -59,8 +54,6 @@ def _new_tournament(
     absent_after: Annotated[float | None, seconds("Wait for absent bots.  [default: the arena's, 60]")] = None,
     concurrency: Annotated[int | None, Option(metavar="N", help="Pairs in flight.  [default: all that fit]")] = None,
 ) -> NewTournament:
-    if seed and len(seed) < limits.GUESSABLE_SEED_LENGTH:
-        say("Warning: a short seed can be guessed, and a bot that has it knows every roll.")
     settings = Settings(
         game=game,
         rules=rules,
@@ -76,11 +69,7 @@ def _new_tournament(
         absent_after=absent_after,
         concurrency=concurrency,
     )
-    starts = [line.position for line in read_positions(positions, load_game(game, rules))] if positions else []
-    return NewTournament(bots=[], settings=settings, seed=seed, positions=starts)
-
-
-NO_TOURNAMENT_OPTIONS = _new_tournament()
+    return new_tournament(settings, seed, positions)
 
 
 def with_tournament_options(without: Collection[str] = ()) -> Callable[[Command], Command]:

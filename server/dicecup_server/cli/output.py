@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.spreadsheet import to_csv
+from dicecup_server.files.spreadsheet import to_csv
 
 Result = TypeVar("Result")
 

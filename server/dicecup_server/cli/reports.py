@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from dicecup_protocol.errors import listed
+from dicecup_protocol.games import Dice
+from dicecup_protocol.games.game import roll_as_text
 from dicecup_server.cli.output import print_table
-from dicecup_server.records import ErrorRate, Hypotheses, Report, Standing, TestProgress, Timing, Tournament
-from dicecup_server.wording import RANKINGS, VERDICTS, compact, millipoints, milliseconds, with_error
+from dicecup_server.records.reports import ErrorRate, Report, Standing, TestProgress, Timing, Tournament
+from dicecup_server.records.settings import Hypotheses
+from dicecup_server.records.wording import RANKINGS, VERDICTS, compact, millipoints, milliseconds, with_error
 
 LARGEST_CROSS_TABLE = 12
 BLUNDERS_SHOWN = 3
@@ -69,7 +72,7 @@ def print_error_rates(rates: Sequence[ErrorRate]) -> None:
         ["Bot", "Position", "Roll", "Played", "The judge's play", "Loss", "Tournament", "Pair"],
         (
             [
-                *(rate.bot, each.position, "".join(map(str, each.dice)), each.move, each.best),
+                *(rate.bot, each.position, roll_as_text(each.dice), each.move, each.best),
                 *(f"{1000 * each.loss:,.0f}", each.tournament, each.pair),
             ]
             for rate in rates
@@ -173,3 +176,7 @@ def _print_columns(columns: Mapping[str, Sequence[object]]) -> None:
     columns = {header: cells for header, cells in columns.items() if any(cell is not None for cell in cells)}
     text_columns = [place for place, header in enumerate(columns) if header in TEXT_COLUMNS]
     print_table(list(columns), zip(*columns.values(), strict=True), text_columns)
+
+
+def heading_of(position: str, dice: Dice) -> str:
+    return f"{position}, roll {roll_as_text(dice)}" if dice else position

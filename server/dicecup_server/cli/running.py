@@ -1,7 +1,6 @@
 """Runs a command's coroutine, so that Ctrl-C or SIGTERM cancels it and lets it clean up."""
 
 import asyncio
-import logging
 import os
 import signal
 import sys
@@ -9,6 +8,8 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 import uvloop
+
+from dicecup_server.cli.log import log_to_standard_error
 
 Result = TypeVar("Result")
 
@@ -18,10 +19,8 @@ LAST_RESORT_SECONDS = 15
 
 def run(work: Coroutine[Any, Any, Result], until_stopped: bool = False) -> Result:
     """`until_stopped` is for a service: it logs what it does, and being stopped is its normal end."""
-    layout = "%(asctime)s %(levelname)s %(message)s" if until_stopped else "%(message)s"
-    logging.basicConfig(format=layout, handlers=[_StandardError()])
-    for package in ("dicecup_server", "dicecup_bots"):
-        logging.getLogger(package).setLevel(logging.INFO if until_stopped else logging.WARNING)
+    if until_stopped:
+        log_to_standard_error(verbose=True)
     received: list[int] = []
 
     async def cancellable() -> Result:
@@ -42,10 +41,3 @@ def run(work: Coroutine[Any, Any, Result], until_stopped: bool = False) -> Resul
         return uvloop.run(cancellable())
     except asyncio.CancelledError:
         sys.exit(0 if until_stopped else 128 + received[0])
-
-
-class _StandardError(logging.Handler):
-    """Looks the stream up each time, because a progress bar replaces it in order to keep lines above itself."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)

@@ -1,26 +1,27 @@
-"""Puts a command's question to an arena or to a database."""
+"""Chooses between a database and an arena, and opens the one that is chosen."""
 
 import contextlib
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from dicecup_protocol.addresses import DEFAULT_URL
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.cli.options import DEFAULT_DB, DEFAULT_URL
-from dicecup_server.source import Source
-
-if TYPE_CHECKING:
-    from dicecup_server.cli.remote import Remote
+from dicecup_server.client.source import Source
 
 Answer = TypeVar("Answer")
 Subject = TypeVar("Subject")
 
+DEFAULT_DB = "dicecup.db"
 
-def ask_arena(url: str, question: Callable[["Remote"], Awaitable[Answer]]) -> Answer:
-    from dicecup_server.cli.remote import Remote
 
-    return _ask(Remote(url), question)
+def default_database() -> str:
+    return os.environ.get("DICECUP_DB") or DEFAULT_DB
+
+
+def default_url() -> str:
+    return os.environ.get("DICECUP_URL") or DEFAULT_URL
 
 
 def choose_source(db: str | None, url: str | None) -> tuple[str | None, str]:
@@ -36,29 +37,24 @@ def choose_source(db: str | None, url: str | None) -> tuple[str | None, str]:
     return None if url else db, url or DEFAULT_URL
 
 
-def ask(db: str | None, url: str | None, question: Callable[[Source], Awaitable[Answer]]) -> Answer:
+@contextlib.asynccontextmanager
+async def open_source(db: str | None, url: str | None) -> AsyncIterator[Source]:
+    """Only the chosen one's libraries are imported, since either takes longer than most questions do."""
     location, url = choose_source(db, url)
-    return _ask(_reader(location), question) if location else ask_arena(url, question)
+    if location:
+        from dicecup_server.client.local import open_local
+
+        async with open_local(location) as local:
+            yield local
+    else:
+        from dicecup_server.client.remote import Remote
+
+        async with Remote(url) as remote:
+            yield remote
 
 
-def _ask(
+async def put_question(
     opened: contextlib.AbstractAsyncContextManager[Subject], question: Callable[[Subject], Awaitable[Answer]]
 ) -> Answer:
-    from dicecup_server.cli.running import run
-
-    async def put() -> Answer:
-        async with opened as subject:
-            return await question(subject)
-
-    return run(put())
-
-
-@contextlib.asynccontextmanager
-async def _reader(location: str) -> AsyncIterator[Source]:
-    from dicecup_server.cli.local import Local
-    from dicecup_server.store import schema
-    from dicecup_server.store.database import Database
-
-    async with Database(location) as database:
-        await schema.require_current(database)
-        yield Local(database)
+    async with opened as subject:
+        return await question(subject)

@@ -1,26 +1,29 @@
 """A database, read directly. Only a running arena knows why a tournament is waiting, so that is asked of it."""
 
 import contextlib
+from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import Described, Report, Status, Tournament
-from dicecup_server.store.reader import Reader
+from dicecup_server.client.reader import Reader
+from dicecup_server.records.reports import Described, Report, Status, Tournament
+from dicecup_server.store import schema
+from dicecup_server.store.database import Database
 
 NO_ARENA = "No arena on this machine is playing it; `dicecup serve` goes on with it, or `dicecup play --resume {}`."
 
 
 class Local(Reader):
     async def tournament(self, tournament: int) -> Tournament:
-        return await self._annotated(await super().tournament(tournament))
+        return await self._with_live_state(await super().tournament(tournament))
 
     async def report(self, tournament: int) -> Report:
-        return await self._annotated(await super().report(tournament))
+        return await self._with_live_state(await super().report(tournament))
 
-    async def _annotated(self, found: Described) -> Described:
+    async def _with_live_state(self, found: Described) -> Described:
         if found.settled or found.status is Status.PAUSED or self._database.url_file is None:
             return found
-        from dicecup_server.cli.remote import Remote
+        from dicecup_server.client.remote import Remote
 
         with contextlib.suppress(OSError, DicecupError):
             async with Remote(self._database.url_file.read_text(errors="replace")) as arena:
@@ -28,3 +31,10 @@ class Local(Reader):
             if live.commitment == found.commitment:
                 return replace(found, note=live.note, analysis_failed=live.analysis_failed)
         return replace(found, note=NO_ARENA.format(found.tournament))
+
+
+@contextlib.asynccontextmanager
+async def open_local(location: str) -> AsyncIterator[Local]:
+    async with Database(location) as database:
+        await schema.require_current(database)
+        yield Local(database)

@@ -9,27 +9,19 @@ from sqlalchemy import Row, Select, desc, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import (
-    ErrorRate,
-    Format,
-    MatchRecord,
-    RegisteredBot,
-    Report,
-    Scope,
-    Settings,
-    Standing,
-    Status,
-    Timing,
-    TimingBy,
-    Tournament,
-)
+from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.reports import ErrorRate, Report, Standing, Status, Timing, Tournament
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.scope import Scope, TimingBy
+from dicecup_server.records.settings import Settings
 from dicecup_server.stats.standings import cross_table, leaderboard
 from dicecup_server.store import tables
+from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.analyses import read_test
 from dicecup_server.store.database import Database
 from dicecup_server.store.matches import read_matches
-from dicecup_server.store.sums import Sums
 from dicecup_server.store.tournaments import no_such_tournament
+from dicecup_server.tournaments.formats import schedule_of
 
 _TOURNAMENTS = select(*(column for column in tables.tournaments.c if column.name != "positions"))
 
@@ -63,9 +55,13 @@ class Reader:
     async def report(self, tournament: int) -> Report:
         async with self._database.read() as connection:
             head = await _tournament(connection, tournament)
-            sums = await Sums.of(connection, Scope(tournament))
-            results, timing, error_rates = await sums.results(), await sums.timing(), await sums.error_rates()
-        standings = await asyncio.to_thread(leaderboard, results, head.settings.format is not Format.ROUND_ROBIN)
+            aggregates = await Aggregates.of(connection, Scope(tournament))
+            results, timing, error_rates = (
+                await aggregates.results(),
+                await aggregates.timing(),
+                await aggregates.error_rates(),
+            )
+        standings = await asyncio.to_thread(leaderboard, results, _ranks_by_rating(head))
         places = {standing.bot: place for place, standing in enumerate(standings)}
         timing.sort(key=lambda row: places[row.bot])
         return Report(
@@ -78,20 +74,20 @@ class Reader:
 
     async def leaderboard(self, scope: Scope, anchor: str | None = None, versions: bool = False) -> list[Standing]:
         async with self._database.read() as connection:
-            results = await (await Sums.of(connection, scope)).results(versions)
+            results = await (await Aggregates.of(connection, scope)).results(versions)
             about = None if scope.tournament is None else await _tournament(connection, scope.tournament)
-        by_rating = versions or about is None or about.settings.format is not Format.ROUND_ROBIN
+        by_rating = versions or about is None or _ranks_by_rating(about)
         return await asyncio.to_thread(leaderboard, results, by_rating, anchor)
 
     async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]:
         if by is TimingBy.MATCH:
             raise DicecupError("Timing by match is worked out from the matches themselves; ask for those.")
         async with self._database.read() as connection:
-            return await (await Sums.of(connection, scope, every_game=by is not None)).timing(by)
+            return await (await Aggregates.of(connection, scope, every_game=by is not None)).timing(by)
 
     async def error_rates(self, scope: Scope) -> list[ErrorRate]:
         async with self._database.read() as connection:
-            return await (await Sums.of(connection, scope)).error_rates()
+            return await (await Aggregates.of(connection, scope)).error_rates()
 
     async def positions(self, tournament: int) -> list[str]:
         query = select(tables.tournaments.c.positions).where(tables.tournaments.c.id == tournament)
@@ -107,9 +103,13 @@ class Reader:
             schedule.tournament == tournament, schedule.pair >= from_pair, schedule.finished
         )
         async with self._database.read() as connection:
-            names = await (await Sums.of(connection, Scope(tournament))).names()
+            names = await (await Aggregates.of(connection, Scope(tournament))).names()
             numbers = await connection.scalars(query.order_by(schedule.pair).limit(pairs))
             return await read_matches(connection, tournament, list(numbers), names)
+
+
+def _ranks_by_rating(about: Tournament) -> bool:
+    return schedule_of(len(about.bots), about.settings).ranks_by_rating
 
 
 async def _tournament(connection: AsyncConnection, tournament: int) -> Tournament:
@@ -124,10 +124,10 @@ async def _tournaments(connection: AsyncConnection, query: Select[Any]) -> list[
     entrants = tables.entrants.c
     entered = select(entrants.tournament, tables.bots.c.name).join_from(tables.entrants, tables.bots)
     entered = entered.where(entrants.tournament.in_([row.id for row in rows])).order_by(entrants.place)
-    fields = defaultdict(list)
+    names = defaultdict(list)
     for tournament, name in await connection.execute(entered):
-        fields[tournament].append(name)
-    return [_described(row, fields[row.id]) for row in rows]
+        names[tournament].append(name)
+    return [_described(row, names[row.id]) for row in rows]
 
 
 def _described(row: Row[Any], bots: list[str]) -> Tournament:

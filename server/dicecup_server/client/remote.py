@@ -9,26 +9,16 @@ from typing import Any, Self, TypeVar
 import httpx
 import msgspec
 
-from dicecup_protocol.addresses import ArenaAddress
+from dicecup_protocol.addresses import API_PATH, ArenaAddress
 from dicecup_protocol.errors import DicecupError
-from dicecup_server import limits
-from dicecup_server.cli import admin_token
-from dicecup_server.records import (
-    API_PATH,
-    Credentials,
-    ErrorRate,
-    MatchRecord,
-    NewBot,
-    NewTournament,
-    RegisteredBot,
-    Report,
-    Scope,
-    Standing,
-    Timing,
-    TimingBy,
-    Tournament,
-    Unavailable,
-)
+from dicecup_server.files import admin_token
+from dicecup_server.records import limits
+from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
+from dicecup_server.records.errors import Unavailable
+from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.scope import Scope, TimingBy
+from dicecup_server.records.settings import NewTournament
 
 Answer = TypeVar("Answer")
 

@@ -3,18 +3,11 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Protocol, TypeVar
 
-from dicecup_server import limits
-from dicecup_server.records import (
-    ErrorRate,
-    MatchRecord,
-    RegisteredBot,
-    Report,
-    Scope,
-    Standing,
-    Timing,
-    TimingBy,
-    Tournament,
-)
+from dicecup_server.records import limits
+from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.scope import Scope, TimingBy
 
 Item = TypeVar("Item")
 

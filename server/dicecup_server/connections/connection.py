@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from dicecup_protocol.messages import BadMessage, Error, ErrorCode, Hello, Move, Resign, Turn, decode_from_bot
-from dicecup_server.arena.bot_socket import BotSocket
-from dicecup_server.arena.clock import Clock
-from dicecup_server.referee import NoAnswer, Reply
+from dicecup_server.connections.clock import Clock
+from dicecup_server.connections.websocket import BotSocket
+from dicecup_server.referee.referee import NoAnswer, Reply
 
 Answered = asyncio.Future[tuple[Move | Resign | NoAnswer, float]]  # with the time of arrival
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from websockets.exceptions import ConnectionClosed
 
 from dicecup_protocol.messages import (
+    HELLO_SECONDS,
     PROTOCOL_VERSION,
     BadMessage,
     CloseCode,
@@ -16,10 +17,10 @@ from dicecup_protocol.messages import (
     Welcome,
     decode_from_bot,
 )
-from dicecup_server import limits
-from dicecup_server.arena.bot_socket import BotSocket
-from dicecup_server.arena.connection import Connection
-from dicecup_server.arena.lobby import Lobby
+from dicecup_server.connections.connection import Connection
+from dicecup_server.connections.lobby import Lobby
+from dicecup_server.connections.websocket import BotSocket
+from dicecup_server.records import limits
 
 logger = logging.getLogger(__name__)
 
@@ -30,20 +31,20 @@ class _Refusal(Exception):
         self.code, self.close_code = code, close_code
 
 
-class Gate:
+class Handshake:
     def __init__(self, lobby: Lobby, owner_of: Callable[[str], str | None]) -> None:
         """`owner_of` gives the name of the bot that a token belongs to."""
         self._lobby = lobby
         self._owner_of = owner_of
         self._silent: dict[BotSocket, None] = {}  # oldest first
 
-    async def attend(self, socket: BotSocket) -> None:
+    async def handle(self, socket: BotSocket) -> None:
         with contextlib.suppress(ConnectionClosed):
             try:
                 connection = self._admit(socket, await self._hear_hello(socket))
             except _Refusal as refusal:
                 logger.info("Refused %s: %s", socket.remote_address, refusal)
-                socket.dismiss(refusal.code, str(refusal), refusal.close_code)
+                socket.close_with_error(refusal.code, str(refusal), refusal.close_code)
                 return
             logger.info("%s connected from %s.", connection.bot, socket.remote_address)
             socket.on_text = connection.receive
@@ -55,9 +56,9 @@ class Gate:
                 self._lobby.leave(connection)
                 logger.info("%s disconnected.", connection.bot)
 
-    def expel(self, bot: str) -> None:
+    def disconnect(self, bot: str) -> None:
         for connection in self._lobby.connections(bot):
-            connection.socket.dismiss(ErrorCode.BAD_TOKEN, "This bot's token has been revoked.")
+            connection.socket.close_with_error(ErrorCode.BAD_TOKEN, "This bot's token has been revoked.")
             self._lobby.leave(connection)
 
     async def _hear_hello(self, socket: BotSocket) -> Hello:
@@ -65,13 +66,15 @@ class Gate:
             # The oldest goes, not the newest, or a crowd of silent sockets could keep every bot out.
             oldest = next(iter(self._silent))
             del self._silent[oldest]
-            oldest.dismiss(ErrorCode.OVERLOADED, "Too many connections have not said hello.", CloseCode.TRY_AGAIN)
+            oldest.close_with_error(
+                ErrorCode.OVERLOADED, "Too many connections have not said hello.", CloseCode.TRY_AGAIN
+            )
         self._silent[socket] = None
         try:
-            async with asyncio.timeout(limits.HELLO_SECONDS):
+            async with asyncio.timeout(HELLO_SECONDS):
                 message = decode_from_bot(await socket.recv())
         except TimeoutError:
-            reason = f"Say hello within {limits.HELLO_SECONDS:g} s of connecting."
+            reason = f"Say hello within {HELLO_SECONDS:g} s of connecting."
             raise _Refusal(ErrorCode.NO_HELLO, reason, CloseCode.TRY_AGAIN) from None
         except BadMessage as mistake:
             raise _Refusal(ErrorCode.BAD_MESSAGE, str(mistake)) from None
@@ -90,7 +93,9 @@ class Gate:
         replicas = self._lobby.connections(bot)
         former = next((other for other in replicas if hello.instance and other.instance == hello.instance), None)
         if former:
-            former.socket.dismiss(ErrorCode.REPLACED, "A newer connection has said hello with the same instance.")
+            former.socket.close_with_error(
+                ErrorCode.REPLACED, "A newer connection has said hello with the same instance."
+            )
         elif len(replicas) >= limits.CONNECTIONS_OF_ONE_BOT:
             reason = f"A bot may have at most {limits.CONNECTIONS_OF_ONE_BOT} connections."
             raise _Refusal(ErrorCode.OVERLOADED, reason, CloseCode.TRY_AGAIN)

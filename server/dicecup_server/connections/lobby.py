@@ -5,18 +5,19 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from dicecup_server.arena.clock import Clock
-from dicecup_server.arena.connection import Connection
-from dicecup_server.arena.seat import Seat
-from dicecup_server.records import Settings
+from dicecup_server.connections.clock import Clock
+from dicecup_server.connections.connection import Connection
+from dicecup_server.connections.seat import Seat
+from dicecup_server.records.settings import Settings
 
 
 class Lobby:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, on_change: Callable[[], object]) -> None:
+        """`on_change` is called whenever a connection comes or goes, or a seat is freed."""
         self.clock = clock
         # Microseconds pass faster than turns do, so a restarted arena begins above every id that it has used.
         self.turn_ids = itertools.count(time.time_ns() // 1000)
-        self.on_change: Callable[[], object] = lambda: None
+        self._on_change = on_change
         self._connections: defaultdict[str, list[Connection]] = defaultdict(list)
         self._seats: defaultdict[str, list[Seat]] = defaultdict(list)
         self._load: Counter[Connection] = Counter()
@@ -26,6 +27,9 @@ class Lobby:
 
     def connections(self, bot: str) -> list[Connection]:
         return list(self._connections.get(bot, ()))
+
+    def connection_counts(self) -> dict[str, int]:
+        return {bot: len(connections) for bot, connections in self._connections.items()}
 
     def version(self, bot: str) -> str | None:
         """That of its latest connection."""
@@ -44,22 +48,22 @@ class Lobby:
         self._connections[connection.bot].append(connection)
         self._load[connection] = 0
         if replacing:
-            self.leave(replacing, heir=connection)
+            self.leave(replacing, successor=connection)
         for seat in self._seats[connection.bot]:
             if seat.connection is None:
                 self._place(seat)
-        self.on_change()
+        self._on_change()
 
-    def leave(self, connection: Connection, heir: Connection | None = None) -> None:
-        """Its seats go to the heir or to replicas, even full ones: their turns then wait, and no clock runs."""
+    def leave(self, connection: Connection, successor: Connection | None = None) -> None:
+        """Its seats go to the successor or to replicas, even full ones: their turns then wait, and no clock runs."""
         if self._load.pop(connection, None) is None:
             return
         self._connections[connection.bot].remove(connection)
         for seat in self._seats[connection.bot]:
             if seat.connection is connection:
-                self._place(seat, heir)
+                self._place(seat, successor)
         connection.drop()
-        self.on_change()
+        self._on_change()
 
     def seat(self, bot: str, settings: Settings) -> Seat:
         seat = Seat(bot, settings, self.clock)
@@ -71,7 +75,7 @@ class Lobby:
         self._seats[seat.bot].remove(seat)
         if seat.connection:
             self._load[seat.connection] -= 1
-        self.on_change()
+        self._on_change()
 
     def _place(self, seat: Seat, preferred: Connection | None = None) -> None:
         able = [connection for connection in self._connections[seat.bot] if connection.plays(seat.game)]

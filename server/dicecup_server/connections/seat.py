@@ -5,10 +5,10 @@ import asyncio
 import msgspec
 
 from dicecup_protocol.messages import End, Error, Turn
-from dicecup_server.arena.clock import Clock
-from dicecup_server.arena.connection import Connection
-from dicecup_server.records import Settings
-from dicecup_server.referee import NoAnswer, Reply
+from dicecup_server.connections.clock import Clock
+from dicecup_server.connections.connection import Connection
+from dicecup_server.records.settings import Settings
+from dicecup_server.referee.referee import NoAnswer, Reply
 
 
 class Seat:

@@ -11,8 +11,8 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import Event, State
 from websockets.server import ServerProtocol
 
-from dicecup_protocol.messages import ArenaMessage, CloseCode, Error, ErrorCode, encode
-from dicecup_server import limits
+from dicecup_protocol.messages import MESSAGE_BYTES, ArenaMessage, CloseCode, Error, ErrorCode, encode
+from dicecup_server.records import limits
 
 logger = logging.getLogger(__name__)
 
@@ -25,14 +25,14 @@ READ_STEP_BYTES = 4096
 class BotSocket(ServerConnection):
     def __init__(self, server: Server, **ignored: Any) -> None:
         super().__init__(
-            ServerProtocol(max_size=limits.MESSAGE_BYTES, logger=server.logger),
+            ServerProtocol(max_size=MESSAGE_BYTES, logger=server.logger),
             server,
             # A simple bot answers no pings while it thinks. Pings only give TCP something to notice a dead peer by.
             ping_timeout=None,
             close_timeout=CLOSE_SECONDS,
             write_limit=2 * limits.UNREAD_BYTES,  # never reached, so that closing never waits for a full buffer
         )
-        self.dismissed = False
+        self.is_closing = False
         self.on_text: Callable[[str], None] | None = None  # gets unfragmented text, in place of `recv`
         self._spare_frames = float(limits.SPARE_FRAMES)
         self._refilled_at = time.monotonic()
@@ -63,13 +63,13 @@ class BotSocket(ServerConnection):
     def expect_reply(self) -> None:
         self._frames_due = min(self._frames_due + FRAMES_FOR_A_REPLY, 10_000)
 
-    def dismiss(self, code: ErrorCode, reason: str, close_code: CloseCode = CloseCode.REFUSED) -> None:
+    def close_with_error(self, code: ErrorCode, reason: str, close_code: CloseCode = CloseCode.REFUSED) -> None:
         """Says why, and closes. Whatever still comes is thrown away unread."""
-        if self.dismissed:
+        if self.is_closing:
             return
         self.post(Error(code, reason))
         self._flush()
-        self.dismissed = True
+        self.is_closing = True
         if self.state is State.OPEN and not self.transport.is_closing():
             self.protocol.fail(close_code, code)
             self.send_data()
@@ -78,7 +78,7 @@ class BotSocket(ServerConnection):
 
     def data_received(self, data: bytes) -> None:
         """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
-        while data and not self.dismissed:
+        while data and not self.is_closing:
             super().data_received(data[:READ_STEP_BYTES])
             data = data[READ_STEP_BYTES:]
 
@@ -86,11 +86,11 @@ class BotSocket(ServerConnection):
         if self._frames_due:
             self._frames_due -= 1
         elif not self._take_spare_frame():
-            self.dismiss(
+            self.close_with_error(
                 ErrorCode.TOO_MANY_MESSAGES,
                 f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second.",
             )
-        if self.dismissed:
+        if self.is_closing:
             return
         # Nearly every message is one frame. Handing it straight on saves a task switch, and stamps it sooner.
         if self.on_text and type(event) is Frame and event.opcode is Opcode.TEXT and event.fin:

@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.games.backgammon.game import START
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import MatchRecord, MoveRecord
+from dicecup_server.records.results import MatchRecord, MoveRecord
 
 WALKOVER_ROLL = (2, 1)
 NAME_BYTES = 28  # GNU Backgammon keeps 31
@@ -30,13 +30,14 @@ class Session:
         self._games += 1
         left, right = (f"{name} : {self._score[bot]}" for name, bot in zip(self._names, self._bots, strict=True))
         self._score[match.winner] += match.points
-        cells = [""] * (match.bots != self._bots) + list(self._cells(match))
+        cells = ([] if match.bots == self._bots else [""]) + list(self._cells(match))
         rows = [
             f"{n:3d}) {one:<27} {other}".rstrip()
             for n, (one, other) in enumerate(zip_longest(cells[::2], cells[1::2], fillvalue=""), 1)
         ]
         wins = (
-            " " * (6 if match.winner == self._bots[0] else 34) + f"Wins {match.points} point{'s' * (match.points > 1)}"
+            " " * (6 if match.winner == self._bots[0] else 34)
+            + f"Wins {match.points} {'points' if match.points > 1 else 'point'}"
         )
         return "\n".join([head, f" Game {self._games}", f" {left:<31} {right}", *rows, wins, ""])
 

@@ -9,8 +9,9 @@ from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
-from dicecup_server.cli.table_file import heading, read_table, read_text
-from dicecup_server.records import Situation
+from dicecup_server.files.tables import heading, read_table
+from dicecup_server.files.text import read_text
+from dicecup_server.records.results import Situation
 
 POSITION_KEYS = ("position", "position id", "xgid")
 DICE_KEYS = ("dice", "roll")
@@ -71,3 +72,11 @@ def _table_rows(path: Path, text: str) -> Iterator[tuple[int, Entry]]:
         if header is None and len(cells) > 1:
             raise DicecupError(f"{path}, line {line}: A table needs a header with a column called `position`.")
         yield line, dict(zip(header or ["position"], cells, strict=True))
+
+
+def given_situations(game: Game, position: str | None, roll: str | None, path: Path | None) -> list[Situation]:
+    if path and position is None:
+        return read_positions(path, game, with_dice=True, roll=roll)
+    if position is not None and not path:
+        return [read_situation(game, position, roll)]
+    raise DicecupError("Give either --position or --positions.")

@@ -1,11 +1,14 @@
 """A class list: a table with a column of names, or of first and last names; or just a name on each line."""
 
+import logging
 from pathlib import Path
 
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_server.cli.output import say
-from dicecup_server.cli.table_file import heading, read_table, read_text
-from dicecup_server.names import checked_name
+from dicecup_server.files.tables import heading, read_table
+from dicecup_server.files.text import read_text
+from dicecup_server.records.bots import checked_name
+
+logger = logging.getLogger(__name__)
 
 # The first of these that a header has is taken.
 NAME_COLUMNS = [
@@ -45,7 +48,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
         wanted = quoted(column) if column else "`name` or `bot`; add a header, or say which with --column"
         raise DicecupError(f"{path}, line {wide.line}: There is no column called {wanted}.")
     else:
-        say(f"{path} has no header `name`, so every line is taken for a name, from {quoted(rows[0].cells[0])} on.")
+        first_name = quoted(rows[0].cells[0])
+        logger.warning("%s has no header `name`, so every line is taken for a name, from %s on.", path, first_name)
         places = [0]
 
     names, lines = [], dict[str, int]()

@@ -1,16 +1,16 @@
-"""A table as people save it: from any spreadsheet or editor, in its encoding, with a title and blank rows."""
+"""A table as people save it: from any spreadsheet or editor, with a title and blank rows."""
 
 import csv
 import io
-import json
+import logging
 import re
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from dicecup_protocol.errors import DicecupError, listed, quoted
-from dicecup_server.cli.output import say
+
+logger = logging.getLogger(__name__)
 
 DELIMITERS = ",;\t|"
 LINES_OF_TITLE = 20
@@ -24,30 +24,6 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     header: list[str] | None  # as `heading` spells it
     rows: list[Row]  # none is blank, and under a header all are as long as it
-
-
-def read_text(path: Path) -> str:
-    """`-` is standard input. What is not Unicode is taken for Windows' Western encoding."""
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    except OSError as error:
-        raise DicecupError(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise DicecupError(f"{path} is a spreadsheet or an archive; save it as CSV.")
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeError as error:
-        # With UTF-8 elsewhere in it, the file is damaged, and a guess would garble those letters.
-        if encoding != "utf-8" or not data.decode(errors="ignore").isascii():
-            line = 1 + data.count(b"\n", 0, getattr(error, "start", 0))
-            raise DicecupError(
-                f"{path}, line {line}: This is not {encoding} like the rest; save it as UTF-8."
-            ) from None
-        text = data.decode("cp1252", errors="replace")
-        accented = next(word for word in re.findall(r'[^,;\t|"\r\n]+', text) if not word.isascii())
-        say(f"{path} is not UTF-8, so it is read as Windows-1252, which gives {quoted(accented)}.")
-    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
 
 
 def heading(cell: str) -> str:
@@ -77,7 +53,9 @@ def _place_of_header(path: Path, rows: list[Row], is_header: Callable[[list[str]
             raise DicecupError(f"{path}, line {rows[place].line}: {problem}; remove or change one of them.")
     if place:
         skipped = listed([quoted(row.cells[0]) for row in rows[:place]], 5)
-        say(f"{path} has its header on line {rows[place].line}, so this is taken for a title: {skipped}.")
+        logger.warning(
+            "%s has its header on line %d, so this is taken for a title: %s.", path, rows[place].line, skipped
+        )
     return place
 
 

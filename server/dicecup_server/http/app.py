@@ -11,14 +11,15 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import select
 from starlette.exceptions import HTTPException
 
+from dicecup_protocol.addresses import API_PATH
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_server.api import routes, watching
-from dicecup_server.api.guard import Guard
-from dicecup_server.parameters import ServicesOf
-from dicecup_server.records import API_PATH, Conflict, NotFound, Unavailable
-from dicecup_server.services import Services
-from dicecup_server.web import pages
-from dicecup_server.web.rendering import Pace, page
+from dicecup_server.http.api import routes, spectator_routes
+from dicecup_server.http.guard import Guard
+from dicecup_server.http.pages import routes as pages
+from dicecup_server.http.pages.rendering import RenderQueue, page
+from dicecup_server.http.parameters import ServicesOf
+from dicecup_server.http.services import Services
+from dicecup_server.records.errors import Conflict, NotFound, Unavailable
 
 STATUSES = {NotFound: HTTPStatus.NOT_FOUND, Conflict: HTTPStatus.CONFLICT, Unavailable: HTTPStatus.SERVICE_UNAVAILABLE}
 HEADINGS = {HTTPStatus.CONFLICT: "Not yet", HTTPStatus.UNPROCESSABLE_ENTITY: "That address has a mistake"}
@@ -28,10 +29,10 @@ def create_app(services: Services, admin_token: str) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from elsewhere.
     app = FastAPI(title="Dicecup", version=version("dicecup"), docs_url=None, redoc_url=None)
     app.state.services = services
-    app.state.pace = Pace(lambda: services.director.is_playing)
-    for router in routes.router, watching.router, pages.router:
+    app.state.render_queue = RenderQueue(lambda: services.control.is_playing)
+    for router in routes.router, spectator_routes.router, pages.router:
         app.include_router(router)
-    app.mount("/static", StaticFiles(packages=[("dicecup_server.web", "static")]))
+    app.mount("/static", StaticFiles(packages=[("dicecup_server.http.pages", "static")]))
     app.add_api_route("/healthz", health)
     app.add_api_route("/healthz", health, methods=["HEAD"], include_in_schema=False)
     app.add_api_route("/metrics", metrics, response_class=Response)
@@ -44,8 +45,8 @@ def create_app(services: Services, admin_token: str) -> FastAPI:
 
 async def health(services: ServicesOf) -> dict[str, str]:
     """200 while the arena can play and store pairs; otherwise 503, with the reason."""
-    if services.writer.trouble:
-        raise Unavailable(services.writer.trouble)
+    if trouble := await services.control.storage_trouble():
+        raise Unavailable(trouble)
     async with services.database.read() as connection:
         await connection.execute(select(1))
     return {"status": "ok"}
@@ -53,7 +54,7 @@ async def health(services: ServicesOf) -> dict[str, str]:
 
 async def metrics(services: ServicesOf) -> Response:
     """In Prometheus's text format."""
-    return Response(services.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+    return Response(await services.control.metrics(), media_type=CONTENT_TYPE_LATEST)
 
 
 async def _refusal(request: Request, status: HTTPStatus, detail: str) -> Response:

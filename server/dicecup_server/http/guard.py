@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dicecup_server import limits
+from dicecup_server.records import limits
 
 TOO_LARGE = f"A request's body may have at most {limits.REQUEST_BYTES:,} bytes."
 NOT_ADMIN = "Changes need the arena's admin token, and this one is missing or wrong; set DICECUP_ADMIN_TOKEN."

@@ -20,38 +20,24 @@ from websockets.asyncio.server import ServerConnection, unix_serve
 from websockets.http11 import Request, Response
 
 from dicecup_protocol.addresses import PLAY_PATH
-from dicecup_protocol.errors import DicecupError
-from dicecup_server import limits
-from dicecup_server.arena.bot_socket import BotSocket
-from dicecup_server.arena.gate import Gate
+from dicecup_server.connections.handshake import Handshake
+from dicecup_server.connections.listener import BACKLOG
+from dicecup_server.connections.websocket import BotSocket
+from dicecup_server.records import limits
 
-BACKLOG = 4096
 FINISH_REQUESTS_SECONDS = 1
 
-# The library logs every connection's troubles, with tracebacks; the gate says what an operator needs.
+# The library logs every connection's troubles, with tracebacks; the handshake says what an operator needs.
 _socket_logger = logging.getLogger("dicecup.sockets")
 _socket_logger.setLevel(logging.ERROR)
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = (
-            socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0] if host != "localhost" else socket.AF_INET
-        )
-        return socket.create_server((host, port), family=family, backlog=BACKLOG)
-    except (OSError, UnicodeError) as error:
-        reason = (getattr(error, "strerror", None) or str(error)).partition(" (while")[0]
-        raise DicecupError(f"The arena cannot listen on {host} port {port}: {reason}.") from None
-
-
 @contextlib.asynccontextmanager
-async def serving(listener: socket.socket, app: ASGIApp, gate: Gate) -> AsyncIterator[str]:
-    """Gives the arena's URL."""
-    host, port = listener.getsockname()[:2]
+async def serving(listener: socket.socket, app: ASGIApp, handshake: Handshake) -> AsyncIterator[None]:
     # The library runs handlers only for a server that listens. Nobody can reach this one: its folder is removed.
     with tempfile.TemporaryDirectory() as folder:
         sockets = await unix_serve(
-            lambda connection: gate.attend(cast(BotSocket, connection)),
+            lambda connection: handshake.handle(cast(BotSocket, connection)),
             f"{folder}/socket",
             process_request=_check_path,
             server_header=None,
@@ -73,7 +59,7 @@ async def serving(listener: socket.socket, app: ASGIApp, gate: Gate) -> AsyncIte
     async with sockets, asyncio.TaskGroup() as tasks:
         answering = tasks.create_task(server.serve([listener]))
         try:
-            yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            yield
         finally:
             server.should_exit = True
             sockets.close()

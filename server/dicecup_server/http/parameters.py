@@ -4,9 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
 
-from dicecup_server import limits
-from dicecup_server.records import Scope
-from dicecup_server.services import Services
+from dicecup_server.http.services import Services
+from dicecup_server.records import Scope, limits
 
 
 async def _services(request: Request) -> Services:

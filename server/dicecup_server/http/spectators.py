@@ -4,23 +4,25 @@ from dataclasses import replace
 
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.dice import DiceMode
-from dicecup_server.arena.lobby import Lobby
-from dicecup_server.records import Conflict, MatchRecord, MoveRecord, NotFound, Scope, Tournament
+from dicecup_server.client.reader import Reader
+from dicecup_server.records.errors import Conflict, NotFound
+from dicecup_server.records.reports import Tournament
+from dicecup_server.records.results import MatchRecord, MoveRecord
+from dicecup_server.records.scope import Scope
+from dicecup_server.records.views import Career, Distribution, Forfeit, LivePair, PairReplay, Replay
 from dicecup_server.store import browsing
+from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.database import Database
-from dicecup_server.store.reader import Reader
-from dicecup_server.store.sums import Sums
-from dicecup_server.tournaments.director import Director
-from dicecup_server.views import Career, Distribution, Forfeit, LivePair, PairReplay, Replay
+from dicecup_server.tournaments.control import Control
 
 
 def keeps_rolls_secret(tournament: Tournament) -> bool:
     return tournament.settings.dice is DiceMode.COMMON and not tournament.status.ended
 
 
-class Gallery:
-    def __init__(self, database: Database, director: Director, lobby: Lobby) -> None:
-        self._database, self._reader, self._director, self._lobby = database, Reader(database), director, lobby
+class Spectators:
+    def __init__(self, database: Database, control: Control) -> None:
+        self._database, self._reader, self._control = database, Reader(database), control
 
     async def open_tournament(self, tournament: int) -> Tournament:
         """Raises Conflict if its matches may not be seen yet."""
@@ -33,8 +35,7 @@ class Gallery:
 
     async def live_pairs(self, tournament: int, offset: int, limit: int) -> list[LivePair]:
         await self._reader.tournament(tournament)
-        playing = sorted(self._director.referees(tournament).items())[offset : offset + limit]
-        return [LivePair(pair, referee.bots, referee.rolls_played) for pair, referee in playing]
+        return await self._control.live_pairs(tournament, offset, limit)
 
     async def finished_pairs(self, tournament: int, bots: list[str], offset: int, limit: int) -> list[MatchRecord]:
         await self.open_tournament(tournament)
@@ -43,28 +44,29 @@ class Gallery:
 
     async def replay(self, tournament: int, pair: int) -> PairReplay:
         about = await self.open_tournament(tournament)
-        game, referee = load_game(about.game, about.rules), self._director.referees(tournament).get(pair)
-        if referee:
+        game, live = load_game(about.game, about.rules), await self._control.live_matches(tournament, pair)
+        if live:
             matches = [
-                _replay(game, record) if record else Replay(match, bots, moves, _boards(game, referee.start, moves))
-                for match, bots, moves, record in referee.as_seen()
+                _replay(game, record) if record else Replay(match, bots, moves, _boards(game, start, moves))
+                for match, bots, start, moves, record in live
             ]
         else:
             async with self._database.read() as connection:
                 matches = [_replay(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
         if not matches:
             raise NotFound(f"Pair {pair} of tournament {tournament} has not been played, and is not being played.")
-        return PairReplay(tournament, pair, game.name, game.max_points, referee is not None, matches)
+        return PairReplay(tournament, pair, game.name, game.max_points, bool(live), matches)
 
     async def distributions(self, scope: Scope) -> list[Distribution]:
         async with self._database.read() as connection:
-            sums = await Sums.of(connection, scope)
-            names, times = await sums.names(), await sums.move_times()
+            aggregates = await Aggregates.of(connection, scope)
+            names, times = await aggregates.names(), await aggregates.move_times()
         return [Distribution(names[bot], *own.bins()) for (_, bot), own in times.items() if own.histogram]
 
     async def career(self, name: str) -> Career:
+        counts = await self._control.connection_counts()
         async with self._database.read() as connection:
-            return replace(await browsing.career(connection, name), connections=len(self._lobby.connections(name)))
+            return replace(await browsing.career(connection, name), connections=counts.get(name, 0))
 
     async def forfeits(self, name: str, offset: int, limit: int) -> list[Forfeit]:
         async with self._database.read() as connection:

@@ -1,11 +1,9 @@
 """Every limit that the arena sets. docs/limits.md says what happens past each."""
 
-# Bots' connections.
-MESSAGE_BYTES = 64 * 1024
+# Bots' connections. The limits that a bot must know are in dicecup_protocol.messages.
 UNREAD_BYTES = 8 * 1024 * 1024  # sent to one connection, and not yet taken by it
 SPARE_FRAMES = 200  # beyond those that answer turns
 SPARE_FRAMES_A_SECOND = 20
-HELLO_SECONDS = 10.0
 SOCKETS_BEFORE_HELLO = 1024
 CONNECTIONS = 4096
 CONNECTIONS_OF_ONE_BOT = 256

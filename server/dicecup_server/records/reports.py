@@ -1,29 +1,11 @@
-"""The plain records that the database, the API and the commands pass around. Their fields are the JSON keys."""
+"""What is said of a tournament: its progress, standings, timing and mistakes. The fields are the JSON keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
-from dicecup_protocol.dice import DiceMode
-from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.messages import Ending
-
-API_PATH = "/api/v1"
-ABSENT_AFTER_SECONDS = 60.0
-FORFEITS = (Ending.TIMEOUT, Ending.ILLEGAL_MOVE, Ending.DISCONNECTED, Ending.RESIGNED, Ending.ABSENT)
-
-
-class NotFound(DicecupError):
-    pass
-
-
-class Conflict(DicecupError):
-    """The request makes sense, but not as things stand."""
-
-
-class Unavailable(DicecupError):
-    """The arena or its database does not answer; it may do so later."""
+from dicecup_server.records.settings import Settings
 
 
 class Status(StrEnum):
@@ -37,47 +19,16 @@ class Status(StrEnum):
         return self in (Status.FINISHED, Status.CANCELLED)
 
 
-class Format(StrEnum):
-    ROUND_ROBIN = "round-robin"
-    GAUNTLET = "gauntlet"  # the first bot meets each of the others
-    SWISS = "swiss"
-
-
 class RankedBy(StrEnum):
     POINTS = "points"
     ADJUSTED_POINTS = "adjusted-points"
     RATING = "rating"
 
 
-class TimingBy(StrEnum):
-    GAME = "game"
-    TOURNAMENT = "tournament"
-    MATCH = "match"
-
-
-class Scale(StrEnum):
-    POINTS = "points"  # a match
-    ELO = "elo"
-    NELO = "nelo"  # normalised Elo
-
-
 class TestVerdict(StrEnum):
     BETTER = "better"
     NOT_BETTER = "not-better"
     UNDECIDED = "undecided"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Hypotheses:
-    """A sequential test: is the first bot `h1` ahead of the second, or only `h0`?"""
-
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
-
-    h0: float = 0.0
-    h1: float = 0.03
-    scale: Scale = Scale.POINTS
-    alpha: float = 0.05  # the chance of `better` at h0
-    beta: float = 0.05  # the chance of `not-better` at h1
 
 
 @dataclass(frozen=True)
@@ -88,42 +39,6 @@ class TestProgress:
     lower_bound: float
     upper_bound: float
     pairs_by_wins: list[int]  # from both matches lost to both won
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """How a tournament is played. Times are in seconds."""
-
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012 (so that the API refuses a misspelt setting)
-
-    game: str = "backgammon"
-    rules: str | None = None  # None: the game's default
-    format: Format = Format.ROUND_ROBIN
-    pairs: int = 10  # for each pairing
-    rounds: int | None = None  # of a Swiss; None: enough for the size of the field
-    dice: DiceMode = DiceMode.PAIRED
-    move_time: float = 5.0
-    bank: float = 0.0  # extra time for each bot in each match
-    lag: float = 0.05  # how late a reply may be without being charged for it
-    grace: float = 10.0  # how long a bot may be disconnected, in all, during one pair
-    absent_after: float | None = None  # None: the arena's own setting
-    concurrency: int | None = None  # None: as many pairs as the bots can take
-    luck: bool = True  # whether matches are analysed; turned off for a game that has no judge
-    test: Hypotheses | None = None  # its verdict ends the tournament
-
-    @property
-    def is_analysed(self) -> bool:
-        return self.luck or self.test is not None
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewTournament:
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
-
-    bots: list[str]
-    settings: Settings = Settings()
-    seed: str | None = field(default=None, repr=False)
-    positions: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -249,76 +164,3 @@ class Report(Tournament):
     timing: list[Timing]
     cross_table: list[Pairing]
     error_rates: list[ErrorRate]
-
-
-@dataclass(frozen=True)
-class Scope:
-    """One tournament, or else all of one game under one set of rules."""
-
-    tournament: int | None = None
-    game: str | None = None
-    rules: str | None = None
-
-
-@dataclass(slots=True)
-class MoveRecord:
-    bot: str
-    position: str
-    dice: tuple[int, ...]
-    move: str
-    wall_ms: float | None = None  # None for a forced move, which the arena plays itself
-    think_ms: float | None = None
-    cpu_ms: float | None = None
-    nodes: int | None = None
-    depth: int | None = None
-    # From the analysis, in points for the mover.
-    luck: float | None = None
-    value: float | None = None  # after the move
-    loss: float | None = None
-    best: str | None = None  # the judge's play, if it is better
-
-
-@dataclass(frozen=True)
-class Situation:
-    position: str
-    dice: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class MatchRecord:
-    match: str
-    pair: int
-    round: int
-    mirror: int  # 0 for the pair's first match, 1 for its second
-    bots: tuple[str, str]  # the first seat moves first
-    start: str
-    winner: str | None
-    points: int  # the winner's
-    ending: Ending
-    reason: str | None  # for any ending but `played`
-    moves: list[MoveRecord]
-    versions: tuple[str | None, str | None] = (None, None)  # by seat
-    forfeited: Situation | None = None  # the turn that got no move
-    adjusted_points: tuple[float, float] | None = None  # by seat
-
-    def points_of(self, bot: str) -> int:
-        return self.points if bot == self.winner else -self.points
-
-
-@dataclass(frozen=True)
-class RegisteredBot:
-    name: str
-    created_at: datetime
-    has_token: bool
-    connections: int | None = None  # None where only the database was asked
-
-
-@dataclass(frozen=True)
-class NewBot:
-    name: str
-
-
-@dataclass(frozen=True)
-class Credentials:
-    name: str
-    token: str = field(repr=False)

@@ -1,10 +1,10 @@
 """The records that only spectators ask for. Their fields are the JSON keys."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import MoveRecord, Situation
+from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,16 @@ class LivePair:
     pair: int
     bots: tuple[str, str]
     rolls: int  # that both matches have played
+
+
+class LiveMatch(NamedTuple):
+    """As much of a match in play as the lockstep lets a spectator know."""
+
+    match: str
+    bots: tuple[str, str]
+    start: str
+    moves: list[MoveRecord]
+    record: MatchRecord | None  # once it has ended
 
 
 @dataclass(frozen=True)

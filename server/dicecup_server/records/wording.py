@@ -1,7 +1,7 @@
 """How figures are put to a person, in the terminal and on the pages alike."""
 
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import RankedBy, TestVerdict
+from dicecup_server.records.reports import RankedBy, TestVerdict
 
 RANKINGS = {
     RankedBy.POINTS: "points a match",

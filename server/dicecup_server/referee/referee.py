@@ -15,11 +15,13 @@ from dicecup_protocol import Play
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import IllegalMove
 from dicecup_protocol.games import Dice
+from dicecup_protocol.games.game import situation_in_words
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
-from dicecup_server import limits
-from dicecup_server.packed_turn import PackedTurn, pack
-from dicecup_server.records import MatchRecord, MoveRecord, Situation
-from dicecup_server.terms import Fixture, Terms
+from dicecup_server.records import limits
+from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
+from dicecup_server.records.views import LiveMatch
+from dicecup_server.referee.packed_turn import PackedTurn, pack
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 NO_INFO = Info()
 
@@ -64,32 +66,32 @@ class _Match:
 
 
 class Referee:
-    """Call `begin`, and then `judge` for as long as the events end in an `Ask`. After that there are `results`."""
+    """Call `begin`, and then `receive` for as long as the events end in an `Ask`. After that there are `results`."""
 
     def __init__(
-        self, terms: Terms, fixture: Fixture, turn_ids: Iterator[int], versions: Versions = (None, None)
+        self, spec: TournamentSpec, fixture: Fixture, turn_ids: Iterator[int], versions: Versions = (None, None)
     ) -> None:
         self._versions = versions
-        self._terms, self._fixture, self._turn_ids = terms, fixture, turn_ids
-        self._game, self._dice = terms.game, terms.dice(fixture)
-        self.bots = terms.seats(fixture, 0)
-        self._move_ms, self._lag_ms = 1000 * terms.settings.move_time, 1000 * terms.settings.lag
-        self.start = terms.start(fixture)
+        self._spec, self._fixture, self._turn_ids = spec, fixture, turn_ids
+        self._game, self._dice = spec.game, spec.dice(fixture)
+        self.bots = spec.seats(fixture, 0)
+        self._move_ms, self._lag_ms = 1000 * spec.settings.move_time, 1000 * spec.settings.lag
+        self.start = spec.start(fixture)
         self._matches = [
-            _Match(terms.match_id(fixture, mirror), mirror, self.start, mirror, [1000 * terms.settings.bank] * 2)
+            _Match(spec.match_id(fixture, mirror), mirror, self.start, mirror, [1000 * spec.settings.bank] * 2)
             for mirror in (0, 1)
         ]
         self.rolls_played = 0  # in both matches
         self._events: list[Event] = []
-        self._script = self._play()
+        self._steps = self._play()
 
     def begin(self) -> list[Event]:
-        next(self._script, None)
+        next(self._steps, None)
         return self._take_events()
 
-    def judge(self, reply: Reply) -> list[Event]:
+    def receive(self, reply: Reply) -> list[Event]:
         try:  # noqa: SIM105 (this runs for every move, and suppress() is slow)
-            self._script.send(reply)
+            self._steps.send(reply)
         except StopIteration:
             pass
         return self._take_events()
@@ -98,12 +100,14 @@ class Referee:
     def results(self) -> list[MatchRecord]:
         return [match.record for match in self._matches if match.record]
 
-    def as_seen(self) -> Iterator[tuple[str, tuple[str, str], list[MoveRecord], MatchRecord | None]]:
-        """Each match's id, seats, moves and result, no further than the lockstep lets a spectator know them."""
+    def as_seen(self) -> Iterator[LiveMatch]:
         for match in self._matches:
-            is_known = len(match.moves) + (match.forfeited is not None) <= self.rolls_played
-            seats = self._terms.seats(self._fixture, match.mirror)
-            yield match.id, seats, match.moves[: self.rolls_played], match.record if is_known else None
+            turns = len(match.moves) + (1 if match.forfeited else 0)
+            seats, record = (
+                self._spec.seats(self._fixture, match.mirror),
+                match.record if turns <= self.rolls_played else None,
+            )
+            yield LiveMatch(match.id, seats, self.start, match.moves[: self.rolls_played], record)
 
     def _take_events(self) -> list[Event]:
         events, self._events = self._events, []
@@ -111,14 +115,14 @@ class Referee:
 
     def _play(self) -> Generator[None, Reply, None]:
         """Pauses wherever it needs a reply."""
-        live, independent = self._matches, self._terms.settings.dice is DiceMode.INDEPENDENT
+        live, independent = self._matches, self._spec.settings.dice is DiceMode.INDEPENDENT
         for number in itertools.count():
             for match in live:
                 if independent or match is live[0]:
                     dice = self._game.roll(self._dice.roll(match.mirror, number), match.position, number)
                 if turn := self._offer(match, dice):
                     self._events.append(Ask(match.side_to_move, turn))
-                    self._rule_on(match, turn, (yield))
+                    self._take_reply(match, turn, (yield))
             self.rolls_played = number + 1
             if live[0].record or live[-1].record:
                 for record in filter(None, (match.record for match in live)):
@@ -139,10 +143,10 @@ class Referee:
             turn_id, match.id, game.name, game.rules, position, board, dice, time_ms, pack(legal), bank_ms
         )
 
-    def _rule_on(self, match: _Match, turn: PackedTurn, reply: Reply) -> None:
+    def _take_reply(self, match: _Match, turn: PackedTurn, reply: Reply) -> None:
         answer, side = reply.answer, match.side_to_move
         if answer is NoAnswer.DROPPED:
-            grace = self._terms.settings.grace
+            grace = self._spec.settings.grace
             self._forfeit(match, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
         elif answer is NoAnswer.SILENCE or reply.charged_ms > turn.time_ms + self._lag_ms:
             reason = f"It did not answer within {turn.time_ms:,} ms."
@@ -180,8 +184,7 @@ class Referee:
 
     def _forfeit(self, match: _Match, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
         side = match.side_to_move
-        roll = f" with roll {''.join(map(str, turn.dice))}" if turn.dice else ""
-        reason = f"{self.bots[side]} forfeited in position {turn.position}{roll}. {reason}"
+        reason = f"{self.bots[side]} forfeited in {situation_in_words(turn.position, turn.dice)}. {reason}"
         if code:
             self._events.append(Tell(side, Error(code, reason, turn.id)))
         match.forfeited = Situation(turn.position, turn.dice)
@@ -190,7 +193,7 @@ class Referee:
     def _finish(
         self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None
     ) -> None:
-        pair, seats = self._fixture, self._terms.seats(self._fixture, match.mirror)
+        pair, seats = self._fixture, self._spec.seats(self._fixture, match.mirror)
         match.record = MatchRecord(
             match.id,
             pair.pair,
@@ -212,19 +215,19 @@ class Referee:
             self._events.append(Tell(side, End(record.match, record.points_of(name), record.ending)))
 
 
-def walkover(terms: Terms, fixture: Fixture, absent: list[str], versions: Versions) -> list[MatchRecord]:
+def walkover(spec: TournamentSpec, fixture: Fixture, absent: list[str], versions: Versions) -> list[MatchRecord]:
     """The results of a pair that is never played, because one of its bots or both are absent."""
-    winner = next((name for name in terms.seats(fixture, 0) if name not in absent), None)
-    points = terms.game.max_points if winner else 0
-    reason = f"{' and '.join(absent)} did not connect to play {terms.game.name}."
+    winner = next((name for name in spec.seats(fixture, 0) if name not in absent), None)
+    points = spec.game.max_points if winner else 0
+    reason = f"{' and '.join(absent)} did not connect to play {spec.game.name}."
     return [
         MatchRecord(
-            terms.match_id(fixture, mirror),
+            spec.match_id(fixture, mirror),
             fixture.pair,
             fixture.round,
             mirror,
-            terms.seats(fixture, mirror),
-            terms.start(fixture),
+            spec.seats(fixture, mirror),
+            spec.start(fixture),
             winner,
             points,
             Ending.ABSENT,

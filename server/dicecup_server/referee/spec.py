@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.dice import PairDice
-from dicecup_server.records import Settings
+from dicecup_server.records.settings import Settings
 
 
 class Fixture(NamedTuple):
@@ -21,7 +21,7 @@ class Fixture(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terms:
+class TournamentSpec:
     tournament: int
     settings: Settings
     bots: Sequence[str]  # the entrants, in order

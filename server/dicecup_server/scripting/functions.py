@@ -1,82 +1,267 @@
-"""Dicecup from a script or a notebook. Each function runs the command of its name, and returns that command's JSON.
+"""The public functions. Each does the job of the command of its name, and returns what that prints with `--json`.
 
-So it needs no event loop and no `if __name__ == "__main__"`, and an option `--move-time 2` is `move_time=2`.
+An option `--move-time 2` is `move_time=2`. A mistake raises DicecupError. What is slow to import is imported on use.
 """
 
-import json
 import os
-import subprocess
-import sys
-import tempfile
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Annotated, Any, cast, overload
 
+from msgspec import Meta
+
+from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
+from dicecup_server.client.choice import default_database, open_source, put_question
+from dicecup_server.client.source import Source, every_pair
+from dicecup_server.files.exports import ExportFormat
+from dicecup_server.files.positions import given_situations
+from dicecup_server.records import limits
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.scope import Scope, TimingBy
+from dicecup_server.records.settings import Hypotheses, NewTournament, Settings
+from dicecup_server.scripting import rows
+from dicecup_server.scripting.calling import call, checked, record_of
+from dicecup_server.studies import export as exporting
+from dicecup_server.studies import results
+from dicecup_server.studies.following import Observer
+from dicecup_server.studies.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, new_tournament, with_test
 
-BotDescription = str | os.PathLike[str]
-Record = dict[str, Any]
+AnyPath = str | os.PathLike[str]
+TournamentNumber = Annotated[int, Meta(ge=0, le=limits.LARGEST_ID)]
+Count = Annotated[int, Meta(ge=1)]
 
 
-def play(bots: Sequence[BotDescription], **options: object) -> Record:
-    """Plays a tournament on this machine, and returns its report."""
+def play(
+    bots: Sequence[AnyPath] = (),
+    *,
+    pairs: int = Settings.pairs,
+    format: str = Settings.format.value,
+    rounds: int | None = None,
+    resume: int | None = None,
+    game: str = Settings.game,
+    rules: str | None = None,
+    seed: str | int | None = None,
+    dice: str = Settings.dice.value,
+    positions: AnyPath | None = None,
+    luck: bool = Settings.luck,
+    no_luck: bool = False,
+    move_time: float = Settings.move_time,
+    bank: float = Settings.bank,
+    lag: float = Settings.lag,
+    grace: float = Settings.grace,
+    absent_after: float | None = None,
+    concurrency: int | None = None,
+    cluster: str | None = None,
+    db: AnyPath | None = None,
+) -> rows.Report:
+    """Plays a tournament on this machine, or goes on with the one to `resume`, and returns its report."""
+    from dicecup_server.studies.play import play_or_resume
+
     if isinstance(bots, str):
         raise DicecupError("Give the bots as a list, like ['star2', 'random'].")
-    return _run("play", bots, options)[0]  # type: ignore[no-any-return]
+    new, number = _new_tournament(locals()), checked("resume", resume, TournamentNumber | None)
+    job = play_or_resume(_text(db) or default_database(), new, [*map(str, bots)], number, cluster, Observer())
+    return cast(rows.Report, call(job))
 
 
-def compare(new: BotDescription, old: BotDescription, **options: object) -> Record:
-    """Plays until a sequential test decides, and returns the report with its `verdict`."""
-    return _run("compare", [new, old], options)[0]  # type: ignore[no-any-return]
+def compare(
+    new: AnyPath,
+    old: AnyPath,
+    *,
+    pairs: int = MOST_PAIRS_OF_A_TEST,
+    max_pairs: int | None = None,
+    h0: float = Hypotheses.h0,
+    h1: float | None = None,
+    scale: str = Hypotheses.scale.value,
+    alpha: float = Hypotheses.alpha,
+    beta: float = Hypotheses.beta,
+    url: str | None = None,
+    game: str = Settings.game,
+    rules: str | None = None,
+    seed: str | int | None = None,
+    dice: str = Settings.dice.value,
+    positions: AnyPath | None = None,
+    luck: bool = Settings.luck,
+    no_luck: bool = False,
+    move_time: float = Settings.move_time,
+    bank: float = Settings.bank,
+    lag: float = Settings.lag,
+    grace: float = Settings.grace,
+    absent_after: float | None = None,
+    concurrency: int | None = None,
+    cluster: str | None = None,
+    db: AnyPath | None = None,
+) -> rows.Comparison:
+    """Plays until a sequential test decides, and returns the report with its `verdict`. `max_pairs` is `pairs`."""
+    from dicecup_server.studies import compare as study
+
+    tournament, test = (
+        _new_tournament(locals()),
+        record_of(Hypotheses, h0=h0, h1=h1, scale=scale, alpha=alpha, beta=beta),
+    )
+    if h1 is None:
+        test = replace(test, h1=DEFAULT_H1[test.scale])
+    most_pairs = next(given for given in (max_pairs, pairs, MOST_PAIRS_OF_A_TEST) if given is not None)
+    tournament, location = (
+        with_test(tournament, checked("pairs", most_pairs, int), test),
+        _text(db) or default_database(),
+    )
+
+    async def job() -> object:
+        return study.with_verdict(
+            await study.compare(tournament, str(new), str(old), location, url, cluster, Observer())
+        )
+
+    return cast(rows.Comparison, call(job()))
 
 
-def leaderboard(**options: object) -> list[Record]:
-    return _run("leaderboard", [], options)[0]  # type: ignore[no-any-return]
+def leaderboard(
+    *,
+    tournament: int | None = None,
+    game: str | None = None,
+    rules: str | None = None,
+    anchor: str | None = None,
+    versions: bool = False,
+    db: AnyPath | None = None,
+    url: str | None = None,
+) -> list[rows.Standing]:
+    """Of one tournament, or over all tournaments of one game and rules."""
+    scope = _scope(tournament, game, rules)
+    return _ask(db, url, lambda source: source.leaderboard(scope, _text(anchor), bool(versions)))
 
 
-def timing(**options: object) -> list[Record]:
-    return _run("timing", [], options)[0]  # type: ignore[no-any-return]
+def timing(
+    *,
+    tournament: int | None = None,
+    game: str | None = None,
+    rules: str | None = None,
+    by: str | None = None,
+    db: AnyPath | None = None,
+    url: str | None = None,
+) -> list[rows.Timing]:
+    """Each bot's move times. `by` breaks them down by game, tournament or match."""
+    scope = _scope(tournament, game, rules)
+    return _ask(db, url, lambda source: results.timing(source, scope, checked("by", by, TimingBy | None)))
 
 
-def export(tournament: int, **options: object) -> list[Record]:
-    """A tournament's matches, with their moves."""
-    return _run("export", [tournament], options)
+def errors(
+    *,
+    tournament: int | None = None,
+    game: str | None = None,
+    rules: str | None = None,
+    db: AnyPath | None = None,
+    url: str | None = None,
+) -> list[rows.ErrorRate]:
+    """What each bot loses a decision against the judge's play, and its worst blunders."""
+    return _ask(db, url, lambda source: source.error_rates(_scope(tournament, game, rules)))
 
 
-def _run(command: str, arguments: Sequence[object], options: dict[str, object]) -> list[Any]:
-    flags = [_flag(name.replace("_", "-"), value) for name, value in options.items() if value is not None]
-    line = [
-        sys.executable,
-        "-P",
-        "-m",
-        "dicecup_server",
-        command,
-        "--json",
-        *filter(None, flags),
-        "--",
-        *map(str, arguments),
-    ]
-    # A file, so that only one pipe needs reading. The log goes through sys.stderr, which is what a notebook shows.
-    with tempfile.TemporaryFile() as output:
-        with subprocess.Popen(line, stdout=output, stderr=subprocess.PIPE, text=True, errors="replace") as process:
-            assert process.stderr is not None
-            error = ""
-            try:
-                for said in process.stderr:
-                    if said.startswith("Error: "):
-                        error = said.removeprefix("Error: ").strip()
-                    else:
-                        print(said, end="", file=sys.stderr)
-            except BaseException:
-                process.terminate()
-                raise
-        output.seek(0)
-        lines = output.read().splitlines()
-    if process.returncode and not (process.returncode == 1 and lines):  # a verdict other than `better` exits with 1
-        raise DicecupError(error or f"dicecup {command} ended with status {process.returncode}.")
-    return [json.loads(each) for each in lines]
+def export(
+    tournament: int,
+    *,
+    format: str = "jsonl",
+    output: AnyPath | None = None,
+    db: AnyPath | None = None,
+    url: str | None = None,
+) -> list[rows.Match]:
+    """A tournament's matches, with their moves. With an `output` they are written there instead, in that `format`."""
+    number: int = checked("tournament", tournament, TournamentNumber)
+    layout = checked("format", format or "jsonl", ExportFormat)
+
+    async def job(source: Source) -> list[MatchRecord]:
+        if output is not None and str(output) != "-":
+            await exporting.export(source, number, layout, Path(output))
+            return []
+        if layout is not ExportFormat.JSONL:
+            raise DicecupError(f"Give an output for the format {layout}.")
+        return [match async for pair in every_pair(source, number) for match in pair]
+
+    return _ask(db, url, job)
 
 
-def _flag(name: str, value: object) -> str | None:
-    if isinstance(value, bool):
-        return f"--{name}" if value else "--no-luck" if name == "luck" else None
-    return f"--{name}={value}"
+@overload
+def hint(
+    bot: AnyPath,
+    *,
+    position: str,
+    roll: str | int | Sequence[int] | None = ...,
+    game: str = ...,
+    rules: str | None = ...,
+    tree: bool = ...,
+) -> rows.Hint: ...
+
+
+@overload
+def hint(
+    bot: AnyPath,
+    *,
+    positions: AnyPath,
+    roll: str | int | Sequence[int] | None = ...,
+    game: str = ...,
+    rules: str | None = ...,
+    tree: bool = ...,
+) -> list[rows.Hint]: ...
+
+
+def hint(
+    bot: AnyPath,
+    *,
+    position: str | None = None,
+    positions: AnyPath | None = None,
+    roll: str | int | Sequence[int] | None = None,
+    game: str = Settings.game,
+    rules: str | None = None,
+    tree: bool = False,
+) -> rows.Hint | list[rows.Hint]:
+    """A bot's choice in one `position`; or a list of them, for a file of `positions`."""
+    from dicecup_server.studies.hint import hints
+
+    played, dice = load_game(game, rules), [*roll] if isinstance(roll, tuple) else roll
+    situations = given_situations(played, _text(position), _text(dice), Path(positions) if positions else None)
+
+    async def job() -> list[object]:
+        return [found async for found in hints(str(bot), played, situations, tree)]
+
+    found: list[rows.Hint] = call(job())
+    return found if positions else found[0]
+
+
+def speedup(
+    bots: Sequence[AnyPath] = (),
+    *,
+    games: int = 50,
+    moves: int = 5,
+    workers: int | None = None,
+    seed: str | int = "speedup",
+    game: str = Settings.game,
+    rules: str | None = None,
+) -> rows.Speedup:
+    """Times two bots on the same turns: by default, serial and parallel expectimax."""
+    from dicecup_server.studies import speedup as study
+
+    games, moves = checked("games", games, Count), checked("moves", moves, Count)
+    job = study.speedup([*map(str, bots)], load_game(game, rules), games, moves, workers, str(seed), lambda: None)
+    return cast(rows.Speedup, call(job))
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _scope(tournament: int | None, game: str | None, rules: str | None) -> Scope:
+    return Scope(checked("tournament", tournament, TournamentNumber | None), game, rules)
+
+
+def _new_tournament(arguments: Mapping[str, Any]) -> NewTournament:
+    """From the arguments of `play` or `compare`, which have the names of the settings."""
+    settings = record_of(Settings, **{field.name: arguments.get(field.name) for field in fields(Settings)})
+    if arguments["no_luck"]:
+        settings = replace(settings, luck=False)
+    positions = Path(arguments["positions"]) if arguments["positions"] else None
+    return new_tournament(settings, _text(arguments["seed"]), positions)
+
+
+def _ask(db: AnyPath | None, url: str | None, question: Callable[[Source], Awaitable[object]]) -> list[Any]:
+    return cast(list[Any], call(put_question(open_source(_text(db), url), question)))

@@ -98,13 +98,13 @@ def estimate_means(bots: int, pairings: Pairings, tournaments: Sequence[Rounds] 
     covariance += covariance.T + np.diag(by_bot(bots, pairings, within, within) + lone)
 
     # Satterthwaite's degrees of freedom for a sum of variances.
-    doubt = by_bot(bots, pairings, within**2 / freedom, within**2 / freedom)
-    doubt += lone**2 / np.maximum(by_bot(bots, pairings, is_lone, is_lone) - 1, 1)
+    spread = by_bot(bots, pairings, within**2 / freedom, within**2 / freedom)
+    spread += lone**2 / np.maximum(by_bot(bots, pairings, is_lone, is_lone) - 1, 1)
     for rounds in tournaments:
         part = rounds.covariance()
         covariance[np.ix_(rounds.bots, rounds.bots)] += part
-        doubt[rounds.bots] += part.diagonal() ** 2 / np.maximum(rounds.samples - 1, 1)
-    freedom = np.maximum(covariance.diagonal() ** 2 / np.maximum(doubt, 1e-300), 1)
+        spread[rounds.bots] += part.diagonal() ** 2 / np.maximum(rounds.samples - 1, 1)
+    freedom = np.maximum(covariance.diagonal() ** 2 / np.maximum(spread, 1e-300), 1)
     scale = np.maximum(matches, 1)
     return Estimates(
         np.where(matches > 0, means, np.nan),

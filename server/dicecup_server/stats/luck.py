@@ -11,13 +11,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 HALF_TRUST_LOSS = 0.07  # the mean loss a move at which luck counts by half; random play loses 0.26, a good bot 0.003
-IMAGINED_GOOD_MOVES = 3
-IMAGINED_PAIRS = 2  # that say the coefficient is 1
+PRIOR_GOOD_MOVES = 3
+PRIOR_PAIRS = 2  # that say the coefficient is 1
 LARGEST_COEFFICIENT = 1.5
 GRID = 2**14
 
 
-class Note(Struct, array_like=True, gc=False):
+class TurnAnalysis(Struct, array_like=True, gc=False):
     """The judge's view of one turn, in points for the mover. It is stored as JSON."""
 
     luck: float
@@ -27,13 +27,13 @@ class Note(Struct, array_like=True, gc=False):
 
 
 def on_grid(points: float) -> float:
-    """Sums of such numbers, and of their squares, are exact; so they do not depend on how pairs were batched."""
+    """Aggregates of such numbers, and of their squares, are exact; so they do not depend on how pairs were batched."""
     return round(points * GRID) / GRID
 
 
-def trusted_luck(pair: Sequence[Sequence[Note]]) -> list[float]:
+def trusted_luck(pair: Sequence[Sequence[TurnAnalysis]]) -> list[float]:
     """For each match of a pair, its first seat's luck less the second's."""
-    luck, losses, moves = [0.0, 0.0], [0.0, 0.0], [IMAGINED_GOOD_MOVES] * 2
+    luck, losses, moves = [0.0, 0.0], [0.0, 0.0], [PRIOR_GOOD_MOVES] * 2
     for turn in range(max(map(len, pair))):
         trust = 1 / (1 + (max(losses[0] / moves[0], losses[1] / moves[1]) / HALF_TRUST_LOSS) ** 3)
         for mirror, notes in enumerate(pair):
@@ -64,10 +64,12 @@ class LuckFit(NamedTuple):
         if spread <= 0:
             return 1.0
         slope = min(max((self.pairs * self.products - self.luck * self.points) / spread, 0), LARGEST_COEFFICIENT)
-        return ((self.pairs - 1) * slope + IMAGINED_PAIRS) / (self.pairs - 1 + IMAGINED_PAIRS)
+        return ((self.pairs - 1) * slope + PRIOR_PAIRS) / (self.pairs - 1 + PRIOR_PAIRS)
 
 
-def adjust(points: Sequence[int], pair: Sequence[Sequence[Note]], earlier: LuckFit) -> tuple[list[float], LuckFit]:
+def adjust(
+    points: Sequence[int], pair: Sequence[Sequence[TurnAnalysis]], earlier: LuckFit
+) -> tuple[list[float], LuckFit]:
     """From each match's points for its first seat: the same with luck taken out, and the fit for the next pair."""
     luck = trusted_luck(pair)
     adjusted = [on_grid(won - earlier.coefficient * lucky) for won, lucky in zip(points, luck, strict=True)]

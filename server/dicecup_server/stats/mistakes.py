@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct, field
 
-from dicecup_server.records import Blunder, ErrorRate, MatchRecord
-from dicecup_server.stats.luck import Note, on_grid
+from dicecup_server.records.reports import Blunder, ErrorRate
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.stats.luck import TurnAnalysis, on_grid
 
 BLUNDERS_KEPT = 10
 
@@ -20,7 +21,7 @@ class Mistakes(Struct):
     worst: list[Blunder] = field(default_factory=list)
 
     @classmethod
-    def of(cls, bot: str, tournament: int, match: MatchRecord, notes: Iterable[Note]) -> "Mistakes":
+    def of(cls, bot: str, tournament: int, match: MatchRecord, notes: Iterable[TurnAnalysis]) -> "Mistakes":
         found = cls()
         for turn, (move, note) in enumerate(zip(match.moves, notes, strict=False)):
             if move.bot == bot and note.loss is not None:

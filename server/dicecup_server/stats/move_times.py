@@ -9,7 +9,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from dicecup_server.records import MatchRecord, MoveRecord, Timing
+from dicecup_server.records.reports import Timing
+from dicecup_server.records.results import MatchRecord, MoveRecord
 
 # Each bucket of the histogram is 2% wider than the last, so a percentile is right to within 1%.
 LOG_BUCKET_RATIO = math.log(1.02)

@@ -15,7 +15,7 @@ ELO_PER_LOGIT = 400 / math.log(10)
 PRIOR_ELO = 800.0
 PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
 # Results that never vary would claim an interval of nothing, so each bot gets this many imagined even pairs' noise.
-IMAGINED_PAIRS = 2
+PRIOR_PAIRS = 2
 
 
 def connected_groups(bots: int, pairings: Pairings) -> Places:
@@ -54,7 +54,7 @@ def fit_ratings(
     first, second, pairs, totals, squares = on_own_dice
     expected = 4 * chances[first, second] - 2
     seen = (squares - 2 * expected * totals + pairs * expected**2) / 4
-    imagined_share = 1 / np.maximum(weights.sum(1) / (IMAGINED_PAIRS / 2), 1)  # an even pair weighs a half
+    imagined_share = 1 / np.maximum(weights.sum(1) / (PRIOR_PAIRS / 2), 1)  # an even pair weighs a half
     imagined = weights * np.maximum.outer(imagined_share, imagined_share)
     noise = _laplacian(_matrix(bots, on_own_dice, seen, seen) + imagined) + PRECISION * np.eye(bots)
     for rounds in tournaments:
@@ -67,7 +67,7 @@ def fit_ratings(
     to_elo = ELO_PER_LOGIT * (np.eye(bots) - origins)
     influence = np.linalg.solve(information, to_elo.T).T
     samples = count_samples(bots, on_own_dice, tournaments)
-    return Estimates(to_elo @ strengths, influence @ noise @ influence.T, samples + IMAGINED_PAIRS, samples)
+    return Estimates(to_elo @ strengths, influence @ noise @ influence.T, samples + PRIOR_PAIRS, samples)
 
 
 def _matrix(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers) -> Numbers:

@@ -4,20 +4,22 @@ A sample is a pair. Its *score* is 0 for a point a match lost, and 1 for a point
 """
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
 
 from dicecup_protocol import load_game
-from dicecup_server.records import Hypotheses, Scale, Settings, TestProgress, TestVerdict
+from dicecup_server.records.reports import TestProgress, TestVerdict
+from dicecup_server.records.settings import Hypotheses, Scale, Settings
 from dicecup_server.stats.intervals import Numbers
 
 PSEUDO_COUNT = 0.001
 CLIP_POINTS = 3
 STEPS_A_POINT = 200  # to which scores are rounded
 NORMALISED_ELO = 800 / math.log(10)
-Z_95 = 1.959963984540054
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class Elo(NamedTuple):
@@ -45,7 +47,7 @@ def elo_of(counts: Numbers, matches_a_sample: int = 2) -> Elo:
         (elo(mean + Z_95 * error) - elo(mean - Z_95 * error)) / 2,
         NORMALISED_ELO * (mean - 0.5) / math.sqrt(matches_a_sample * variance),
         NORMALISED_ELO * Z_95 / math.sqrt(matches_a_sample * samples),
-        (1 + math.erf((mean - 0.5) / error / math.sqrt(2))) / 2,
+        NormalDist(0.5, error).cdf(mean),
     )
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dicecup_protocol.errors import quoted
-from dicecup_server.records import NotFound, Pairing, RankedBy, Standing
+from dicecup_server.records.errors import NotFound
+from dicecup_server.records.reports import Pairing, RankedBy, Standing
 from dicecup_server.stats.intervals import Numbers, by_bot, estimate_means
 from dicecup_server.stats.ratings import connected_groups, fit_ratings
 from dicecup_server.stats.tallies import Results
@@ -52,9 +53,8 @@ def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) ->
     else:
         ranked_by, key = RankedBy.POINTS, raw
     keys = np.nan_to_num([key.values, elo.values, buchholz, raw.values]).round(6)
-    order = sorted(
-        range(bots), key=lambda bot: (not played[bot], by_rating * groups[bot], *-keys[:, bot], results.bots[bot])
-    )
+    blocks = groups if by_rating else np.zeros(bots)  # ratings of different groups cannot be compared
+    order = sorted(range(bots), key=lambda bot: (not played[bot], blocks[bot], *-keys[:, bot], results.bots[bot]))
     raw_errors, adjusted_errors, elo_errors = raw.errors, adjusted.errors, elo.errors
 
     def standing(bot: int, below: int | None) -> Standing:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicecup_server.records import FORFEITS, MatchRecord
+from dicecup_server.records.results import FORFEITS, MatchRecord
 from dicecup_server.stats.intervals import Pairings, Rounds
 
 

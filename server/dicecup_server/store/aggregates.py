@@ -12,8 +12,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import DicecupError
-from dicecup_server import limits
-from dicecup_server.records import ErrorRate, Scope, Settings, Timing, TimingBy
+from dicecup_server.records import limits
+from dicecup_server.records.reports import ErrorRate, Timing
+from dicecup_server.records.scope import Scope, TimingBy
+from dicecup_server.records.settings import Settings
 from dicecup_server.stats.mistakes import Mistakes
 from dicecup_server.stats.move_times import MoveTimes
 from dicecup_server.stats.tallies import ROUND_ROW, TALLY_ROW, Results, RoundTally, Tally
@@ -27,13 +29,13 @@ KEEPS_ROLLS_SECRET = ON_COMMON_DICE & _TOURNAMENTS.ended_at.is_(None)
 
 
 @dataclass(frozen=True)
-class Sums:
+class Aggregates:
     connection: AsyncConnection
     chosen: ColumnElement[bool]  # of tournaments
     all_time: bool
 
     @classmethod
-    async def of(cls, connection: AsyncConnection, scope: Scope, every_game: bool = False) -> "Sums":
+    async def of(cls, connection: AsyncConnection, scope: Scope, every_game: bool = False) -> "Aggregates":
         """`every_game` lifts the default of one game and one set of rules."""
         if scope.tournament is None:
             if every_game and not scope.game and not scope.rules:
@@ -61,10 +63,12 @@ class Sums:
         common = list(await self.connection.scalars(select(_TOURNAMENTS.id).where(self.chosen, ON_COMMON_DICE)))
         keys: list[Any] = [tallies.first_bot, tallies.second_bot]
         keys.append(case((tallies.tournament.in_(common), tallies.tournament), else_=0).label("common"))
-        versions = [tallies.first_version, tallies.second_version] * by_version
+        versions = [tallies.first_version, tallies.second_version] if by_version else []
         pairings = await self._summed(tables.tallies, keys, Tally._fields, versions)
         keys = [rounds.bot, rounds.tournament, rounds.round]
-        in_rounds = await self._summed(tables.round_tallies, keys, RoundTally._fields, [rounds.version] * by_version)
+        in_rounds = await self._summed(
+            tables.round_tallies, keys, RoundTally._fields, [rounds.version] if by_version else []
+        )
 
         places: dict[tuple[int, str], int] = (
             {} if self.all_time or by_version else {(b, ""): n for n, b in enumerate(names)}

@@ -9,8 +9,8 @@ import msgspec
 from sqlalchemy import delete, insert, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dicecup_server.records import Status
-from dicecup_server.stats.luck import LuckFit, Note
+from dicecup_server.records.reports import Status
+from dicecup_server.stats.luck import LuckFit, TurnAnalysis
 from dicecup_server.stats.mistakes import Mistakes
 from dicecup_server.stats.sequential import TestState
 from dicecup_server.stats.tallies import Tally
@@ -35,7 +35,7 @@ class Batch:
 
 class Judged(NamedTuple):
     pair: Pair
-    notes: list[list[Note]]
+    notes: list[list[TurnAnalysis]]
     adjusted: list[float]  # for each match's first seat
 
 
@@ -54,7 +54,7 @@ async def unfinished(database: Database) -> list[int]:
 
 async def next_batch(database: Database, stored: StoredTournament, most: int) -> Batch:
     """A pairing's pairs are taken in the schedule's order, never in the order of finishing, which hangs on the dice."""
-    tournament, settings, names = stored.terms.tournament, stored.terms.settings, stored.bot_names
+    tournament, settings, names = stored.spec.tournament, stored.spec.settings, stored.bot_names
     about, schedule, waiting = tables.tournaments.c, tables.pairs.c, tables.unanalysed_pairs.c
     async with database.read() as connection:
         query = select(about.status, about.judge, about.test, about.analysed_pairs).where(about.id == tournament)
@@ -94,7 +94,7 @@ async def _fits(
 
 
 async def store(database: Database, stored: StoredTournament, batch: Batch, judged: list[Judged]) -> None:
-    tournament, ids = stored.terms.tournament, stored.bot_ids
+    tournament, ids = stored.spec.tournament, stored.bot_ids
     about, waiting = tables.tournaments.c, tables.unanalysed_pairs.c
     matches = [each for found in judged for each in zip(*found, strict=True)]
     async with database.write() as connection:
@@ -123,8 +123,8 @@ async def store(database: Database, stored: StoredTournament, batch: Batch, judg
 
 async def forget(database: Database, stored: StoredTournament) -> None:
     """Afterwards every finished pair waits for analysis, even if the tournament was played without."""
-    tournament, schedule = stored.terms.tournament, tables.pairs.c
-    settings = msgspec.to_builtins(stored.terms.settings) | {"luck": True}
+    tournament, schedule = stored.spec.tournament, tables.pairs.c
+    settings = msgspec.to_builtins(stored.spec.settings) | {"luck": True}
     async with database.write() as connection:
         for table in tables.analyses, tables.luck_fits, tables.mistakes, tables.unanalysed_pairs:
             await connection.execute(delete(table).where(table.c.tournament == tournament))

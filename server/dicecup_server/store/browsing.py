@@ -7,18 +7,20 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import quoted
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import FORFEITS, MatchRecord, NotFound, Scope
+from dicecup_server.records.errors import NotFound
+from dicecup_server.records.results import FORFEITS, MatchRecord
+from dicecup_server.records.scope import Scope
+from dicecup_server.records.views import Career, Forfeit, Record
 from dicecup_server.store import tables
+from dicecup_server.store.aggregates import KEEPS_ROLLS_SECRET, Aggregates
 from dicecup_server.store.matches import read_matches
-from dicecup_server.store.sums import KEEPS_ROLLS_SECRET, Sums
-from dicecup_server.views import Career, Forfeit, Record
 
 
 async def finished_pairs(
     connection: AsyncConnection, tournament: int, bots: list[str], offset: int, limit: int
 ) -> list[MatchRecord]:
     """The matches of the pairs that have all these bots, without their moves, the last in the schedule first."""
-    schedule, names = tables.pairs.c, await (await Sums.of(connection, Scope(tournament))).names()
+    schedule, names = tables.pairs.c, await (await Aggregates.of(connection, Scope(tournament))).names()
     query = select(schedule.pair).where(schedule.tournament == tournament, schedule.finished)
     for bot in bots:
         query = query.where(_has(tables.pairs, await _id_of(connection, bot)))
@@ -28,7 +30,7 @@ async def finished_pairs(
 
 async def one_pair(connection: AsyncConnection, tournament: int, pair: int) -> list[MatchRecord]:
     return await read_matches(
-        connection, tournament, [pair], await (await Sums.of(connection, Scope(tournament))).names()
+        connection, tournament, [pair], await (await Aggregates.of(connection, Scope(tournament))).names()
     )
 
 

@@ -14,7 +14,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import Unavailable
+from dicecup_server.records.errors import Unavailable
 
 READERS = 4
 BUSY_MS = 2000  # short, since stopping has to wait for it; the writer tries again

@@ -8,7 +8,7 @@ import filelock
 from sqlalchemy import func, select
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import Unavailable
+from dicecup_server.records.errors import Unavailable
 from dicecup_server.store.database import Database
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ CHECK_SECONDS = 1.0
 PATIENCE_SECONDS = 1.0  # an arena that has just been killed may take a moment to let go
 
 
-class Ownership:
+class DatabaseLock:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._held = asyncio.Event()

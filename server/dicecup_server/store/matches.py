@@ -9,14 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.messages import Ending
-from dicecup_server.records import MatchRecord, MoveRecord, Situation
-from dicecup_server.stats.luck import Note
+from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
+from dicecup_server.stats.luck import TurnAnalysis
 from dicecup_server.store import tables
 from dicecup_server.store.results import read_dice
 
 MOVES_A_STEP = 256  # between steps, play goes on
 
-_read_notes = msgspec.json.Decoder(list[Note]).decode
+_read_notes = msgspec.json.Decoder(list[TurnAnalysis]).decode
 
 
 async def read_matches(
@@ -28,7 +28,9 @@ async def read_matches(
 ) -> list[MatchRecord]:
     """Both matches of each of these pairs, if it has finished, in the schedule's order."""
     matches, moves, analyses = tables.matches.c, tables.moves.c, tables.analyses.c
-    heads = select(tables.matches, tables.pairs.c.round, analyses.adjusted, *[analyses.notes] * with_moves)
+    heads = select(tables.matches, tables.pairs.c.round, analyses.adjusted)
+    if with_moves:
+        heads = heads.add_columns(analyses.notes)
     heads = heads.select_from(tables.matches.join(tables.pairs).outerjoin(tables.analyses))
     heads = heads.where(matches.tournament == tournament, matches.pair.in_(pairs)).order_by(
         matches.pair, matches.mirror

@@ -9,7 +9,7 @@ from sqlalchemy import insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import listed, quoted
-from dicecup_server.records import Conflict, NotFound
+from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.store.database import Database
 from dicecup_server.store.tables import bots
 
@@ -56,7 +56,7 @@ class Registry:
         self._owners |= {_hash(token): name for name, token in tokens.items()}
         return tokens
 
-    async def admit_guest(self, name: str) -> str:
+    async def temporary_token(self, name: str) -> str:
         """Returns a token that lasts as long as this process."""
         async with self._database.write() as connection:
             await _ensure_row(connection, name)

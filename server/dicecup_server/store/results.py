@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.games import Dice
-from dicecup_server.records import MatchRecord, MoveRecord
+from dicecup_server.records.results import MatchRecord, MoveRecord
 from dicecup_server.stats.move_times import MoveTimes
 from dicecup_server.stats.tallies import Tally, round_tally_of, tally_of
 from dicecup_server.store import tables
@@ -39,7 +39,7 @@ def read_dice(text: str) -> Dice:
 
 async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pairs: Sequence[Pair]) -> None:
     """Passes over any that is stored already, as after a commit whose answer was lost."""
-    tournament, by_number = stored.terms.tournament, {pair[0].pair: pair for pair in pairs}
+    tournament, by_number = stored.spec.tournament, {pair[0].pair: pair for pair in pairs}
     schedule = tables.pairs.c
     claim = update(tables.pairs).where(
         schedule.tournament == tournament, schedule.pair.in_(by_number), ~schedule.finished
@@ -50,7 +50,7 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
     await insert_rows(connection, tables.matches, (_match_row(stored, match) for match in matches))
     await insert_rows(connection, tables.moves, (row for match in matches for row in _move_rows(stored, match)))
     await add_tallies(connection, stored, [(pair, tally_of(pair)) for pair in pairs])
-    if stored.terms.settings.is_analysed:
+    if stored.spec.settings.is_analysed:
         await insert_rows(connection, tables.unanalysed_pairs, ((tournament, pair[0].pair) for pair in pairs))
     await _add_move_times(connection, stored, matches)
     await count_finished_pairs(connection, tournament, len(pairs))
@@ -59,14 +59,14 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
 def _match_row(stored: StoredTournament, match: MatchRecord) -> Row:
     first, second = (stored.bot_ids[bot] for bot in match.bots)
     winner = stored.bot_ids[match.winner] if match.winner else None
-    key = stored.terms.tournament, match.pair, match.mirror
+    key = stored.spec.tournament, match.pair, match.mirror
     result = winner, match.points, match.ending.value, match.reason
     forfeited = (match.forfeited.position, write_dice(match.forfeited.dice)) if match.forfeited else (None, None)
     return *key, match.match, first, second, match.start, *result, *match.versions, *forfeited
 
 
 def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
-    tournament, ids = stored.terms.tournament, stored.bot_ids
+    tournament, ids = stored.spec.tournament, stored.bot_ids
     for number, move in enumerate(match.moves):
         yield (
             tournament,
@@ -88,12 +88,12 @@ def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
 async def add_tallies(
     connection: AsyncConnection, stored: StoredTournament, tallies: Sequence[tuple[Pair, Tally]]
 ) -> None:
-    tournament, ids = stored.terms.tournament, stored.bot_ids
+    tournament, ids = stored.spec.tournament, stored.bot_ids
     by_pairing, by_round = [], []
     for (match, _), tally in tallies:
         bots, versions = [ids[bot] for bot in match.bots], [version or "" for version in match.versions]
         by_pairing.append(((tournament, *bots, *versions), tally))
-        if stored.terms.settings.dice is DiceMode.COMMON:
+        if stored.spec.settings.dice is DiceMode.COMMON:
             for bot, version, sign in zip(bots, versions, (1, -1), strict=True):
                 by_round.append(((tournament, bot, match.round, version), round_tally_of(tally, sign)))
     await insert_rows(connection, tables.tallies, _summed(by_pairing), adding(tables.tallies))
@@ -113,7 +113,7 @@ async def changing_summaries(
     connection: AsyncConnection, table: Table, kind: type[Summary], stored: StoredTournament, bots: Collection[str]
 ) -> AsyncIterator[dict[str, Summary]]:
     """Gives these bots' summaries by name, and stores them again afterwards."""
-    tournament, ids = stored.terms.tournament, {bot: stored.bot_ids[bot] for bot in bots}
+    tournament, ids = stored.spec.tournament, {bot: stored.bot_ids[bot] for bot in bots}
     query = select(table.c.bot, table.c.summary).where(table.c.tournament == tournament, table.c.bot.in_(ids.values()))
     known = dict((await connection.execute(query)).all())
     summaries = {bot: msgspec.json.decode(known.get(ids[bot], "{}"), type=kind) for bot in bots}

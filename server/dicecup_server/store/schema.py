@@ -68,3 +68,9 @@ def _upgrade(connection: Connection, label: str) -> None:
     command.upgrade(config, "head")
     if is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
         raise DicecupError(f"The database {label} has rows that refer to missing ones, so it was left as it was.")
+
+
+async def upgrade_at(location: str) -> dict[str, str | None]:
+    """Says which database it was, and from which revision to which."""
+    async with Database(location) as database:
+        return {"database": database.label, "from": await upgrade(database), "to": REVISIONS[-1]}

@@ -162,7 +162,7 @@ analyses = Table(
     metadata,
     *(Column(name, Integer, primary_key=True) for name in ("tournament", "pair", "mirror")),
     Column("adjusted", Double, nullable=False),  # the first seat's points, with luck taken out
-    Column("notes", Text, nullable=False),  # a stats.luck.Note for each turn, as JSON
+    Column("notes", Text, nullable=False),  # a stats.luck.TurnAnalysis for each turn, as JSON
     ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
 )
 

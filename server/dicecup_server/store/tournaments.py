@@ -9,18 +9,20 @@ from sqlalchemy import exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
-from dicecup_server.records import Conflict, NewTournament, NotFound, Settings, Status
+from dicecup_server.records.errors import Conflict, NotFound
+from dicecup_server.records.reports import Status
+from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
 from dicecup_server.store.tables import bots, entrants, pairs, tournaments
-from dicecup_server.terms import Fixture, Terms
 
 FIXTURES_A_READ = 1000
 
 
 @dataclass(frozen=True)
 class StoredTournament:
-    terms: Terms
+    spec: TournamentSpec
     status: Status
     total_pairs: int
     bot_ids: Mapping[str, int]
@@ -72,7 +74,7 @@ async def create(
 
 async def extend_schedule(database: Database, stored: StoredTournament, stage: Iterable[Fixture]) -> None:
     """It may be repeated, as after a commit whose answer was lost."""
-    rows = _pair_rows(stored.terms.tournament, [stored.bot_ids[name] for name in stored.terms.bots], stage)
+    rows = _pair_rows(stored.spec.tournament, [stored.bot_ids[name] for name in stored.spec.bots], stage)
     async with database.write() as connection:
         await insert_rows(connection, pairs, rows, "ON CONFLICT DO NOTHING")
 
@@ -95,7 +97,7 @@ async def load(database: Database, tournament: int) -> StoredTournament:
         field = (await connection.execute(entered.where(entrants.c.tournament == tournament).order_by("place"))).all()
     settings = msgspec.convert(row.settings, Settings)
     return StoredTournament(
-        Terms(tournament, settings, [bot.name for bot in field], row.seed, row.positions),
+        TournamentSpec(tournament, settings, [bot.name for bot in field], row.seed, row.positions),
         Status(row.status),
         row.total_pairs,
         {bot.name: bot.id for bot in field},
@@ -105,9 +107,9 @@ async def load(database: Database, tournament: int) -> StoredTournament:
 
 async def unfinished_fixtures(database: Database, stored: StoredTournament) -> AsyncIterator[Fixture]:
     """The last comes first."""
-    place = {stored.bot_ids[name]: place for place, name in enumerate(stored.terms.bots)}
+    place = {stored.bot_ids[name]: place for place, name in enumerate(stored.spec.bots)}
     query = select(pairs.c.pair, pairs.c.round, pairs.c.first_bot, pairs.c.second_bot)
-    query = query.where(pairs.c.tournament == stored.terms.tournament, ~pairs.c.finished).order_by(pairs.c.pair.desc())
+    query = query.where(pairs.c.tournament == stored.spec.tournament, ~pairs.c.finished).order_by(pairs.c.pair.desc())
     async with database.read() as connection:
         for end in range(stored.total_pairs, 0, -FIXTURES_A_READ):
             rows = await connection.execute(query.where(pairs.c.pair.between(end - FIXTURES_A_READ, end - 1)))

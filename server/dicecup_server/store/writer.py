@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
-from dicecup_server.records import Unavailable
+from dicecup_server.records.errors import Unavailable
 from dicecup_server.store.database import Database
 from dicecup_server.store.results import Pair, store_pairs
 from dicecup_server.store.tournaments import StoredTournament
@@ -25,11 +25,12 @@ class _Job(NamedTuple):
 
 
 class Writer:
-    def __init__(self, database: Database) -> None:
+    def __init__(
+        self, database: Database, on_room: Callable[[], object], on_stored: Callable[[StoredTournament], object]
+    ) -> None:
+        """`on_room` is called when `has_room` may have changed, and `on_stored` after each commit."""
         self.trouble: str | None = None
-        self.on_room: Callable[[], object] = lambda: None
-        self.on_stored: Callable[[StoredTournament], object] = lambda stored: None
-        self._database = database
+        self._database, self._on_room, self._on_stored = database, on_room, on_stored
         self._jobs: list[_Job] = []
         self._has_jobs = asyncio.Event()
 
@@ -65,12 +66,12 @@ class Writer:
             else:
                 for job in batch:
                     job.saved.set_result(None)
-                self.on_stored(stored)
+                self._on_stored(stored)
             self._jobs = [job for job in self._jobs if not job.saved.done()]
             if not self._jobs:
                 self._has_jobs.clear()
             self.trouble = None
-            self.on_room()
+            self._on_room()
             if not any(job.stored is not stored for job in self._jobs) and len(self._jobs) < PAIRS_A_COMMIT:
                 await asyncio.sleep(REST_SECONDS)
 

@@ -1,35 +1,91 @@
-"""A tournament that one command holds by itself: an arena on a free port, and its own bots."""
+"""A tournament that one command holds by itself: an arena on a free port, and bots that it runs."""
 
 import asyncio
 import contextlib
+import logging
 import shlex
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 
-from dicecup_bots.bot import Bot
-from dicecup_bots.catalog import describe, parse_bot
+from dicecup_bots.catalog import parse_bot
+from dicecup_client.bot import Bot
 from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
-from dicecup_server import limits
-from dicecup_server.cli.following import until_settled
-from dicecup_server.cli.options import DEFAULT_DB
-from dicecup_server.cli.output import say
-from dicecup_server.cli.own_bots import Watcher, connected
-from dicecup_server.lifecycle import Arena, open_arena
-from dicecup_server.records import Conflict, NewTournament, Report, Status, Tournament, Unavailable
+from dicecup_server.arena import Arena, open_arena
+from dicecup_server.client.choice import DEFAULT_DB
+from dicecup_server.client.live import LiveReader
+from dicecup_server.client.reader import Reader
+from dicecup_server.hosting.host import Host, Watcher
+from dicecup_server.hosting.launcher import LocalHost
+from dicecup_server.records import limits
+from dicecup_server.records.errors import Conflict, Unavailable
+from dicecup_server.records.reports import Report, Status, Tournament
+from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.store import schema
 from dicecup_server.store import tournaments as store
+from dicecup_server.store.database import Database
 from dicecup_server.store.registry import new_token
+from dicecup_server.studies.following import Observer, until_settled
 from dicecup_server.tournaments.checks import checked_tournament
+from dicecup_server.tournaments.resources import Resources
+
+logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 2.0
 
 
-def private_arena(location: str) -> contextlib.AbstractAsyncContextManager[Arena]:
-    return open_arena(location, "127.0.0.1", 0, admin_token=new_token(), private=True)
+async def play_or_resume(
+    location: str,
+    new: NewTournament,
+    descriptions: Sequence[str],
+    tournament: int | None,
+    cluster: str | None,
+    observer: Observer,
+) -> Report:
+    if tournament is None:
+        return await play(location, new, descriptions, cluster, observer)
+    if descriptions or new != NewTournament(bots=[]):
+        raise DicecupError("--resume takes no bots and no tournament options; it uses those that were stored.")
+    return await resume(location, tournament, cluster, observer)
 
 
-def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTournament, dict[str, Bot]]:
+async def play(
+    location: str, new: NewTournament, descriptions: Sequence[str], cluster: str | None, observer: Observer
+) -> Report:
+    new, bots = _with_bots(new, descriptions)
+    async with _arena_with_bots(location, bots, new.settings, cluster) as (arena, watchers):
+        number = await arena.director.create(new, {name: bot.description for name, bot in bots.items()})
+        return await _play_to_the_end(arena, number, observer, watchers, cluster)
+
+
+async def resume(location: str, tournament: int, cluster: str | None, observer: Observer) -> Report:
+    async with Database(location) as database:
+        database.require_file()
+        await schema.upgrade(database)
+        stored = await store.load(database, tournament)
+    if stored.status.ended:
+        async with _private_arena(location) as arena:
+            arena.analyst.wake(tournament)
+            return await _play_to_the_end(arena, tournament, observer)
+    if not stored.descriptions:
+        raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
+    bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
+    async with _arena_with_bots(location, bots, stored.spec.settings, cluster) as (arena, watchers):
+        await arena.director.resume(tournament, own_bots=True)
+        arena.analyst.wake(tournament)
+        return await _play_to_the_end(arena, tournament, observer, watchers, cluster)
+
+
+async def analyse(location: str, tournament: int, observer: Observer) -> Report:
+    Database(location).require_file()
+    async with _private_arena(location) as arena:
+        if not (await Reader(arena.database).tournament(tournament)).status.ended:
+            raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
+        await arena.control.analyse(tournament)
+        return await _play_to_the_end(arena, tournament, observer)
+
+
+def _with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTournament, dict[str, Bot]]:
     """The checked tournament, and its bots by name. A bot entered twice without a `name` gets a number."""
     bots, names = [parse_bot(description) for description in descriptions], list[str]()
     for description, bot in zip(descriptions, bots, strict=True):
@@ -45,70 +101,55 @@ def with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTourn
     return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
 
 
-async def play_alone(location: str, new: NewTournament, descriptions: Sequence[str], cluster: str | None) -> Report:
-    entry = with_bots(new, descriptions)
-    async with private_arena(location) as arena:
-        return await play(arena, *entry, cluster)
+def _private_arena(location: str, resources: Resources | None = None) -> contextlib.AbstractAsyncContextManager[Arena]:
+    return open_arena(location, "127.0.0.1", 0, admin_token=new_token(), private=True, resources=resources)
 
 
-async def play(arena: Arena, new: NewTournament, bots: Mapping[str, Bot], cluster: str | None = None) -> Report:
-    async with connected(arena, bots, new.settings, cluster) as watchers:
-        descriptions = {name: describe(bot) for name, bot in bots.items()}
-        return await _see_through(arena, await arena.services.director.create(new, descriptions), watchers, cluster)
+@contextlib.asynccontextmanager
+async def _arena_with_bots(
+    location: str, bots: Mapping[str, Bot], settings: Settings, cluster: str | None
+) -> AsyncIterator[tuple[Arena, list[Watcher]]]:
+    async with contextlib.AsyncExitStack() as stack:
+        host: Host
+        if cluster:
+            from dicecup_server.hosting.cluster import open_cluster
+
+            host = await stack.enter_async_context(open_cluster(cluster, bots, settings.game))
+        else:
+            host = LocalHost(bots, settings)
+        arena = await stack.enter_async_context(_private_arena(location, host.resources))
+        tokens = {name: await arena.registry.temporary_token(name) for name in bots}
+        yield arena, await stack.enter_async_context(host.connected(arena.url, tokens))
 
 
-async def resume(arena: Arena, tournament: int, cluster: str | None) -> Report:
-    stored = await store.load(arena.services.database, tournament)
-
-    def analyse_the_rest() -> None:
-        if stored.terms.settings.is_analysed:
-            arena.services.analyst.wake(tournament)
-
-    if stored.status.ended:
-        analyse_the_rest()
-        return await _see_through(arena, tournament, [])
-    if not stored.descriptions:
-        raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
-    bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
-    async with connected(arena, bots, stored.terms.settings, cluster) as watchers:
-        analyse_the_rest()  # only now is it settled where the analysis runs
-        with contextlib.suppress(Conflict):  # its test may have ended it meanwhile
-            await arena.services.director.resume(tournament, own_bots=True)
-        return await _see_through(arena, tournament, watchers, cluster)
-
-
-async def analyse(location: str, tournament: int) -> Report:
-    async with private_arena(location) as arena:
-        if not (await arena.services.reader.tournament(tournament)).status.ended:
-            raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
-        await arena.services.analyst.start_again(tournament)
-        return await _see_through(arena, tournament, [])
-
-
-async def _see_through(arena: Arena, number: int, watchers: Sequence[Watcher], cluster: str | None = None) -> Report:
-    services = arena.services
+async def _play_to_the_end(
+    arena: Arena, number: int, observer: Observer, watchers: Sequence[Watcher] = (), cluster: str | None = None
+) -> Report:
+    reader, page = LiveReader(arena.database, arena.control), f"{arena.url}/tournaments/{number}" if watchers else None
 
     async def look() -> Tournament:
-        tournament = services.annotated(await services.reader.tournament(number))
+        tournament = await reader.tournament(number)
         if tournament.status is Status.PAUSED or tournament.analysis_failed:
             raise DicecupError(tournament.note or "The tournament has been paused.")
         return tournament
 
-    if watchers and sys.stderr.isatty():
-        say(f"Watch it at {arena.url}/tournaments/{number}")
     try:
         async with asyncio.TaskGroup() as tasks:
             watching = [tasks.create_task(watch()) for watch in watchers]
-            await until_settled(await look(), look)
+            await until_settled(await look(), look, observer, page)
             for task in watching:
                 task.cancel()
     except BaseException:
-        await services.director.stop()  # before the bots go, or they would forfeit what they are playing
+        await arena.director.stop()  # before the bots go, or they would forfeit what they are playing
         with contextlib.suppress(Conflict, Unavailable, TimeoutError):
-            await asyncio.wait_for(services.director.pause(number), PAUSE_SECONDS)
-        options = ["--db", services.database.label] * (services.database.label != DEFAULT_DB)
-        options += ["--cluster", cluster] if cluster else []
-        command = shlex.join(["dicecup", "play", "--resume", str(number), *options])
-        say(f"Stopped; the finished pairs are kept. To go on: {command}")
+            await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
+        logger.warning("Stopped; the finished pairs are kept. To go on: %s", _resume_command(arena, number, cluster))
         raise
-    return await services.reader.report(number)
+    return await reader.report(number)
+
+
+def _resume_command(arena: Arena, tournament: int, cluster: str | None) -> str:
+    command = ["dicecup", "play", "--resume", str(tournament)]
+    if arena.database.label != DEFAULT_DB:
+        command += ["--db", arena.database.label]
+    return shlex.join([*command, "--cluster", cluster] if cluster else command)

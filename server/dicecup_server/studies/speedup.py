@@ -14,9 +14,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dicecup_bots.player import Player
+from dicecup_bots.catalog import parse_bot
+from dicecup_client.player import Player
 from dicecup_protocol import DicecupError, Game, Turn
 from dicecup_protocol.dice import DiceMode, PairDice
+
+DEFAULT_KEYS = {"backgammon": "depth=3,width=5", "nim": "depth=6"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,28 @@ class Speedup:
     peak_megabytes: list[float]  # over all of a bot's workers
 
 
-async def measure(
+async def speedup(
+    bots: Sequence[str],
+    game: Game,
+    games: int,
+    moves: int,
+    workers: int | None,
+    seed: str,
+    on_game: Callable[[], object],
+) -> Speedup:
+    """Without `bots`, it times serial against parallel expectimax."""
+    if bots and (len(bots) != 2 or workers):
+        raise DicecupError("Give two bots, each with its own workers= if need be; or none, and --workers.")
+    keys = DEFAULT_KEYS.get(game.name, "")
+    parallel_keys = f"{keys},workers={workers}" if workers else keys
+    old, new = map(parse_bot, bots or [f"expectimax:{keys}", f"parallel-expectimax:{parallel_keys}"])
+    for bot in old, new:
+        bot.check_game(game)
+    async with Player(old) as first, Player(new) as second:
+        return await _measure([first, second], game, games, moves, seed, on_game)
+
+
+async def _measure(
     players: Sequence[Player], game: Game, games: int, moves: int, seed: str, on_game: Callable[[], object]
 ) -> Speedup:
     """`moves` counts, for each game, the turns that have a choice."""

@@ -1,15 +1,15 @@
-"""Refuses a bot's name or a new tournament that the arena could not honour, and says what to change."""
+"""Refuses a new tournament that the arena could not honour, and says what to change."""
 
 from collections import Counter
 from dataclasses import replace
 
+from dicecup_bots.judges import has_judge
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import BadPosition, DicecupError, quoted
-from dicecup_server import limits
-from dicecup_server.analysis.annotation import has_judge
-from dicecup_server.names import checked_name
-from dicecup_server.records import Format, Hypotheses, NewTournament, Scale, Settings
-from dicecup_server.tournaments.schedule import Schedule
+from dicecup_server.records import limits
+from dicecup_server.records.bots import checked_name
+from dicecup_server.records.settings import Format, Hypotheses, NewTournament, Scale, Settings
+from dicecup_server.tournaments.formats import schedule_of
 
 SHORTEST_MOVE_TIME = 0.001
 WIDEST_HYPOTHESES = {Scale.POINTS: 0.9, Scale.ELO: 500, Scale.NELO: 100}
@@ -39,11 +39,8 @@ def check_seconds(name: str, seconds: float, least: float = 0) -> None:
 def _check_numbers(settings: Settings, bots: int) -> None:
     if settings.pairs < 1:
         raise DicecupError("The number of pairs must be at least 1.")
-    if settings.rounds is not None and settings.format is not Format.SWISS:
-        raise DicecupError("Only a Swiss tournament takes a number of rounds; the others take only one of pairs.")
-    if settings.rounds is not None and not 1 <= settings.rounds <= limits.SWISS_ROUNDS:
-        raise DicecupError(f"A Swiss tournament has from 1 to {limits.SWISS_ROUNDS} rounds.")
-    if (total := Schedule(bots, settings).total_pairs) > limits.PAIRS:
+    (schedule := schedule_of(bots, settings)).check()
+    if (total := schedule.total_pairs) > limits.PAIRS:
         most = limits.PAIRS // (total // settings.pairs)
         raise DicecupError(f"A tournament has at most {limits.PAIRS:,} pairs: with {bots} bots, {most:,} a pairing.")
     if settings.test:

@@ -1,77 +1,92 @@
-"""The parts of a running arena, and the few actions that need several of them."""
+"""All that the API and the pages may ask of a running arena: changes, and what only its memory holds."""
 
 import logging
-from dataclasses import replace
+from typing import NamedTuple
 
 from dicecup_protocol.errors import DicecupError, listed, quoted
-from dicecup_server import limits
 from dicecup_server.analysis.analyst import Analyst
-from dicecup_server.arena.clock import Clock
-from dicecup_server.arena.gate import Gate
-from dicecup_server.arena.lobby import Lobby
-from dicecup_server.gallery import Gallery
-from dicecup_server.metrics import Metrics
-from dicecup_server.names import checked_name
-from dicecup_server.records import Credentials, Described, NewTournament, NotFound, RegisteredBot
-from dicecup_server.store.database import Database
-from dicecup_server.store.reader import Reader
+from dicecup_server.connections.handshake import Handshake
+from dicecup_server.records import limits
+from dicecup_server.records.bots import Credentials, checked_name
+from dicecup_server.records.errors import NotFound
+from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.views import LiveMatch, LivePair
 from dicecup_server.store.registry import Registry
-from dicecup_server.store.tournaments import StoredTournament
-from dicecup_server.store.writer import Writer
 from dicecup_server.tournaments.checks import checked_tournament
 from dicecup_server.tournaments.director import Director
+from dicecup_server.tournaments.running import Venue
 
 logger = logging.getLogger(__name__)
 
 
-class Services:
-    def __init__(self, database: Database, absent_after: float) -> None:
-        self.database = database
-        self.metrics = Metrics()
-        self.reader, self.writer, self.registry = Reader(database), Writer(database), Registry(database)
-        self.lobby = Lobby(Clock(self.metrics.loop_lag.observe))
-        self.gate = Gate(self.lobby, self.registry.owner_of)
-        self.director = Director(database, self.writer, self.lobby, self.metrics, absent_after)
-        self.analyst = Analyst(database, self.director.budget, self.director.conclude)
-        self.gallery = Gallery(database, self.director, self.lobby)
-        self.writer.on_stored = self._have_analysed
-        self.metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
-        self.metrics.watch("writer_queue_pairs", "Finished pairs that are not yet stored.", lambda: self.writer.backlog)
+class LiveState(NamedTuple):
+    """Of one tournament."""
+
+    note: str | None  # why it is not moving
+    analysis_failure: str | None
+
+
+class Control:
+    def __init__(
+        self, venue: Venue, director: Director, analyst: Analyst, registry: Registry, handshake: Handshake
+    ) -> None:
+        self._venue, self._director, self._analyst = venue, director, analyst
+        self._registry, self._handshake = registry, handshake
 
     async def register(self, names: list[str]) -> list[Credentials]:
-        """All or none."""
+        """Registers all of them, or none."""
         names = [checked_name(name) for name in names]
         if not len(set(names)) == len(names) <= limits.ENTRANTS:
             raise DicecupError(f"Register at most {limits.ENTRANTS:,} bots at once, and each of them once.")
-        return [Credentials(name, token) for name, token in (await self.registry.register(names)).items()]
-
-    async def bots(self, offset: int, limit: int) -> list[RegisteredBot]:
-        bots = await self.reader.bots(offset, limit)
-        return [replace(bot, connections=len(self.lobby.connections(bot.name))) for bot in bots]
+        return [Credentials(name, token) for name, token in (await self._registry.register(names)).items()]
 
     async def revoke(self, name: str) -> None:
         name = checked_name(name)
-        await self.registry.revoke(name)
-        self.gate.expel(name)
+        await self._registry.revoke(name)
+        self._handshake.disconnect(name)
 
     async def create(self, new: NewTournament) -> int:
         new = checked_tournament(new)
-        if unknown := self.registry.without_token(new.bots):
+        if unknown := self._registry.without_token(new.bots):
             raise NotFound(f"Not registered, or revoked: {listed(map(quoted, unknown))}.")
         if new.seed and len(new.seed) < limits.GUESSABLE_SEED_LENGTH:
             logger.warning("The next tournament has a short seed, which its bots could guess.")
-        return await self.director.create(new)
+        return await self._director.create(new, {})
 
-    def annotated(self, tournament: Described) -> Described:
-        number = tournament.tournament
-        note = None if tournament.status.ended else self.director.note(number)
-        failure = self.analyst.failure(number)
-        return replace(tournament, note=failure or note, analysis_failed=failure is not None)
+    async def pause(self, tournament: int) -> None:
+        await self._director.pause(tournament)
+
+    async def resume(self, tournament: int) -> None:
+        await self._director.resume(tournament)
 
     async def cancel(self, tournament: int) -> None:
-        await self.director.cancel(tournament)
-        self.analyst.wake(tournament)  # some pairs may have been waiting for earlier ones, which now never come
+        await self._director.cancel(tournament)
+        self._analyst.wake(tournament)  # some pairs may have been waiting for earlier ones, which now never come
 
-    def _have_analysed(self, stored: StoredTournament) -> None:
-        if stored.terms.settings.is_analysed:
-            self.analyst.wake(stored.terms.tournament)
+    async def analyse(self, tournament: int) -> None:
+        await self._analyst.start_again(tournament)
+
+    async def live_states(self, tournaments: list[int]) -> list[LiveState]:
+        return [LiveState(self._director.note(number), self._analyst.failure(number)) for number in tournaments]
+
+    async def connection_counts(self) -> dict[str, int]:
+        return self._venue.lobby.connection_counts()
+
+    async def live_pairs(self, tournament: int, offset: int, limit: int) -> list[LivePair]:
+        playing = sorted(self._director.referees(tournament).items())[offset : offset + limit]
+        return [LivePair(pair, referee.bots, referee.rolls_played) for pair, referee in playing]
+
+    async def live_matches(self, tournament: int, pair: int) -> list[LiveMatch]:
+        """Empty unless the pair is being played, or is not yet stored."""
+        referee = self._director.referees(tournament).get(pair)
+        return list(referee.as_seen()) if referee else []
+
+    async def storage_trouble(self) -> str | None:
+        return self._venue.writer.trouble
+
+    async def metrics(self) -> bytes:
+        return self._venue.metrics.render()
+
+    @property
+    def is_playing(self) -> bool:
+        return self._director.is_playing

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from dicecup_server.records import FORFEITS, MatchRecord
+from dicecup_server.records.results import FORFEITS, MatchRecord
 
 
 class Metrics:

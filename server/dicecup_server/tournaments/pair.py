@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from dicecup_server.arena.seat import Seat
-from dicecup_server.records import MatchRecord
-from dicecup_server.referee import Ask, Referee
+from dicecup_server.connections.seat import Seat
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.referee.referee import Ask, Referee
 
 
 async def play_pair(referee: Referee, seats: Sequence[Seat]) -> list[MatchRecord]:
@@ -16,5 +16,5 @@ async def play_pair(referee: Referee, seats: Sequence[Seat]) -> list[MatchRecord
                 reply = await seats[event.side].ask(event.turn)
             else:
                 seats[event.side].tell(event.message)
-        events = [] if reply is None else referee.judge(reply)
+        events = [] if reply is None else referee.receive(reply)
     return referee.results

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dicecup_server.terms import Fixture
+from dicecup_server.referee.spec import Fixture
 
 NONE = np.iinfo(np.int32).max
 

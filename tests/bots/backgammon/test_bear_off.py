@@ -3,8 +3,8 @@ from functools import cache
 
 import pytest
 
-from dicecup_bots.endgame.bear_off import shared_table
-from dicecup_bots.evaluation import net_evaluator
+from dicecup_bots.backgammon.bear_off import shared_table
+from dicecup_bots.backgammon.evaluators import net_evaluator
 from tests.support.positions import BACKGAMMON, position
 
 
@@ -49,4 +49,4 @@ def test_small_positions_agree_with_the_games_own_rules():
 
 def test_the_evaluator_uses_it():
     # The opponent, on roll, takes a checker off the 6-point with 27 rolls in 36.
-    assert net_evaluator(BACKGAMMON.new_kernel()).judge(position({6: 1}, {1: 1})) == pytest.approx(2 * 9 / 36 - 1)
+    assert net_evaluator(BACKGAMMON.new_kernel()).evaluate(position({6: 1}, {1: 1})) == pytest.approx(2 * 9 / 36 - 1)

@@ -1,26 +1,27 @@
 import math
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
+from dicecup_bots.backgammon.openings import openings
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.openings import openings
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.star import Star
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START, sample_turns
+from tests.support.threads import Threads
 
 
 async def choose(keys, turn, deadline=math.inf):
-    with ThreadPoolExecutor(1) as executor:
+    with Threads(1) as executor:
         return await parse_bot(f"champion:{keys}").choose(turn, deadline, executor)
 
 
 async def test_at_depth_two_it_nearly_always_plays_as_the_full_search_does():
     same = 0
     for position, dice in sample_turns(BACKGAMMON, 40):
-        full = deepen(Setup(Star, "backgammon", "money", "net"), position, dice, Limit(2))
+        full = deepen(Setup(Star, "backgammon", "money", NamedEvaluator("net")), position, dice, Limit(2))
         turn = Turn.of(BACKGAMMON, position, dice)
         choice = await choose("depth=2,book=off", turn)
         same += choice.move == turn.legal[full.play].move or choice.value == pytest.approx(full.value, abs=1e-3)

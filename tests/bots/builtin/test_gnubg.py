@@ -1,21 +1,14 @@
 import psutil
 import pytest
 
-from dicecup_bots.bot import BotFault
-from dicecup_bots.bridges import gnubg
-from dicecup_bots.bridges.gnubg import Gnubg, board_line
+from dicecup_bots.backgammon.openings import openings
+from dicecup_bots.builtin.gnubg import Gnubg, board_line
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.openings import openings
-from dicecup_bots.player import Player
+from dicecup_client.bot import BotFault
+from dicecup_client.player import Player
 from dicecup_protocol import Turn
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
-from tests.support.outside import gnubg_program
 from tests.support.positions import BACKGAMMON, START
-
-
-@pytest.fixture
-def installed():
-    gnubg_program()
 
 
 def engines():
@@ -25,20 +18,20 @@ def engines():
 
 
 def test_a_clear_message_where_it_is_missing(monkeypatch):
-    monkeypatch.setattr(gnubg, "SEARCH_PATH", "nowhere")
+    monkeypatch.setattr("dicecup_bots.builtin.gnubg.SEARCH_PATH", "nowhere")
     with pytest.raises(BotFault, match="not installed"):
         Gnubg(0)
     assert "only backgammon" in mistake_of("play", "gnubg", "random", "--game", "nim")
 
 
 @pytest.mark.parametrize("rules", ["money", "one-point"])
-def test_it_plays_real_matches(installed, rules):
+def test_it_plays_real_matches(gnubg, rules):
     board = json_of("play", "gnubg:ply=0", "champion:time=0.002,workers=1", "random", "--pairs", 2, "--rules", rules)
     assert [row["forfeits"] for row in board["leaderboard"]] == [0, 0, 0]
     assert board["leaderboard"][-1]["bot"] == "random"
 
 
-async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(installed):
+async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(gnubg):
     async with Player(parse_bot("gnubg")) as player:
         engines()[0].kill()
         assert (await player.choose(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
@@ -46,7 +39,7 @@ async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(install
     wait_for(lambda: is_gone(running), 5)
 
 
-def test_our_first_moves_are_within_a_hundredth_of_a_point_of_its_best(installed):
+def test_our_first_moves_are_within_a_hundredth_of_a_point_of_its_best(gnubg):
     judge = Gnubg(2)
 
     def equity(dice, move):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.player import Player
+from dicecup_client.player import Player
 from dicecup_protocol import DicecupError, Turn
 from dicecup_protocol.messages import Resign
 from tests.support.positions import BACKGAMMON, START

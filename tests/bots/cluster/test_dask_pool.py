@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from dicecup_bots.cluster import fleet
-from dicecup_bots.cluster.parcels import pack, unpack
-from dicecup_bots.deadline import Deadline
-from dicecup_bots.network.weights import SHIPPED
+from dicecup_bots.backgammon.network.weights import SHIPPED
+from dicecup_bots.cluster import dask_pool
+from dicecup_bots.cluster.transfer import pack, unpack
+from dicecup_client.deadline import Deadline
 from dicecup_protocol import DicecupError
 from tests.support.cluster import Cluster
 from tests.support.commands import free_port, json_of, lines_of, mistake_of, wait_for, without_times
@@ -31,6 +31,7 @@ def choose(turn):
 """
 
 
+@pytest.mark.slow
 def test_a_cluster_plays_the_same_matches_though_a_worker_is_killed(start, tmp_path):
     Path("mine.py").write_text(BOT.format(trap=str(tmp_path / "trap")))
     Path("neighbour.py").write_text("def pick(plays, place): return plays[place]")
@@ -60,6 +61,7 @@ def test_a_cluster_plays_the_same_matches_though_a_worker_is_killed(start, tmp_p
         assert "has Dicecup 9.9" in mistake_of("compare", "random", "mcts", "--cluster", cluster.address)
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_stops_the_run_and_its_workers(start, tmp_path):
     Path("mine.py").write_text(f"def choose(turn): open('{tmp_path}/asked', 'w').close(); return turn.legal[0]")
     with closing(Cluster()) as cluster:
@@ -73,16 +75,16 @@ def test_a_lost_scheduler_stops_the_run_and_its_workers(start, tmp_path):
 
 
 async def test_no_scheduler_and_no_dask(monkeypatch):
-    monkeypatch.setattr(fleet, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.2)
     for cause in "No Dask scheduler answers", r"dicecup\[dask\]":
         with pytest.raises(DicecupError, match=cause):
-            async with fleet.open_fleet(f"127.0.0.1:{free_port()}", []):
+            async with dask_pool.open_dask_pool(f"127.0.0.1:{free_port()}", [], print):
                 pass
         monkeypatch.setattr(importlib.util, "find_spec", lambda _: None)
 
 
-def test_a_parcel_arrives_on_another_clock_and_in_another_folder(monkeypatch):
+def test_a_task_arrives_on_another_clock_and_in_another_folder(monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 1000.0)
-    parcel = pack((Deadline.after(2), 1002.0, Path("/home/../ada.py")))
+    packed = pack((Deadline.after(2), 1002.0, Path("/home/../ada.py")))
     monkeypatch.setattr(time, "monotonic", lambda: 50.0)
-    assert unpack(parcel, Path("/far")) == (52, 1002, Path("/far/home/__/ada.py"))
+    assert unpack(packed, Path("/far")) == (52, 1002, Path("/far/home/__/ada.py"))

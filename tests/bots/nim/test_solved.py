@@ -1,6 +1,6 @@
 import pytest
 
-from dicecup_bots.endgame.nim import DiceTable, grundy_values, is_lost
+from dicecup_bots.nim.solved import DiceTable, grundy_values, is_lost
 
 
 def test_published_grundy_values():

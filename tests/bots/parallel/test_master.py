@@ -2,29 +2,29 @@
 
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dicecup_bots.builtin.parallel import SPLITS
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.player import Player
+from dicecup_bots.parallel.aphid import aphid
+from dicecup_bots.parallel.master import Node, SearchMaster, Window, deepen_in_parallel
 from dicecup_bots.search import deepening
-from dicecup_bots.search.aphid import aphid
-from dicecup_bots.search.crew import Crew, Node, Window, deepen_with_crew
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
-from dicecup_bots.searchers import SPLITS
+from dicecup_client.player import Player
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START
+from tests.support.threads import Threads
 from tests.support.trees import slow_search, synthetic
 
-SCHEMES = SPLITS | {"aphid": aphid}
+SCHEDULERS = SPLITS | {"aphid": aphid}
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-async def test_each_returns_the_true_value_and_a_play_that_has_it(scheme, monkeypatch):
-    with ThreadPoolExecutor(4) as executor:
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+async def test_each_returns_the_true_value_and_a_play_that_has_it(scheduler, monkeypatch):
+    with Threads(4) as executor:
         for seed in range(100):
             game, rng = synthetic(seed, monkeypatch), random.Random(seed)
             monkeypatch.setattr(deepening, "SHORTEST_TASK_MS", rng.choice([0, 0.02, 0.1]))
@@ -35,7 +35,9 @@ async def test_each_returns_the_true_value_and_a_play_that_has_it(scheme, monkey
                 slow_search(game, width=options.width),
             )
             setup = Setup(Star, game.name, game.rules, options=options)
-            found = await deepen_with_crew(SCHEMES[scheme], setup, "0", dice, Limit(depth), executor, rng.randint(1, 4))
+            found = await deepen_in_parallel(
+                SCHEDULERS[scheduler], setup, "0", dice, Limit(depth), executor, rng.randint(1, 4)
+            )
             true, reached = pytest.approx(slow("0", dice, depth), abs=1e-9), game.legal("0", dice)[found.play].position
             assert (found.value, game.result(reached) or -slow(reached, None, depth - 1)) == (true, true), seed
 
@@ -43,10 +45,10 @@ async def test_each_returns_the_true_value_and_a_play_that_has_it(scheme, monkey
 async def test_a_task_in_another_process_can_be_called_off():
     bot = parse_bot("ybwc:workers=1,eval=linear")
     async with Player(bot) as player:
-        setup, executor = bot.setup("backgammon", "money"), await player.pool.executor()
-        crew = Crew(setup, Node(START, 0), Deepening(Limit(9)), executor, 1)
-        number, task = crew.send([Node(START, None)], 9, Window())  # it would take years
-        crew.halt(number)
+        setup, executor = bot.setup("backgammon", "money"), player.pool
+        master = SearchMaster(setup, Node(START, 0), Deepening(Limit(9)), executor, 1)
+        number, task = master.send([Node(START, None)], 9, Window())  # it would take years
+        master.halt(number)
         assert (await task).stopped
 
 
@@ -54,7 +56,7 @@ async def test_a_task_in_another_process_can_be_called_off():
 async def test_through_a_real_pool_they_are_exact_and_keep_their_deadline(name):
     bot, nim = parse_bot(f"{name}:workers=2,eval=linear,depth=3"), load_game("nim", "dice")
     async with Player(bot) as player:
-        executor = await player.pool.executor()
+        executor = player.pool
         for turn, depth in (Turn.of(BACKGAMMON, START, (4, 3)), 3), (Turn.of(nim, "7-8-9-10", (5,)), 9):
             setup = bot.setup(turn.game, turn.rules)
             expected = deepen(setup, turn.position, turn.dice, Limit(depth)).value

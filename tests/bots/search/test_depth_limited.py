@@ -2,35 +2,21 @@
 
 import math
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dicecup_bots.evaluation import new_evaluator
-from dicecup_bots.search import chance_split, deepening
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_protocol import load_game
-from tests.support.positions import BACKGAMMON, START, sample_turns
+from tests.support.positions import BACKGAMMON, SEARCH_CASES, START, sample_turns
 from tests.support.trees import slow_search
-
-CASES = [
-    ("backgammon", "money", 1, None),
-    ("backgammon", "money", 2, None),
-    ("backgammon", "one-point", 2, 3),
-    ("backgammon", "money", 3, 2),
-    ("nim", "split", 4, None),
-    ("nim", "grundy", 6, 3),
-    ("nim", "take", 3, None),
-    ("nim", "dice", 3, None),
-    ("nim", "dice", 5, 2),
-]
 
 
 def search(algorithm, game, position, dice, depth, width=None, **options):
-    setup = Setup(algorithm, game.name, game.rules, "linear", Options(width, **options))
+    setup = Setup(algorithm, game.name, game.rules, NamedEvaluator("linear"), Options(width, **options))
     return deepen(setup, position, dice, Limit(depth))
 
 
@@ -41,8 +27,8 @@ def has_blot_under_direct_shot(position):
 
 
 def test_quiescence_searches_on_from_blots_under_a_direct_shot():
-    judge, differs = new_evaluator("linear", BACKGAMMON.new_kernel()).judge, 0
-    slow = slow_search(BACKGAMMON, judge, quiescence=1, is_volatile=has_blot_under_direct_shot)
+    evaluate, differs = NamedEvaluator("linear")(BACKGAMMON.new_kernel()).evaluate, 0
+    slow = slow_search(BACKGAMMON, evaluate, quiescence=1, is_volatile=has_blot_under_direct_shot)
     for position, dice in sample_turns(BACKGAMMON, 12):
         expected = pytest.approx(slow(position, dice, 1), abs=1e-12)
         for algorithm in Expectimax, Star:
@@ -51,40 +37,14 @@ def test_quiescence_searches_on_from_blots_under_a_direct_shot():
     assert differs
 
 
-@pytest.mark.parametrize(("name", "rules", "depth", "width"), CASES)
+@pytest.mark.parametrize(("name", "rules", "depth", "width"), SEARCH_CASES)
 def test_values_equal_the_slow_version(name, rules, depth, width):
     game = load_game(name, rules)
-    judge = new_evaluator("linear", game.new_kernel()).judge
+    evaluate = NamedEvaluator("linear")(game.new_kernel()).evaluate
     for position, dice in sample_turns(game, 8):
-        expected = pytest.approx(slow_search(game, judge, width)(position, dice, depth), abs=1e-12)
+        expected = pytest.approx(slow_search(game, evaluate, width)(position, dice, depth), abs=1e-12)
         assert search(Expectimax, game, position, dice, depth, width).value == expected
         assert search(Star, game, position, dice, depth, width).value == expected
-
-
-@pytest.mark.parametrize(("name", "rules", "depth", "width"), [*CASES, ("backgammon", "money", 3, 5)])
-async def test_parallel_gives_the_same_play_value_and_nodes(name, rules, depth, width, monkeypatch):
-    monkeypatch.setattr(deepening, "SHORTEST_TASK_MS", 0.0001)
-    game, setup = load_game(name, rules), Setup(Expectimax, name, rules, "linear", Options(width))
-    with ThreadPoolExecutor(1) as executor:
-        for position, dice in sample_turns(game, 10, seed=1):
-            serial = search(Expectimax, game, position, dice, depth, width)
-            split = await chance_split.deepen_by_rolls(setup, position, dice, Limit(depth), executor, workers=3)
-            assert (split.play, split.value, split.nodes) == (serial.play, serial.value, serial.nodes)
-
-
-async def test_small_work_is_not_split():
-    class Counting(ThreadPoolExecutor):
-        tasks = 0
-
-        def submit(self, *work):
-            self.tasks += 1
-            return super().submit(*work)
-
-    setup = Setup(Expectimax, "backgammon", "money", "linear", Options(4))
-    for depth, is_split in (2, False), (3, True):
-        with Counting(1) as executor:
-            await chance_split.deepen_by_rolls(setup, START, (3, 1), Limit(depth), executor, workers=2)
-        assert (executor.tasks > 1) == is_split
 
 
 @pytest.mark.parametrize(("position", "depth"), [("1-2-3", 6), ("3-4", 7), ("2-2-2-2", 7), ("8", 8), ("2-3-5", 5)])
@@ -130,7 +90,7 @@ def test_node_counts_are_pinned():
 
 @pytest.mark.parametrize("algorithm", [Expectimax, Star])
 def test_a_deadline_leaves_the_last_finished_answer(algorithm):
-    setup = Setup(algorithm, "backgammon", "money")
+    setup = Setup(algorithm, "backgammon", "money", NamedEvaluator("linear"))
     for seconds in -1, 0.05:
         cut = deepen(setup, START, (3, 1), Limit(100, time.monotonic() + seconds))
         whole = deepen(setup, START, (3, 1), Limit(cut.depth, math.inf))

@@ -1,17 +1,17 @@
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_bots.catalog import parse_bot
-from dicecup_bots.evaluation import new_evaluator
 from dicecup_bots.search.mcts import Mcts
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START
+from tests.support.threads import Threads
 
 
 def mcts(game, **options):
-    return Mcts(new_evaluator("linear", game.new_kernel()), **options)
+    return Mcts(NamedEvaluator("linear")(game.new_kernel()), **options)
 
 
 def choose(game, position, dice, simulations, seed=1, deadline=math.inf, **options):
@@ -55,6 +55,7 @@ def test_a_passed_deadline_still_gives_a_play():
 
 
 @pytest.mark.parametrize(("style", "simulations"), [({}, 900_000), ({"leaf": "eval"}, 200_000)])
+@pytest.mark.slow
 def test_a_full_tree_stops_growing(style, simulations):
     search = mcts(load_game("nim", "dice"), **style)
     assert sum(visits for visits, _ in search.search("9-10-11-12", 5, simulations, 1, math.inf).values()) >= simulations
@@ -65,16 +66,16 @@ def test_heavy_playouts_take_a_win_that_is_there():
 
 
 def test_priors_decide_at_first_and_then_fade():
-    judge = new_evaluator("linear", BACKGAMMON.new_kernel()).judge
-    best = max((play.position for play in BACKGAMMON.legal(START, (4, 3))), key=judge)
-    assert choose(BACKGAMMON, START, (4, 3), 1, leaf="eval", priors=50) == (best, pytest.approx(judge(best)))
-    assert choose(BACKGAMMON, START, (4, 3), 500, leaf="eval", priors=50)[1] != pytest.approx(judge(best), abs=1e-3)
+    evaluate = NamedEvaluator("linear")(BACKGAMMON.new_kernel()).evaluate
+    best = max((play.position for play in BACKGAMMON.legal(START, (4, 3))), key=evaluate)
+    assert choose(BACKGAMMON, START, (4, 3), 1, leaf="eval", priors=50) == (best, pytest.approx(evaluate(best)))
+    assert choose(BACKGAMMON, START, (4, 3), 500, leaf="eval", priors=50)[1] != pytest.approx(evaluate(best), abs=1e-3)
 
 
 async def test_workers_grow_different_trees_and_add_them_up():
     bot, turn = parse_bot("mcts:workers=3,simulations=6000"), Turn.of(load_game("nim", "take"), "3-5", ())
     trees = [bot.grow(turn, worker, math.inf) for worker in range(3)]
-    with ThreadPoolExecutor(3) as executor:
+    with Threads(3) as executor:
         choice = await bot.choose(turn, math.inf, executor)
     assert (choice.move, choice.nodes) == ("5->3", sum(tree.nodes for tree in trees))
     assert len({tree.nodes for tree in trees}) == 3

@@ -6,13 +6,13 @@ import random
 
 import pytest
 
-from dicecup_bots.evaluation.evaluator import Evaluator
 from dicecup_bots.search.deepening import Limit, Setup, deepen
+from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_protocol import DicecupError, Game, Play
-from dicecup_protocol.games import new_kernel
+from dicecup_protocol.games.kernel.adapter import new_kernel
 from tests.support.trees import slow_search, synthetic
 
 BARE = Options(probes=0, ordering=False, killers=False, table=False, deepening=False)

@@ -10,9 +10,9 @@ from scipy.stats import chisquare
 from dicecup_protocol import DicecupError, Play, load_game
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, IllegalMove
-from dicecup_protocol.games.conformance import check_game
+from dicecup_protocol.games.conformance import check_game, random_turns
 from dicecup_protocol.games.nim.game import Nim
-from tests.support.positions import EVERY_GAME, game_id, random_turns
+from tests.support.positions import EVERY_GAME, game_id
 
 each_game = pytest.mark.parametrize("game", EVERY_GAME, ids=game_id)
 

@@ -16,7 +16,7 @@ XGIDS = [
 
 
 @pytest.mark.parametrize("xgid", XGIDS)
-def test_it_means_what_gnu_backgammon_takes_it_to(xgid):
+def test_it_means_what_gnu_backgammon_takes_it_to(gnubg, xgid):
     said = ask_gnubg("new game", f"set xgid {xgid}", "n", "show board")
     assert BACKGAMMON.canonical(xgid) == re.findall(r"Position ID: (\S+)", said)[-1]
 

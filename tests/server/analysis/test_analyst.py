@@ -3,9 +3,10 @@ import pytest
 
 from dicecup_protocol import DicecupError
 from dicecup_server.analysis import analyst
-from dicecup_server.cli.following import follow
-from dicecup_server.cli.remote import Remote
-from dicecup_server.verify import verify
+from dicecup_server.analysis.backlog import Backlog
+from dicecup_server.client.remote import Remote
+from dicecup_server.studies.following import Observer, follow
+from dicecup_server.verify.tournament import verify
 from tests.support.arena import running_arena
 
 
@@ -16,7 +17,7 @@ async def settled(arena, tournament):
 
 async def test_an_analysis_outlives_its_arena_adds_up_and_can_be_made_again(location, monkeypatch):
     with monkeypatch.context() as asleep:
-        asleep.setattr(analyst.Analyst, "wake", lambda *_: None)
+        asleep.setattr(Backlog, "add", lambda *_: None)
         async with running_arena(location) as arena:
             await arena.bot("ada", capacity=4, version="1"), await arena.bot("bob", capacity=4)
             await arena.finish(
@@ -62,10 +63,10 @@ async def test_a_test_takes_pairs_in_the_schedules_order_and_ends_its_tournament
 
 
 async def test_a_failing_analysis_says_so_and_stops_no_play(arena, monkeypatch):
-    monkeypatch.setattr(analyst.Analyst, "_annotate", lambda *_: 1 / 0)
+    monkeypatch.setattr(analyst.Analyst, "_analyse", lambda *_: 1 / 0)
     await arena.bot("ada"), await arena.bot("bob")
     tournament = await arena.create("ada", "bob", rules="dice", pairs=3)
     assert len(await arena.finish(tournament)) == 6
     async with Remote(arena.url) as remote:
         with pytest.raises(DicecupError, match="ZeroDivisionError"):
-            await follow(remote, await remote.tournament(tournament))
+            await follow(remote, await remote.tournament(tournament), Observer())

@@ -1,10 +1,10 @@
 import asyncio
 
-from dicecup_server.cores import CoreBudget
+from dicecup_server.analysis.core_budget import CoreBudget
 
 
 async def test_the_analysis_waits_for_a_core_and_then_goes_before_any_pair():
-    budget, order = CoreBudget(), []
+    budget, order = CoreBudget(lambda: None), []
     budget.limit(2, {})
 
     async def analyse():

@@ -4,21 +4,22 @@ import csv
 import io
 import json
 import signal
-import sqlite3
-from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
-from tests.support.commands import dicecup, is_gone, json_of, lines_of, mistake_of, wait_for, without_times
+from tests.support.commands import (
+    dicecup,
+    is_gone,
+    json_of,
+    lines_of,
+    mistake_of,
+    stored_pairs,
+    wait_for,
+    without_times,
+)
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-
-
-def finished_pairs():
-    with suppress(sqlite3.Error), closing(sqlite3.connect("file:dicecup.db?mode=ro", uri=True)) as database:
-        return database.execute("SELECT count(*) FROM pairs WHERE finished").fetchone()[0]
-    return 0
 
 
 def test_a_whole_tournament_and_every_question_about_it():
@@ -52,16 +53,17 @@ def test_a_whole_tournament_and_every_question_about_it():
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
     tournament = "random", "mcts:simulations=1000", "--game", "nim", "--rules", "dice", "--pairs", 24, "--seed", "x"
     playing = start("play", *tournament, "--concurrency", 1)
-    wait_for(finished_pairs)
+    wait_for(stored_pairs)
     family = playing.children(recursive=True)
     playing.send_signal(how)
     assert playing.wait(10) == (130 if how == signal.SIGINT else -9)
     wait_for(lambda: all(map(is_gone, family)), 10)
     assert len(family) >= 4
-    assert finished_pairs() < 24
+    assert stored_pairs() < 24
     stopped = json_of("tournament", "show", 1)
     assert stopped["status"] == "paused" if how == signal.SIGINT else "--resume 1" in stopped["note"]
     assert json_of("play", "--resume", 1)["status"] == "finished"

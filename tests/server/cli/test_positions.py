@@ -1,17 +1,9 @@
-import json
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
-from dicecup_protocol import DicecupError, load_game
-from dicecup_server.cli.positions_file import read_positions
-from dicecup_server.records import Situation
 from tests.support.commands import dicecup, is_gone, json_of, lines_of, mistake_of, wait_for
-from tests.support.positions import BACKGAMMON, START
-
-LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
+from tests.support.positions import START
 
 
 def test_moves():
@@ -36,38 +28,6 @@ def test_a_hint_for_a_person_has_the_board_and_the_best_plays():
     assert (len(plays), plays[0].split()[:3]) == (5, ["*", "8/5", "6/5"])
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        f"{LINE}\r\n\r\n{LINE}".encode("utf-8-sig"),
-        f"{LINE}\n{LINE}\n".encode("utf-16"),
-        f"Débuts;\r\nPosition;ROLL\r\n{START};31\r\n;\r\n{START};1-3".encode("cp1252"),
-        b"XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10\n" * 2,
-        f'{{"position": " {START} ", "dice": "3-1"}}\n{{"position": "{START}", "dice": 13}}'.encode(),
-    ],
-)
-def test_files_as_people_save_them(data):
-    Path("p").write_bytes(data)
-    assert read_positions(Path("p"), BACKGAMMON, with_dice=True) == [Situation(START, (3, 1))] * 2
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("6", "one JSON object"),
-        ('{"position": true}', "one JSON object"),
-        ('{"position": "0"}', "already over"),
-        ('{"position": "6"}', "no roll is given"),
-        ('{"position": "6", "dice": [-1]}', "not a roll"),
-        ('{"position": "6", "dice": [7]}', "one die"),
-    ],
-)
-def test_a_bad_line_is_named(line, cause):
-    Path("p").write_text('{"position": 6, "dice": [2]}\n' + line)
-    with pytest.raises(DicecupError, match=f"p, line 2: .*{cause}"):
-        read_positions(Path("p"), load_game("nim", "dice"), with_dice=True)
-
-
 def test_a_worker_that_never_lets_go_of_the_gil_ends_with_its_parent(start):
     Path("stuck.py").write_text("def choose(turn): open('thinking', 'w'); sum(range(10**10))")
     hint = start("hint", "stuck.py", "--position", START, "--roll", 31)
@@ -88,5 +48,5 @@ def test_the_textbook_tree():
     assert "├─ MAX 6->1+5  [1-5]  = +1" in drawn
     assert "└─ MAX 6->3+3  [3-3]  pruned" in drawn
     tree = lines_of("hint", "minimax", "--game", "nim", "--position", 6, "--tree")[0]["tree"]
-    assert [(twig["position"], twig["value"]) for twig in tree] == [("1-5", 1), ("2-4", -1), ("3-3", 1)]
+    assert [(node["position"], node["value"]) for node in tree] == [("1-5", 1), ("2-4", -1), ("3-3", 1)]
     assert "star2 is the same search" in mistake_of("hint", "alphabeta", "--position", "4HPwATDgc/ABMA", "--roll", 31)

@@ -41,6 +41,7 @@ def serve(start, monkeypatch):
     return lambda location="arena.db": Served(start, location, port)
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_change_no_match(serve, start, location):
     arena, rng = serve(location), random.Random(1)
     arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=300")
@@ -61,6 +62,7 @@ def test_kills_at_random_moments_change_no_match(serve, start, location):
     assert json_of("verify", 1)["ok"]
 
 
+@pytest.mark.slow
 def test_sigterm_stops_soon_and_blames_no_bot(serve):
     arena = serve()
     bots = [arena.connect(name, "random") for name in ("ada", "bob")]
@@ -78,6 +80,7 @@ def test_sigterm_stops_soon_and_blames_no_bot(serve):
     wait_for(lambda: all(map(is_gone, workers)), 10)
 
 
+@pytest.mark.slow
 def test_an_operators_day(serve, start):
     arena = serve()
     token_file = Path("state/dicecup/admin-token")
@@ -107,6 +110,7 @@ def test_no_arena(serve):
     assert "No arena answers" in mistake_of("leaderboard")
 
 
+@pytest.mark.slow
 def test_registered_bots_are_compared(serve):
     arena = serve()
     arena.connect("new", "champion:workers=1"), arena.connect("old", "random")

@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-from dicecup_server.arena.clock import LONGEST_GAP_NS, Clock
+from dicecup_server.connections.clock import LONGEST_GAP_NS, Clock
 from tests.support.arena import endings
 
 

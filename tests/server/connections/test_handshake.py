@@ -8,7 +8,9 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from dicecup_server import limits
+from dicecup_protocol.messages import MESSAGE_BYTES
+from dicecup_server.connections import handshake
+from dicecup_server.records import limits
 from tests.support.arena import endings, eventually
 
 GARBAGE = [
@@ -49,7 +51,7 @@ async def test_a_bad_hello_is_refused_for_good(arena, hello, code):
 
 
 async def test_silence_before_hello(arena, monkeypatch):
-    monkeypatch.setattr(limits, "HELLO_SECONDS", 0.1)
+    monkeypatch.setattr(handshake, "HELLO_SECONDS", 0.1)
     wire = await arena.open()
     assert ((await wire.next())["code"], await wire.close_code()) == ("no_hello", 1013)
 
@@ -105,9 +107,9 @@ async def test_a_reply_may_come_in_fragments(arena):
 
 async def test_a_huge_message_closes_the_connection(arena):
     wire = await arena.connect("ada")
-    await wire.socket.send("x" * (limits.MESSAGE_BYTES + 1))
+    await wire.socket.send("x" * (MESSAGE_BYTES + 1))
     assert await wire.close_code() == 1009
-    assert str(limits.MESSAGE_BYTES) in wire.socket.close_reason
+    assert str(MESSAGE_BYTES) in wire.socket.close_reason
 
 
 @pytest.mark.parametrize("kind", ["send", "ping"])
@@ -129,7 +131,7 @@ async def test_a_peer_that_never_reads_is_cut_off(arena, monkeypatch):
     await arena.bot("bob", capacity=1000)
     settings = {"rules": "take", "positions": ["500"], "pairs": 1000, "move_time": 60}  # 15 MB of turns
     await arena.create("deaf", "bob", **settings)
-    await eventually(lambda: not arena.services.lobby.connections("deaf"))
+    await eventually(lambda: not arena.parts.lobby.connections("deaf"))
     assert await others_can_play(arena)
 
 

@@ -81,7 +81,7 @@ async def test_a_busy_replica_takes_over_but_gets_one_turn_at_a_time(arena):
     replica = await arena.connect("ada")
     own_turn = await replica.next("turn")
     failing.socket.transport.abort()
-    await eventually(lambda: len(arena.services.lobby.connections("ada")) == 1)
+    await eventually(lambda: len(arena.parts.lobby.connections("ada")) == 1)
     with pytest.raises(TimeoutError):
         await replica.next("turn", seconds=0.1)
     await replica.answer(own_turn)

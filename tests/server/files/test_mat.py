@@ -8,20 +8,20 @@ import pytest
 
 from dicecup_protocol import DicecupError
 from dicecup_protocol.messages import Move, Resign
-from dicecup_server.cli.jellyfish import Session
-from dicecup_server.records import Settings
-from dicecup_server.referee import Reply, walkover
-from dicecup_server.terms import Fixture, Terms
+from dicecup_server.files.mat import Session
+from dicecup_server.records.settings import Settings
+from dicecup_server.referee.referee import Reply, walkover
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 from tests.support.outside import ask_gnubg
-from tests.support.pairs import referee_pair, terms_of
+from tests.support.pairs import referee_pair, spec_of
 
 NAMES = [("ada", "bob"), ("star2:depth=1 : 9", "=1+1;,[x]"), ("é" * 64, "é" * 63 + "x"), ("Game 1", "1) Wins 3")]
 
 
 @pytest.mark.parametrize("rules", ["money", "one-point"])
 @pytest.mark.parametrize("bots", NAMES)
-def test_it_imports_without_a_warning_and_with_the_same_score(bots, rules):
-    rng, terms = random.Random(f"{bots}{rules}"), Terms(1, Settings(rules=rules), bots, "seed")
+def test_it_imports_without_a_warning_and_with_the_same_score(gnubg, bots, rules):
+    rng, spec = random.Random(f"{bots}{rules}"), TournamentSpec(1, Settings(rules=rules), bots, "seed")
 
     def reply(ask, quitting):
         return Reply(
@@ -30,9 +30,9 @@ def test_it_imports_without_a_warning_and_with_the_same_score(bots, rules):
 
     for last_quitting in 0, 0.03, 1:  # the importer works out the last game's points for itself
         fixtures = [Fixture(number, number, 0, 1) for number in range(6)]
-        pairs = [walkover(terms, fixtures[0], absent, (None, None)) for absent in ([bots[0]], list(bots))]
+        pairs = [walkover(spec, fixtures[0], absent, (None, None)) for absent in ([bots[0]], list(bots))]
         for fixture, quitting in zip(fixtures[1:], [0, 1, 0.5, 0.02, last_quitting], strict=True):
-            pairs.append(referee_pair(terms, lambda ask: reply(ask, quitting), fixture)[0])  # noqa: B023
+            pairs.append(referee_pair(spec, lambda ask: reply(ask, quitting), fixture)[0])  # noqa: B023
         matches = [match for pair in pairs for match in pair]
         Path("session.mat").write_text("".join(map(Session(bots, rules).game, matches)))
         said = ask_gnubg("set jacoby off", "import mat session.mat", "show score")
@@ -42,6 +42,6 @@ def test_it_imports_without_a_warning_and_with_the_same_score(bots, rules):
 
 
 def test_a_given_start_is_refused():
-    (match, _), _ = referee_pair(terms_of(["sAEAIBMAAAAAAA"]))
+    (match, _), _ = referee_pair(spec_of(["sAEAIBMAAAAAAA"]))
     with pytest.raises(DicecupError, match="given position"):
         Session(match.bots, "money").game(match)

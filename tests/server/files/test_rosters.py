@@ -1,11 +1,21 @@
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from dicecup_protocol import DicecupError
-from dicecup_server.cli.roster import read_roster
+from dicecup_server.files.rosters import read_roster
 
 NAMES = ["Zoë Müller", "O'Neil, Sam", "=1+1"]
+
+
+def zip_archive():
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("sheet.xml"), "<row>ada</row>")
+    return data.getvalue()
+
+
 CLEAN = 'name,email\nZoë Müller,z@x\n"O\'Neil, Sam",s@x\n=1+1,f@x\n'
 
 
@@ -36,12 +46,11 @@ def test_as_people_save_it(data):
         (b"name\nLovelace, Ada", "line 2: This has 2 cells"),
         (b'name\n"ada\nbob', "line 2: This is not CSV"),
         (b"who,email\nada,a", "line 1: There is no column"),
-        (b"name\nZo\xc3\xab\nZo\xeb", "line 3: This is not utf-8"),
         (b"email\na@x", "line 1: There is no column"),
         (b"Students:,2\nID,Name\n1,ada", "line 2: This looks like the header, but so does line 1"),
         (b"Students\nAutumn\nName\nada", "line 3: This looks like the header"),
         (b"name\n", "no names"),
-        (b"PK\3\4", "save it as CSV"),
+        (zip_archive(), "save it as CSV"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(data, cause):
@@ -50,9 +59,9 @@ def test_a_mistake_is_named_with_its_line(data, cause):
         read_roster(Path("class.csv"))
 
 
-def test_guesses_are_owned_up_to(capsys):
+def test_guesses_are_owned_up_to(caplog):
     Path("class.csv").write_bytes("ada\nBot\nZoë".encode("cp1252"))
     assert read_roster(Path("class.csv")) == ["Zoë"]
-    said = capsys.readouterr().err
+    said = caplog.text
     assert "taken for a title: 'ada'" in said
-    assert "Windows-1252, which gives 'Zoë'" in said
+    assert "read as Windows-1252" in said

@@ -4,11 +4,11 @@ import pytest
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.messages import End, Error, Info, Move, Resign
-from dicecup_server import limits
-from dicecup_server.referee import Ask, NoAnswer, Reply, Tell
-from dicecup_server.terms import Fixture
-from dicecup_server.verify import replay
-from tests.support.pairs import FIRST_PAIR, first_play, referee_pair, terms_of
+from dicecup_server.records import limits
+from dicecup_server.referee.referee import Ask, NoAnswer, Reply, Tell
+from dicecup_server.referee.spec import Fixture
+from dicecup_server.verify.replay import replay
+from tests.support.pairs import FIRST_PAIR, first_play, referee_pair, spec_of
 from tests.support.positions import EVERY_GAME, game_id
 
 
@@ -24,21 +24,21 @@ def first_turn_gets(reply):
 @pytest.mark.parametrize("game", EVERY_GAME, ids=game_id)
 @pytest.mark.parametrize("dice", DiceMode)
 def test_matches_replay_from_the_seed(game, dice):
-    terms = terms_of(game=game.name, rules=game.rules, dice=dice)
-    results, _ = referee_pair(terms, at_random(1))
+    spec = spec_of(game=game.name, rules=game.rules, dice=dice)
+    results, _ = referee_pair(spec, at_random(1))
     assert [match.bots for match in results] == [("ada", "bob"), ("bob", "ada")]
-    assert [(match.ending, replay(terms, FIRST_PAIR, match)) for match in results] == [("played", None)] * 2
+    assert [(match.ending, replay(spec, FIRST_PAIR, match)) for match in results] == [("played", None)] * 2
 
 
 @pytest.mark.parametrize(("dice", "shared"), [("paired", True), ("common", True), ("independent", False)])
 def test_the_two_matches_share_their_dice(dice, shared):
-    (first, second), _ = referee_pair(terms_of(dice=DiceMode(dice)), at_random(1))
+    (first, second), _ = referee_pair(spec_of(dice=DiceMode(dice)), at_random(1))
     assert all(one.dice == other.dice for one, other in zip(first.moves, second.moves, strict=False)) == shared
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_nothing_after_roll_n_is_shown_until_both_matches_have_played_it(seed):
-    results, events = referee_pair(terms_of(seed=str(seed)), at_random(seed))
+    results, events = referee_pair(spec_of(seed=str(seed)), at_random(seed))
     asked = {
         match.match: iter(n for n, move in enumerate(match.moves) if move.wall_ms is not None) for match in results
     }
@@ -52,7 +52,7 @@ def test_nothing_after_roll_n_is_shown_until_both_matches_have_played_it(seed):
 
 
 def test_forced_moves_are_played_by_the_referee_and_not_timed():
-    (first, _), events = referee_pair(terms_of(["3"], game="nim"))
+    (first, _), events = referee_pair(spec_of(["3"], game="nim"))
     assert [(move.move, move.wall_ms) for move in first.moves] == [("3->1+2", None)]
     assert [(event.side, event.message.points) for event in events] == [(0, 1), (1, -1), (0, -1), (1, 1)]
 
@@ -68,7 +68,7 @@ def test_forced_moves_are_played_by_the_referee_and_not_timed():
     ],
 )
 def test_a_forfeit_costs_the_most_and_that_match_alone(reply, ending, error):
-    (first, second), events = referee_pair(terms_of(), first_turn_gets(reply))
+    (first, second), events = referee_pair(spec_of(), first_turn_gets(reply))
     assert (first.ending, first.winner, first.points, first.moves) == (ending, "bob", 3, [])
     assert first.reason.startswith("ada forfeited in position 4HPwATDgc/ABMA")
     assert first.reason.isprintable()
@@ -79,13 +79,13 @@ def test_a_forfeit_costs_the_most_and_that_match_alone(reply, ending, error):
 
 
 def test_the_lag_allowance_is_free():
-    results, _ = referee_pair(terms_of(move_time=1, lag=0.1), lambda ask: first_play(ask, 1100))
+    results, _ = referee_pair(spec_of(move_time=1, lag=0.1), lambda ask: first_play(ask, 1100))
     assert {match.ending for match in results} == {"played"}
 
 
 def test_overtime_comes_out_of_each_bots_bank_for_each_match():
     slow_ada = lambda ask: first_play(ask, 1400 if ask.side == 0 else 900)  # noqa: E731
-    results, events = referee_pair(terms_of(move_time=1, bank=1, lag=0), slow_ada)
+    results, events = referee_pair(spec_of(move_time=1, bank=1, lag=0), slow_ada)
     for match in results:
         turns = [event for event in events if isinstance(event, Ask) and event.turn.match == match.match]
         assert [(ask.turn.time_ms, ask.turn.bank_ms) for ask in turns if ask.side == 0] == [
@@ -102,18 +102,18 @@ def test_thinking_during_a_stall_is_recorded_but_not_charged(think_ms, recorded)
     def stalled(ask):
         return Reply(Move(ask.turn.id, ask.turn.plays()[0].move, Info(think_ms)), charged_ms=10, stalled_ms=100)
 
-    (first, _), _ = referee_pair(terms_of(move_time=0.02, lag=0), stalled)
+    (first, _), _ = referee_pair(spec_of(move_time=0.02, lag=0), stalled)
     assert (first.ending, first.moves[0].wall_ms, first.moves[0].think_ms) == ("played", recorded, think_ms)
 
 
 def test_an_endless_match_is_called_off(monkeypatch):
     monkeypatch.setattr(limits, "MATCH_TURNS", 10)
-    results, _ = referee_pair(terms_of())
+    results, _ = referee_pair(spec_of())
     assert {(match.ending, match.winner, match.points, len(match.moves)) for match in results} == {
         ("too_long", None, 0, 10)
     }
 
 
 def test_start_positions_are_used_in_turn():
-    terms = terms_of(["5", "6"], game="nim")
-    assert [referee_pair(terms, fixture=Fixture(n, n, 0, 1))[0][1].start for n in range(3)] == ["5", "6", "5"]
+    spec = spec_of(["5", "6"], game="nim")
+    assert [referee_pair(spec, fixture=Fixture(n, n, 0, 1))[0][1].start for n in range(3)] == ["5", "6", "5"]

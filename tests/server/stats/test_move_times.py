@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dicecup_server.records import MoveRecord, Timing
+from dicecup_server.records.reports import Timing
+from dicecup_server.records.results import MoveRecord
 from dicecup_server.stats.move_times import MoveTimes
 
 

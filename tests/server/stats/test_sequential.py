@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from dicecup_server.records import Hypotheses, Scale, Settings
+from dicecup_server.records.settings import Hypotheses, Scale, Settings
 from dicecup_server.stats import sequential
 from dicecup_server.stats.sequential import bounds, elo_of, log_likelihood_ratio
 

@@ -9,15 +9,16 @@ from scipy import stats
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.messages import Info, Move, Resign
-from dicecup_server.records import NewTournament, Scope, Settings
-from dicecup_server.referee import Reply
-from dicecup_server.source import every_pair
+from dicecup_server.client.reader import Reader
+from dicecup_server.client.source import every_pair
+from dicecup_server.records.scope import Scope
+from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.referee.referee import Reply
 from dicecup_server.store import schema, tournaments
 from dicecup_server.store.database import Database
-from dicecup_server.store.reader import Reader
 from dicecup_server.store.registry import Registry
 from dicecup_server.store.results import store_pairs
-from dicecup_server.tournaments.schedule import Schedule
+from dicecup_server.tournaments.formats import schedule_of
 from tests.support.pairs import referee_pair
 
 BOTS = ["Robert'); DROP TABLE bots;--", "Zoë %s $1 ?", "=1+1"]
@@ -28,12 +29,12 @@ async def database(location):
     async with Database(location) as database:
         await schema.upgrade(database)
         for name in BOTS:
-            await Registry(database).admit_guest(name)
+            await Registry(database).temporary_token(name)
         yield database
 
 
 async def play_and_store(database, bots=BOTS, rules="money", dice="paired"):
-    rng, fixtures = random.Random(dice), list(Schedule(len(bots), Settings(pairs=8)).first_stage())
+    rng, fixtures = random.Random(dice), list(schedule_of(len(bots), Settings(pairs=8)).fixtures())
 
     def reply(ask):
         move = Move(ask.turn.id, rng.choice(ask.turn.plays()).move, Info(0.25, 1e12, 2**53, 3))
@@ -41,11 +42,11 @@ async def play_and_store(database, bots=BOTS, rules="money", dice="paired"):
 
     new = NewTournament(bots=bots, settings=Settings(rules=rules, dice=DiceMode(dice), pairs=8), seed=dice)
     stored = await tournaments.load(database, await tournaments.create(database, new, fixtures, len(fixtures), {}))
-    pairs = [referee_pair(stored.terms, reply, fixture)[0] for fixture in fixtures]
+    pairs = [referee_pair(stored.spec, reply, fixture)[0] for fixture in fixtures]
     for batch in pairs[:5], pairs[3:], pairs[:1]:  # some twice
         async with database.write() as connection:
             await store_pairs(connection, stored, batch)
-    return stored.terms.tournament, [match for pair in pairs for match in pair]
+    return stored.spec.tournament, [match for pair in pairs for match in pair]
 
 
 def points_of(bot, match):

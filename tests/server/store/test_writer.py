@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 from contextlib import closing
 
-from dicecup_server.verify import verify
+from dicecup_server.verify.tournament import verify
 from tests.support.arena import endings, eventually, running_arena
 
 
@@ -21,7 +21,7 @@ async def ends_whole(arena, tournament):
 
 
 async def limit_pages(arena, pages):
-    async with arena.services.database.write() as connection:
+    async with arena.parts.database.write() as connection:
         await connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
 
@@ -31,9 +31,9 @@ async def test_a_full_database(arena):
     await arena.until(tournament, lambda found: "disk is full" in (found["note"] or ""))
     assert (await arena.http.get(arena.url + "/healthz")).status_code == 503
     await asyncio.sleep(0.2)
-    backlog = arena.services.writer.backlog
+    backlog = arena.parts.writer.backlog
     await asyncio.sleep(0.3)
-    assert arena.services.writer.backlog == backlog
+    assert arena.parts.writer.backlog == backlog
     await limit_pages(arena, 10**9)
     assert await ends_whole(arena, tournament)
 
@@ -42,7 +42,7 @@ async def test_a_locked_database(arena):
     tournament = await under_way(arena)
     with closing(sqlite3.connect("arena.db", check_same_thread=False)) as intruder:
         await asyncio.to_thread(intruder.execute, "BEGIN IMMEDIATE")
-        await eventually(lambda: "locked" in (arena.services.writer.trouble or ""))
+        await eventually(lambda: "locked" in (arena.parts.writer.trouble or ""))
     assert await ends_whole(arena, tournament)
 
 
@@ -51,7 +51,7 @@ async def test_postgresql_restarting(postgres):
         tournament = await under_way(arena)
         await asyncio.to_thread(postgres.stop)
         try:
-            await eventually(lambda: arena.services.writer.trouble)
+            await eventually(lambda: arena.parts.writer.trouble)
             refusal = await arena.http.get(f"/tournaments/{tournament}")
             await arena.bot("ada")  # bots can still connect
         finally:

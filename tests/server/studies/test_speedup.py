@@ -1,4 +1,4 @@
-from dicecup_bots.speedup import table_of
+from dicecup_server.studies.speedup import table_of
 from tests.support.commands import json_of
 
 

@@ -2,15 +2,16 @@ import asyncio
 
 import pytest
 
-from dicecup_server.referee import Referee
-from dicecup_server.verify import verify
-from tests.support.arena import endings, eventually
+from dicecup_server.referee.referee import Referee
+from dicecup_server.tournaments.resources import Resources
+from dicecup_server.verify.tournament import verify
+from tests.support.arena import endings, eventually, running_arena
 from tests.support.commands import without_times
 
 
 async def most_in_flight(arena, tournament):
     most = 0
-    while run := arena.services.director._runs.get(tournament):
+    while run := arena.parts.director._running.get(tournament):
         most = max(most, run.playing)
         await asyncio.sleep(0.001)
     return most
@@ -40,10 +41,12 @@ async def test_concurrency_is_obeyed_and_changes_no_match(arena):
 
 
 @pytest.mark.parametrize(("cores_of_a", "expected"), [(1, 3), (2, 1), (8, 1)])
-async def test_no_more_cores_are_busy_than_the_budget_has(arena, cores_of_a, expected):
-    arena.services.director.budget.limit(3, {"a": cores_of_a, "b": 1})
-    await arena.bot("a", think=0.001, capacity=8), await arena.bot("b", capacity=8)
-    assert await most_in_flight(arena, await arena.create("a", "b", pairs=5)) == expected
+async def test_no_more_cores_are_busy_than_the_budget_has(cores_of_a, expected):
+    resources = Resources.of_this_machine()
+    resources.budget.limit(3, {"a": cores_of_a, "b": 1})
+    async with running_arena("arena.db", resources=resources) as arena:
+        await arena.bot("a", think=0.001, capacity=8), await arena.bot("b", capacity=8)
+        assert await most_in_flight(arena, await arena.create("a", "b", pairs=5)) == expected
 
 
 async def test_replicas_and_capacity_share_out_the_pairs(arena):
@@ -115,7 +118,7 @@ async def test_cancelling_drops_the_running_pair_and_frees_its_bots(arena):
 async def test_our_own_bug_pauses_the_tournament_and_costs_no_bot_a_match(arena, monkeypatch, caplog):
     await arena.bot("ada"), await arena.bot("bob")
     with monkeypatch.context() as broken:
-        broken.setattr(Referee, "judge", lambda *_: 1 / 0)
+        broken.setattr(Referee, "receive", lambda *_: 1 / 0)
         tournament = await arena.create("ada", "bob", pairs=2)
         paused = await arena.until(tournament, lambda found: found["status"] == "paused")
     assert (paused["finished_pairs"], "ZeroDivisionError" in paused["note"], "Traceback" in caplog.text) == (
@@ -127,13 +130,14 @@ async def test_our_own_bug_pauses_the_tournament_and_costs_no_bot_a_match(arena,
     assert endings(await arena.finish(tournament)) == ["played"] * 4
 
 
+@pytest.mark.slow
 async def test_a_hundred_bots_finish_though_some_are_broken(arena):
     names = [f"student {number}" for number in range(100)]
     await arena.connect(names[1])  # never answers
     for name in names[2:]:
         await arena.bot(name)
     tournament = await arena.create(*names, positions=["5"], move_time=0.01, lag=1, absent_after=0)
-    await eventually(lambda: arena.services.writer.backlog)
+    await eventually(lambda: arena.parts.writer.backlog)
     await arena.post("/bots/revoke", {"name": names[1]})
     await arena.until(tournament, lambda found: found["status"] == "finished")
     board = await arena.get("/leaderboard", tournament=tournament)

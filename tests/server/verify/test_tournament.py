@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from dicecup_server.records import Conflict
-from dicecup_server.verify import verify
+from dicecup_server.records.errors import Conflict
+from dicecup_server.verify.tournament import verify
 
 
 @pytest.mark.parametrize(
@@ -29,9 +29,9 @@ async def test_tampering_is_found(arena, tampering, problem):
     assert (await verify(arena.services.reader, tournament)).ok
     with closing(sqlite3.connect("arena.db")) as database, database:
         database.execute(tampering)
-    verdict = await verify(arena.services.reader, tournament)
-    assert not verdict.ok
-    assert problem in verdict.problems[0]
+    verification = await verify(arena.services.reader, tournament)
+    assert not verification.ok
+    assert problem in verification.problems[0]
 
 
 async def test_a_running_tournament_cannot_be_verified(arena):

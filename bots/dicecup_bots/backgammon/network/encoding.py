@@ -35,8 +35,8 @@ _SLOTS = [*_SIDE, *_SIDE, (255, (32, 88, 116, 140, 168, 224)), (0, (-1, 0, 1, 2,
 SIDE_SLOTS = len(_SIDE)
 BORNE_OFF = 25
 INPUTS = RAMPS * len(_SLOTS)
-# The sieve sees only checkers, and the constant.
-SIEVE_SLOTS = [*range(BORNE_OFF + 1), *range(SIDE_SLOTS, SIDE_SLOTS + BORNE_OFF + 1), len(_SLOTS) - 1]
+# The prefilter sees only checkers, and the constant.
+PREFILTER_SLOTS = [*range(BORNE_OFF + 1), *range(SIDE_SLOTS, SIDE_SLOTS + BORNE_OFF + 1), len(_SLOTS) - 1]
 
 
 def _ramps(largest: int, knots: tuple[int, ...]) -> Floats:

@@ -2,29 +2,29 @@ cimport cython
 from libc.math cimport expf
 from libc.stdint cimport int16_t, int32_t, uint8_t
 from libc.string cimport memcpy
-from dicecup_bots.endgame.bear_off cimport BearOffTable
-from dicecup_bots.evaluation.evaluator cimport Evaluator
-from dicecup_bots.network.inputs cimport Inputs, describe
+from dicecup_bots.backgammon.bear_off cimport BearOffTable
+from dicecup_bots.search.evaluator cimport Evaluator
+from dicecup_bots.backgammon.network.inputs cimport Inputs, describe
 from dicecup_protocol.games.backgammon.board cimport BAR, HOME, Board
-from dicecup_protocol.games.backgammon.rules cimport BackgammonRules
-from dicecup_protocol.games.rules cimport State
+from dicecup_protocol.games.backgammon.kernel cimport BackgammonKernel
+from dicecup_protocol.games.kernel.kernel cimport State
 
-cdef extern from "dicecup_bots/network/vectors.h" nogil:
-    enum: WIDE, SIEVE_WIDE, PADDED_OUTPUTS
+cdef extern from "dicecup_bots/backgammon/network/vectors.h" nogil:
+    enum: WIDE, PREFILTER_WIDE, PADDED_OUTPUTS
     ctypedef struct Layers:
         const int16_t* rows
         const int32_t* first_row
         const int16_t* second
         const int32_t* second_bias
         const float* third
-    ctypedef struct SieveLayers:
+    ctypedef struct PrefilterLayers:
         const int16_t* rows
         const int16_t* output
     ctypedef struct Accumulator:
         int16_t sums[WIDE]
     ctypedef struct Loops:
         void (*forward)(const Layers*, Accumulator*, const uint8_t*, float*) noexcept nogil
-        int32_t (*sieve)(const SieveLayers*, Accumulator*, const uint8_t*) noexcept nogil
+        int32_t (*prefilter)(const PrefilterLayers*, Accumulator*, const uint8_t*) noexcept nogil
     Loops choose_loops(int most_bits)
 
 cdef enum:
@@ -49,10 +49,10 @@ cdef class NetEvaluator(Evaluator):
     cdef BearOffTable bear_off
     cdef Loops loops
     cdef Layers layers[2]
-    cdef SieveLayers sieve_layers
+    cdef PrefilterLayers prefilter_layers
     cdef Accumulator accumulators[2]
-    cdef Accumulator sieve_accumulator
+    cdef Accumulator prefilter_accumulator
 
     cdef bint chances(self, State* after, Chances* out) noexcept nogil
     cdef double points(self, Chances* chances) noexcept nogil
-    cdef int sieve(self, State* after) noexcept nogil
+    cdef int prefilter(self, State* after) noexcept nogil

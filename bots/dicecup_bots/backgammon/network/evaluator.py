@@ -7,16 +7,16 @@ from typing import Any
 import cython
 from cython import address, cast, pointer
 
-from dicecup_bots.endgame.bear_off import shared_table
-from dicecup_bots.network.tables import Tables
+from dicecup_bots.backgammon.bear_off import shared_table
+from dicecup_bots.backgammon.network.tables import Tables
 
 if not cython.compiled:
-    from dicecup_bots.c_names import (
+    from dicecup_bots.backgammon.c_names import (
         LOSE_BACKGAMMON,
         LOSE_GAMMON,
         OUTPUTS,
         PADDED_OUTPUTS,
-        SIEVE_WIDE,
+        PREFILTER_WIDE,
         WIDE,
         WIN,
         WIN_BACKGAMMON,
@@ -25,27 +25,27 @@ if not cython.compiled:
         Chances,
         Inputs,
         Layers,
-        SieveLayers,
+        PrefilterLayers,
         choose_loops,
         expf,
         int16_t,
         int32_t,
     )
-    from dicecup_bots.evaluation.evaluator import Evaluator
-    from dicecup_bots.network.inputs import describe
-    from dicecup_protocol.games.backgammon.rules import BackgammonRules
-    from dicecup_protocol.games.c_names import BAR, HOME, Board, State, memcpy
+    from dicecup_bots.backgammon.network.inputs import describe
+    from dicecup_bots.search.evaluator import Evaluator
+    from dicecup_protocol.games.backgammon.kernel import BackgammonKernel
+    from dicecup_protocol.games.kernel.c_names import BAR, HOME, Board, State, memcpy
 
 
 class NetEvaluator(Evaluator):
     layers: list[Layers]  # for contact, and for the race
-    sieve_layers: SieveLayers
+    prefilter_layers: PrefilterLayers
     accumulators: list[Accumulator]  # each holds the position that it saw last
-    sieve_accumulator: Accumulator
+    prefilter_accumulator: Accumulator
 
-    def __init__(self, rules: BackgammonRules, tables: Tables, vector_bits: int = 512) -> None:
+    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 512) -> None:
         """Every `vector_bits` gives the same values; it is there to test that."""
-        super().__init__(rules)
+        super().__init__(kernel)
         self.tables, self.bear_off, self.loops = tables, shared_table(), choose_loops(vector_bits)
         for phase in range(2):
             large = tables.by_phase[phase]
@@ -56,9 +56,9 @@ class NetEvaluator(Evaluator):
             layers.second_bias = cast(pointer[int32_t], memory_of(large.second_bias))
             layers.third = cast(pointer[cython.float], memory_of(large.third))
             memcpy(self.accumulators[phase].sums, memory_of(large.empty_sums), 2 * WIDE)
-        self.sieve_layers.rows = cast(pointer[int16_t], memory_of(tables.sieve.rows))
-        self.sieve_layers.output = cast(pointer[int16_t], memory_of(tables.sieve.output))
-        memcpy(self.sieve_accumulator.sums, memory_of(tables.sieve.empty_sums), 2 * SIEVE_WIDE)
+        self.prefilter_layers.rows = cast(pointer[int16_t], memory_of(tables.prefilter.rows))
+        self.prefilter_layers.output = cast(pointer[int16_t], memory_of(tables.prefilter.output))
+        memcpy(self.prefilter_accumulator.sums, memory_of(tables.prefilter.empty_sums), 2 * PREFILTER_WIDE)
 
     def estimate(self, after: pointer[State]) -> cython.double:
         chances = cython.declare(Chances)
@@ -67,14 +67,14 @@ class NetEvaluator(Evaluator):
 
     def points(self, chances: pointer[Chances]) -> cython.double:
         value: cython.double = 2.0 * chances.of[WIN] - 1
-        if self.rules.max_points > 1:
+        if self.kernel.max_points > 1:
             value += chances.of[WIN_GAMMON] - chances.of[LOSE_GAMMON]
             value += chances.of[WIN_BACKGAMMON] - chances.of[LOSE_BACKGAMMON]
         return max(-3.0, min(value, 3.0))  # against rounding
 
     def chances(self, after: pointer[State], out: pointer[Chances]) -> cython.bint:
         """For the player who has just moved. Returns whether they are known without the network."""
-        won = self.rules.result(after)
+        won = self.kernel.result(after)
         for output in range(OUTPUTS):
             out.of[output] = output < won
         if won:
@@ -103,10 +103,12 @@ class NetEvaluator(Evaluator):
                 out.of[LOSE_BACKGAMMON] = min(logits[LOSE_BACKGAMMON], out.of[LOSE_GAMMON])
         return False
 
-    def sieve(self, after: pointer[State]) -> cython.int:
+    def prefilter(self, after: pointer[State]) -> cython.int:
         """A rough score on no particular scale, at a tenth of the cost."""
         cells = cast(pointer[cython.uchar], after)
-        score: cython.int = self.loops.sieve(address(self.sieve_layers), address(self.sieve_accumulator), cells)
+        score: cython.int = self.loops.prefilter(
+            address(self.prefilter_layers), address(self.prefilter_accumulator), cells
+        )
         return score
 
     def slots(self, position: str) -> bytes:

@@ -9,8 +9,9 @@ import cython
 from cython import address, pointer
 
 if not cython.compiled:
-    from dicecup_bots.c_names import FULL_ROLLS, WINDOW, Inputs, Masks, SideInputs, sqrt
-    from dicecup_protocol.games.c_names import BAR, HOME, OFF, Board, bit_count, highest_bit, memcpy, turn_round
+    from dicecup_bots.backgammon.c_names import FULL_ROLLS, WINDOW, Inputs, Masks, SideInputs
+    from dicecup_bots.search.c_names import sqrt
+    from dicecup_protocol.games.kernel.c_names import BAR, HOME, OFF, Board, bit_count, highest_bit, memcpy, turn_round
 
 
 def describe(board: pointer[Board], out: pointer[Inputs]) -> cython.bint:

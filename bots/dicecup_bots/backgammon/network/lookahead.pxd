@@ -3,21 +3,21 @@ from cpython.time cimport monotonic
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
 from libc.string cimport memset
-from dicecup_bots.network.evaluator cimport Chances, NetEvaluator, add_reversed
-from dicecup_bots.network.inputs cimport has_contact
+from dicecup_bots.backgammon.network.evaluator cimport Chances, NetEvaluator, add_reversed
+from dicecup_bots.backgammon.network.inputs cimport has_contact
 from dicecup_bots.search.depth_limited cimport Candidate, bring_forward
 from dicecup_protocol.games.backgammon.board cimport Board
-from dicecup_protocol.games.rules cimport Rules, State, allocate
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State, allocate
 
-# How many plays pass the sieve: this many, and one more for each PLAYS_A_PLACE that there are.
+# How many plays pass the prefilter: this many, and one more for each PLAYS_A_PLACE that there are.
 cdef enum:
-    SIEVED_IN_CONTACT = 3
-    SIEVED_IN_RACE = 6
+    KEPT_IN_CONTACT = 3
+    KEPT_IN_RACE = 6
     PLAYS_A_PLACE = 16
 
 @cython.final
 cdef class Lookahead:
-    cdef Rules rules
+    cdef Kernel kernel
     cdef NetEvaluator net
     cdef State* afters
     cdef Candidate* candidates

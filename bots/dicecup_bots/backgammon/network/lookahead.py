@@ -12,21 +12,13 @@ import cython
 from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.c_names import (
-        INFINITY,
-        PLAYS_A_PLACE,
-        SIEVED_IN_CONTACT,
-        SIEVED_IN_RACE,
-        Candidate,
-        Chances,
-        add_reversed,
-        monotonic,
-    )
-    from dicecup_bots.network.evaluator import NetEvaluator
-    from dicecup_bots.network.inputs import has_contact
+    from dicecup_bots.backgammon.c_names import KEPT_IN_CONTACT, KEPT_IN_RACE, PLAYS_A_PLACE, Chances, add_reversed
+    from dicecup_bots.backgammon.network.evaluator import NetEvaluator
+    from dicecup_bots.backgammon.network.inputs import has_contact
+    from dicecup_bots.search.c_names import INFINITY, Candidate, monotonic
     from dicecup_bots.search.depth_limited import bring_forward
-    from dicecup_protocol.games.c_names import Board, State, free, memset
-    from dicecup_protocol.games.rules import allocate
+    from dicecup_protocol.games.kernel.c_names import Board, State, free, memset
+    from dicecup_protocol.games.kernel.kernel import allocate
 
 
 class Lookahead:
@@ -41,9 +33,9 @@ class Lookahead:
     def __init__(self, net: NetEvaluator) -> None:
         if net is None:
             raise TypeError("a lookahead needs a network")
-        self.net, self.rules, self.deadline = net, net.rules, INFINITY
-        self.afters = cast(pointer[State], allocate(self.rules.max_plays * sizeof(State)))
-        self.candidates = cast(pointer[Candidate], allocate(self.rules.max_plays * sizeof(Candidate)))
+        self.net, self.kernel, self.deadline = net, net.kernel, INFINITY
+        self.afters = cast(pointer[State], allocate(self.kernel.max_plays * sizeof(State)))
+        self.candidates = cast(pointer[Candidate], allocate(self.kernel.max_plays * sizeof(Candidate)))
 
     def __dealloc__(self) -> None:
         free(self.afters)
@@ -56,8 +48,8 @@ class Lookahead:
     def static_values(self, position: str, outcome: cython.int) -> list[float]:
         """Of each legal play, in order, for the mover."""
         state = cython.declare(State)
-        self.rules.read_turn(position, outcome, address(state))
-        count = self.rules.plays(address(state), outcome, self.afters)
+        self.kernel.read_turn(position, outcome, address(state))
+        count = self.kernel.plays(address(state), outcome, self.afters)
         self.nodes += 1 + count
         return [self.net.value(self.afters + index) for index in range(count)]
 
@@ -74,10 +66,10 @@ class Lookahead:
         state = cython.declare(State)
         chances = cython.declare(Chances)
         outcome: cython.int
-        self.rules.read(position, address(state))
-        won, values = self.rules.finished(address(state)), []
+        self.kernel.read(position, address(state))
+        won, values = self.kernel.finished(address(state)), []
         for outcome in outcomes:
-            if not 0 <= outcome < self.rules.outcomes:
+            if not 0 <= outcome < self.kernel.outcomes:
                 raise ValueError(f"the game has no outcome {outcome}")
             memset(address(chances), 0, sizeof(Chances))
             if not won:
@@ -87,13 +79,13 @@ class Lookahead:
 
     def expect(self, after: pointer[State], depth: cython.int, out: pointer[Chances]) -> cython.void:
         state = cython.declare(State)
-        if depth <= 1 or self.rules.result(after):
+        if depth <= 1 or self.kernel.result(after):
             self.net.chances(after, out)
             return
         memset(out, 0, sizeof(Chances))
-        self.rules.flip(after, address(state))
-        for outcome in range(self.rules.outcomes):
-            self.add_roll(address(state), outcome, depth, cast(cython.float, self.rules.weights[outcome]) / 36, out)
+        self.kernel.flip(after, address(state))
+        for outcome in range(self.kernel.outcomes):
+            self.add_roll(address(state), outcome, depth, cast(cython.float, self.kernel.weights[outcome]) / 36, out)
 
     def add_roll(
         self,
@@ -117,16 +109,16 @@ class Lookahead:
     def reply(
         self, state: pointer[State], outcome: cython.int, chosen: pointer[State], out: pointer[Chances]
     ) -> cython.bint:
-        """The best of the plays that pass the sieve, and its chances. Returns whether they are known for sure."""
+        """The best of the plays that pass the prefilter, and its chances. Returns whether they are known for sure."""
         chances = cython.declare(Chances)
-        count = self.rules.plays(state, outcome, self.afters)
-        kept: cython.int = SIEVED_IN_CONTACT if has_contact(cast(pointer[Board], state)) else SIEVED_IN_RACE
+        count = self.kernel.plays(state, outcome, self.afters)
+        kept: cython.int = KEPT_IN_CONTACT if has_contact(cast(pointer[Board], state)) else KEPT_IN_RACE
         kept = min(count, kept + count // PLAYS_A_PLACE)
         for index in range(count):
             self.candidates[index].index = index
         if kept < count:
             for index in range(count):
-                self.candidates[index].score = self.net.sieve(self.afters + index)
+                self.candidates[index].score = self.net.prefilter(self.afters + index)
             bring_forward(self.candidates, count, kept)
             self.nodes += count
         self.nodes += 1 + kept

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dicecup_bots.network.encoding import BORNE_OFF, FIRST_ROW, RAMPS, RAMPS_BY_SLOT, SIEVE_SLOTS, Floats
-from dicecup_bots.network.weights import OUTPUTS, SIEVE_WIDE, Weights
-from dicecup_protocol.games.backgammon.rules import CELL_OF
+from dicecup_bots.backgammon.network.encoding import BORNE_OFF, FIRST_ROW, PREFILTER_SLOTS, RAMPS, RAMPS_BY_SLOT, Floats
+from dicecup_bots.backgammon.network.weights import OUTPUTS, PREFILTER_WIDE, Weights
+from dicecup_protocol.games.backgammon.kernel import CELL_OF
 
 SUM_SCALE = 1024  # a first layer's sums must stay within ±32
 WEIGHT_SCALE = 4096
 PADDED_OUTPUTS = 8
-SIEVE_VALUES = 32
+PREFILTER_VALUES = 32
 CACHE_LINE_BYTES = 64
 
 
@@ -28,7 +28,7 @@ class LargeTables:
 
 
 @dataclass(frozen=True)
-class SieveTables:
+class PrefilterTables:
     rows: NDArray[np.int16]
     output: NDArray[np.int16]
     empty_sums: NDArray[np.int16]
@@ -39,7 +39,7 @@ class Tables:
 
     def __init__(self, weights: Weights) -> None:
         self.by_phase = [_large(*weights["contact"]), _large(*weights["race"])]
-        self.sieve = _sieve(*weights["sieve"])
+        self.prefilter = _prefilter(*weights["prefilter"])
 
 
 def _large(first: Floats, second: Floats, third: Floats) -> LargeTables:
@@ -56,15 +56,15 @@ def _large(first: Floats, second: Floats, third: Floats) -> LargeTables:
     )
 
 
-def _sieve(first: Floats, second: Floats) -> SieveTables:
+def _prefilter(first: Floats, second: Floats) -> PrefilterTables:
     """Its rows go by a board's cells, in which the opponent's checkers are negative."""
-    *by_slot, constant = _rows_by_slot(first, SIEVE_SLOTS)
-    rows = np.zeros((SIEVE_VALUES, SIEVE_VALUES, SIEVE_WIDE))
+    *by_slot, constant = _rows_by_slot(first, PREFILTER_SLOTS)
+    rows = np.zeros((PREFILTER_VALUES, PREFILTER_VALUES, PREFILTER_WIDE))
     for slot, slot_rows in enumerate(by_slot):
         side, place = divmod(slot, BORNE_OFF + 1)
         rows[CELL_OF[side][place], np.arange(len(slot_rows)) * (-1 if side else 1)] += slot_rows
     output = _whole(second[:-1, 0], WEIGHT_SCALE, np.int16)
-    return SieveTables(_whole(rows, SUM_SCALE, np.int16), output, _whole(constant[0], SUM_SCALE, np.int16))
+    return PrefilterTables(_whole(rows, SUM_SCALE, np.int16), output, _whole(constant[0], SUM_SCALE, np.int16))
 
 
 def _rows_by_slot(first: Floats, slots: list[int]) -> list[NDArray[np.float64]]:

@@ -1,6 +1,6 @@
 /* The network's vector loops, compiled once for each instruction set and chosen at run time.
  *
- * The wide layers are integers, so a sum does not depend on the order of its terms: not on the instruction set, and
+ * The wide layers are integers, so a sum does not depend on the order of its spec: not on the instruction set, and
  * not on the positions that an incremental update came through. The few float sums have one fixed order.
  */
 #ifndef DICECUP_VECTORS_H
@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { SLOTS = 80, WIDE = 256, NARROW = 32, PADDED_OUTPUTS = 8 };
-enum { SIEVE_SLOTS = 32, SIEVE_VALUES = 32, SIEVE_WIDE = 64 };
+enum { PREFILTER_SLOTS = 32, PREFILTER_VALUES = 32, PREFILTER_WIDE = 64 };
 
 typedef struct {
     const int16_t *rows;      /* the first layer: a row of WIDE for each value of each slot */
@@ -21,9 +21,9 @@ typedef struct {
 } Layers;
 
 typedef struct {
-    const int16_t *rows; /* a row of SIEVE_WIDE for each value of each slot */
+    const int16_t *rows; /* a row of PREFILTER_WIDE for each value of each slot */
     const int16_t *output;
-} SieveLayers;
+} PrefilterLayers;
 
 /* A first layer's sums, and the slots that they are for. */
 typedef struct {
@@ -92,28 +92,28 @@ ALWAYS_INLINE void forward_body(const Layers *layers, Accumulator *state, const 
     memcpy(logits, &even, sizeof even);
 }
 
-/* The sieve's slots are the bytes of a board, whose last four say how it was reached and are passed over. */
-ALWAYS_INLINE int32_t sieve_body(const SieveLayers *layers, Accumulator *state, const uint8_t *slots) {
-    int16_t sums[SIEVE_WIDE] __attribute__((aligned(64)));
+/* The prefilter's slots are the bytes of a board, whose last four say how it was reached and are passed over. */
+ALWAYS_INLINE int32_t prefilter_body(const PrefilterLayers *layers, Accumulator *state, const uint8_t *slots) {
+    int16_t sums[PREFILTER_WIDE] __attribute__((aligned(64)));
     memcpy(sums, state->sums, sizeof sums);
     uint64_t changed = 0;
-    for (int at = 0; at < SIEVE_SLOTS; at += 8) changed |= differences(state->slots + at, slots + at) << at;
-    for (changed &= (1 << (SIEVE_SLOTS - 4)) - 1; changed; changed &= changed - 1) {
+    for (int at = 0; at < PREFILTER_SLOTS; at += 8) changed |= differences(state->slots + at, slots + at) << at;
+    for (changed &= (1 << (PREFILTER_SLOTS - 4)) - 1; changed; changed &= changed - 1) {
         int slot = __builtin_ctzll(changed);
-        const int16_t *rows = layers->rows + SIEVE_WIDE * SIEVE_VALUES * slot;
-        swap_row(sums, rows + SIEVE_WIDE * (state->slots[slot] % SIEVE_VALUES),
-                 rows + SIEVE_WIDE * (slots[slot] % SIEVE_VALUES), SIEVE_WIDE);
+        const int16_t *rows = layers->rows + PREFILTER_WIDE * PREFILTER_VALUES * slot;
+        swap_row(sums, rows + PREFILTER_WIDE * (state->slots[slot] % PREFILTER_VALUES),
+                 rows + PREFILTER_WIDE * (slots[slot] % PREFILTER_VALUES), PREFILTER_WIDE);
     }
     memcpy(state->sums, sums, sizeof sums);
-    memcpy(state->slots, slots, SIEVE_SLOTS);
+    memcpy(state->slots, slots, PREFILTER_SLOTS);
     int32_t score = 0;
-    for (int unit = 0; unit < SIEVE_WIDE; unit++) score += (int16_t)(sums[unit] > 0 ? sums[unit] : 0) * layers->output[unit];
+    for (int unit = 0; unit < PREFILTER_WIDE; unit++) score += (int16_t)(sums[unit] > 0 ? sums[unit] : 0) * layers->output[unit];
     return score;
 }
 
 typedef struct {
     void (*forward)(const Layers *, Accumulator *, const uint8_t *, float *);
-    int32_t (*sieve)(const SieveLayers *, Accumulator *, const uint8_t *);
+    int32_t (*prefilter)(const PrefilterLayers *, Accumulator *, const uint8_t *);
 } Loops;
 
 #define DEFINE_LOOPS(name, attributes)                                                                        \
@@ -121,10 +121,10 @@ typedef struct {
                                           float *logits) {                                                    \
         forward_body(layers, state, slots, logits);                                                           \
     }                                                                                                         \
-    attributes static int32_t sieve_##name(const SieveLayers *layers, Accumulator *state, const uint8_t *slots) { \
-        return sieve_body(layers, state, slots);                                                              \
+    attributes static int32_t prefilter_##name(const PrefilterLayers *layers, Accumulator *state, const uint8_t *slots) { \
+        return prefilter_body(layers, state, slots);                                                              \
     }                                                                                                         \
-    static const Loops name = {forward_##name, sieve_##name};
+    static const Loops name = {forward_##name, prefilter_##name};
 
 DEFINE_LOOPS(portable, )
 #ifdef __x86_64__

@@ -10,18 +10,22 @@ from pathlib import Path
 
 import numpy as np
 
-from dicecup_bots.network.encoding import INPUTS, RAMPS, SIEVE_SLOTS, Floats
+from dicecup_bots.backgammon.network.encoding import INPUTS, PREFILTER_SLOTS, RAMPS, Floats
 from dicecup_protocol.errors import DicecupError
 
 VERSION = 1
 MAGIC = b"dicecup network %d\n" % VERSION
 SHIPPED = Path(__file__).with_name("backgammon.weights")
 
-WIDE, NARROW, OUTPUTS, SIEVE_WIDE = 256, 32, 5, 64
+WIDE, NARROW, OUTPUTS, PREFILTER_WIDE = 256, 32, 5, 64
 _LARGE = [(INPUTS, WIDE), (WIDE + 1, NARROW), (NARROW + 1, OUTPUTS)]
 # The outputs are the chances to win, win a gammon, win a backgammon, lose a gammon and lose a backgammon.
-# The sieve is a small, quick network that only picks the plays which are worth the large ones' time.
-SHAPES = {"contact": _LARGE, "race": _LARGE, "sieve": [(RAMPS * len(SIEVE_SLOTS), SIEVE_WIDE), (SIEVE_WIDE + 1, 1)]}
+# The prefilter is a small, quick network that only picks the plays which are worth the large ones' time.
+SHAPES = {
+    "contact": _LARGE,
+    "race": _LARGE,
+    "prefilter": [(RAMPS * len(PREFILTER_SLOTS), PREFILTER_WIDE), (PREFILTER_WIDE + 1, 1)],
+}
 LARGEST_WEIGHT = 7.9  # so that it fits the kernel's integers
 
 Weights = dict[str, list[Floats]]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dicecup_bots.network.encoding import Floats
-from dicecup_bots.network.weights import LARGEST_WEIGHT
-from dicecup_bots.training.soap import Soap
+from dicecup_bots.backgammon.network.encoding import Floats
+from dicecup_bots.backgammon.network.weights import LARGEST_WEIGHT
+from dicecup_bots.backgammon.training.soap import Soap
 
 WEIGHT_DECAY = 0.01
 

@@ -41,6 +41,6 @@ def read_decisions(path: Path) -> list[Decision]:
     return decisions
 
 
-def static_loss(judge: Callable[[str], float], decisions: Sequence[Decision]) -> float:
-    """The mean, for a player who takes the play that `judge` likes best. Ties must not go by the file's order."""
-    return sum(decision.loss(max(sorted(decision.equity), key=judge)) for decision in decisions) / len(decisions)
+def static_loss(evaluate: Callable[[str], float], decisions: Sequence[Decision]) -> float:
+    """The mean, for a player who takes the play that `evaluate` likes best. Ties must not go by the file's order."""
+    return sum(decision.loss(max(sorted(decision.equity), key=evaluate)) for decision in decisions) / len(decisions)

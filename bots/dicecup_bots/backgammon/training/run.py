@@ -14,11 +14,11 @@ from typing import BinaryIO
 import msgspec
 import numpy as np
 
-from dicecup_bots.network.evaluator import NetEvaluator
-from dicecup_bots.network.tables import Tables
-from dicecup_bots.network.weights import VERSION, to_bytes
-from dicecup_bots.training.quality import Decision, static_loss
-from dicecup_bots.training.trainer import POSITIONS_A_CYCLE, Trainer
+from dicecup_bots.backgammon.network.evaluator import NetEvaluator
+from dicecup_bots.backgammon.network.tables import Tables
+from dicecup_bots.backgammon.network.weights import VERSION, to_bytes
+from dicecup_bots.backgammon.training.quality import Decision, static_loss
+from dicecup_bots.backgammon.training.trainer import POSITIONS_A_CYCLE, Trainer
 from dicecup_protocol import DicecupError
 from dicecup_protocol.games.backgammon.game import Backgammon
 
@@ -36,7 +36,7 @@ class Point(msgspec.Struct):
     loss: float | None  # in millipoints, if there are scored decisions to measure it on
 
 
-class Course:
+class TrainingRun:
     def __init__(self, output: Path, seed: int, cycles: int, resume: bool) -> None:
         self.output = output
         self.checkpoint, self.curve_file = Path(f"{output}.checkpoint"), Path(f"{output}.csv")
@@ -71,7 +71,7 @@ class Course:
         if not decisions or (self.trainer.cycle % CYCLES_A_MEASURE and self.trainer.cycle < self.trainer.cycles):
             return None
         return static_loss(
-            NetEvaluator(Backgammon("money").new_kernel(), Tables(self.trainer.weights)).judge, decisions
+            NetEvaluator(Backgammon("money").new_kernel(), Tables(self.trainer.weights)).evaluate, decisions
         )
 
     @property

@@ -1,12 +1,12 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memset
-from dicecup_bots.network.evaluator cimport OUTPUTS, Chances, NetEvaluator, add_reversed
-from dicecup_bots.network.inputs cimport Inputs, describe
-from dicecup_bots.network.lookahead cimport Lookahead
+from dicecup_bots.backgammon.network.evaluator cimport OUTPUTS, Chances, NetEvaluator, add_reversed
+from dicecup_bots.backgammon.network.inputs cimport Inputs, describe
+from dicecup_bots.backgammon.network.lookahead cimport Lookahead
 from dicecup_bots.search.randomness cimport random_below, random_outcome
 from dicecup_protocol.games.backgammon.board cimport Board
-from dicecup_protocol.games.rules cimport Rules, State
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State
 
 cdef enum:
     MAX_TURNS = 300  # an untrained network can go on for ever
@@ -24,7 +24,7 @@ cdef struct Step:
 
 @cython.final
 cdef class SelfPlay:
-    cdef Rules rules
+    cdef Kernel kernel
     cdef NetEvaluator net
     cdef Lookahead lookahead
     cdef bint all_rolls

@@ -16,9 +16,8 @@ from cython import address, cast, pointer, sizeof
 from dicecup_protocol.games.backgammon.game import START
 
 if not cython.compiled:
-    from dicecup_bots.c_names import (
+    from dicecup_bots.backgammon.c_names import (
         EXPLORING_PERCENT,
-        INFINITY,
         MAX_TURNS,
         OUTPUTS,
         Chances,
@@ -26,13 +25,12 @@ if not cython.compiled:
         Sample,
         Step,
         add_reversed,
-        random_below,
-        random_outcome,
     )
-    from dicecup_bots.network.evaluator import NetEvaluator
-    from dicecup_bots.network.inputs import describe
-    from dicecup_bots.network.lookahead import Lookahead
-    from dicecup_protocol.games.c_names import Board, State, memset
+    from dicecup_bots.backgammon.network.evaluator import NetEvaluator
+    from dicecup_bots.backgammon.network.inputs import describe
+    from dicecup_bots.backgammon.network.lookahead import Lookahead
+    from dicecup_bots.search.c_names import INFINITY, random_below, random_outcome
+    from dicecup_protocol.games.kernel.c_names import Board, State, memset
 
 SAMPLE = np.dtype([("slots", np.uint8, sizeof(Inputs)), ("target", np.float32, OUTPUTS), ("has_contact", np.int32)])
 
@@ -43,8 +41,8 @@ class SelfPlay:
 
     def __init__(self, net: NetEvaluator, seed: int, all_rolls: bool) -> None:
         self.lookahead = Lookahead(net)
-        self.net, self.rules, self.random_state, self.all_rolls = net, net.rules, seed, all_rolls
-        self.rules.read(START, address(self.start))
+        self.net, self.kernel, self.random_state, self.all_rolls = net, net.kernel, seed, all_rolls
+        self.kernel.read(START, address(self.start))
 
     def samples(self, wanted: cython.int) -> Any:
         """An array of `SAMPLE`. Other threads run meanwhile."""
@@ -74,7 +72,7 @@ class SelfPlay:
             if self.all_rolls:
                 self.lookahead.expect(address(after), 2, address(sample.target))
             self.steps[count] = step
-            self.rules.flip(address(after), address(state))
+            self.kernel.flip(address(after), address(state))
             count += 1
         self.pass_back(samples, count)
         return count
@@ -90,7 +88,7 @@ class SelfPlay:
         best_value: cython.double = -INFINITY
         chosen_value: cython.double = -INFINITY
         chosen_is_known: cython.bint = False
-        for index in range(self.rules.plays(state, random_outcome(address(self.random_state), self.rules), afters)):
+        for index in range(self.kernel.plays(state, random_outcome(address(self.random_state), self.kernel), afters)):
             known = self.net.chances(afters + index, address(chances))
             value = self.net.points(address(chances))
             if value > best_value:

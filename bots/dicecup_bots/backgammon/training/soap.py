@@ -5,7 +5,7 @@ A board's inputs are strongly correlated, which slows plain Adam down; and these
 
 import numpy as np
 
-from dicecup_bots.network.encoding import Floats
+from dicecup_bots.backgammon.network.encoding import Floats
 
 MOMENTUM = 0.9
 MEMORY = 0.99

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dicecup_bots.network.encoding import BORNE_OFF, SIDE_SLOTS, SIEVE_SLOTS, Floats, encode
-from dicecup_bots.network.evaluator import NetEvaluator
-from dicecup_bots.network.tables import Tables
-from dicecup_bots.network.weights import SHAPES, Weights
-from dicecup_bots.training.learner import Learner, activations
-from dicecup_bots.training.self_play import SAMPLE, SelfPlay
+from dicecup_bots.backgammon.network.encoding import BORNE_OFF, PREFILTER_SLOTS, SIDE_SLOTS, Floats, encode
+from dicecup_bots.backgammon.network.evaluator import NetEvaluator
+from dicecup_bots.backgammon.network.tables import Tables
+from dicecup_bots.backgammon.network.weights import SHAPES, Weights
+from dicecup_bots.backgammon.training.learner import Learner, activations
+from dicecup_bots.backgammon.training.self_play import SAMPLE, SelfPlay
 from dicecup_protocol.games.backgammon.game import Backgammon
 
 Samples = NDArray[Any]
@@ -26,7 +26,8 @@ POSITIONS_A_CYCLE = TASKS_A_CYCLE * POSITIONS_A_TASK
 QUICK_CYCLES = 240  # at first, learn from the rolls that came, not from all 21
 MEMORY_CYCLES = 160  # the most that are learnt from; early on, only the latest twelfth
 BATCH = 2048
-STEPS_A_CYCLE = {"contact": 14, "race": 2, "sieve": 2}  # half as many in the quick cycles
+STEPS_A_CYCLE = {"contact": 14, "race": 2, "prefilter": 2}  # half as many in the quick cycles
+CHECKPOINT_NAMES = {"contact": "contact", "race": "race", "prefilter": "sieve"}  # fixed by stored checkpoints
 FIRST_RATE, LAST_RATE = 0.003, 0.00005
 POINTS = np.array([2, 1, 1, -1, -1], np.float32)  # expected points are chances @ POINTS - 1
 IMPORTANCE = np.abs(POINTS)
@@ -54,8 +55,10 @@ class Trainer:
         return self.cycle < min(QUICK_CYCLES, self.cycles // 2)
 
     def state(self) -> dict[str, NDArray[Any]]:
-        arrays = {f"{name}.{key}": array for name in SHAPES for key, array in self.learners[name].state().items()}
-        return arrays | {"memory": self.memory}
+        arrays: dict[str, NDArray[Any]] = {"memory": self.memory}
+        for name, learner in self.learners.items():
+            arrays |= {f"{CHECKPOINT_NAMES[name]}.{key}": array for key, array in learner.state().items()}
+        return arrays
 
     def run(self, executor: Executor) -> Iterator[Progress]:
         """Between two cycles nothing is under way, so `state` and `cycle` then make a whole checkpoint."""
@@ -85,14 +88,18 @@ class Trainer:
         has_contact = memory["has_contact"][places] == 1
         done = self.cycle / self.cycles
         rate = (FIRST_RATE * (1 - done) + LAST_RATE * done) * min(1, self.cycle / 6)
-        for name, own in ("contact", places[has_contact]), ("race", places[~has_contact]), ("sieve", places):
+        for name, own in ("contact", places[has_contact]), ("race", places[~has_contact]), ("prefilter", places):
             learner, steps = self.learners[name], STEPS_A_CYCLE[name] // (2 if self._is_quick else 1)
             for _ in range(steps if len(own) else 0):
                 batch = memory.take(rng.choice(own, BATCH))
                 found = activations(
-                    learner.layers, encode(batch["slots"], SIEVE_SLOTS if name == "sieve" else slice(None))
+                    learner.layers, encode(batch["slots"], PREFILTER_SLOTS if name == "prefilter" else slice(None))
                 )
-                errors = _sieve_errors(found[-1], batch) if name == "sieve" else _errors(found[-1], batch) * IMPORTANCE
+                errors = (
+                    _prefilter_errors(found[-1], batch)
+                    if name == "prefilter"
+                    else _errors(found[-1], batch) * IMPORTANCE
+                )
                 learner.learn(found, errors, rate, forgetting=1 / (steps * min(1 + self.cycle / 150, 12)))
 
     def _error(self, samples: Samples) -> float:
@@ -108,6 +115,6 @@ def _errors(logits: Floats, samples: Samples) -> Floats:
     return errors
 
 
-def _sieve_errors(scores: Floats, samples: Samples) -> Floats:
+def _prefilter_errors(scores: Floats, samples: Samples) -> Floats:
     errors: Floats = scores - (samples["target"] @ POINTS - 1)[:, None]
     return errors

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games.backgammon import notation_reader
-from dicecup_protocol.games.backgammon.rules import BackgammonRules, checker_counts
+from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_counts
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
-from dicecup_protocol.games.compiled import CompiledGame
 from dicecup_protocol.games.game import Board, Dice, Play
+from dicecup_protocol.games.kernel.compiled_game import CompiledGame
 
 START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
@@ -24,8 +24,8 @@ class Backgammon(CompiledGame):
     def __init__(self, rules: str) -> None:
         super().__init__(rules, 3 if rules == "money" else 1, ROLLS)
 
-    def new_kernel(self) -> BackgammonRules:
-        return BackgammonRules(self.max_points, self.rolls)
+    def new_kernel(self) -> BackgammonKernel:
+        return BackgammonKernel(self.max_points, self.rolls)
 
     def start(self, draws: Draws) -> str:
         return START

@@ -6,7 +6,7 @@ from dicecup_protocol.games.backgammon.board cimport (
 )
 from dicecup_protocol.games.backgammon.notation_writer cimport write_play
 from dicecup_protocol.games.backgammon.position_id cimport read_id, write_id
-from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State, scramble
+from dicecup_protocol.games.kernel.kernel cimport MAX_OUTCOMES, Kernel, State, scramble
 
 cdef enum:
     MAX_PLAYS = 3060  # the ways to share four steps among 15 checkers
@@ -23,7 +23,7 @@ cdef int safety(int checkers) noexcept nogil
 cdef unsigned int table_index(Board* board) noexcept nogil
 
 @cython.final
-cdef class BackgammonRules(Rules):
+cdef class BackgammonKernel(Kernel):
     cdef int high_die[MAX_OUTCOMES]
     cdef int low_die[MAX_OUTCOMES]
 

@@ -10,7 +10,7 @@ from cython import address, cast, pointer
 if not cython.compiled:
     from dicecup_protocol.games.backgammon.notation_writer import write_play
     from dicecup_protocol.games.backgammon.position_id import read_id, write_id
-    from dicecup_protocol.games.c_names import (
+    from dicecup_protocol.games.kernel.c_names import (
         BAR,
         CELL_KEYS,
         CELLS,
@@ -35,7 +35,7 @@ if not cython.compiled:
         step_target,
         turn_round,
     )
-    from dicecup_protocol.games.rules import Rules
+    from dicecup_protocol.games.kernel.kernel import Kernel
 
 # For the mover and then the opponent, the cells of that player's points 1 to 24, its bar and its tray.
 CELL_OF = [*range(1, BAR + 1), OFF], [*range(BAR - 1, THEIR_BAR - 1, -1), THEIR_OFF]
@@ -44,7 +44,7 @@ for _cell in range(CELLS):
     CELL_KEYS[_cell] = scramble(scramble(_cell + 1))
 
 
-class BackgammonRules(Rules):
+class BackgammonKernel(Kernel):
     high_die: list[int]
     low_die: list[int]
 

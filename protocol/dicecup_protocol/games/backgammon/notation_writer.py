@@ -9,7 +9,7 @@ import cython
 from cython import address, pointer
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import (
+    from dicecup_protocol.games.kernel.c_names import (
         MAX_STEPS,
         Board,
         Journey,

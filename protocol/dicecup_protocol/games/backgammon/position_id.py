@@ -12,7 +12,7 @@ from cython import address, pointer, sizeof
 from dicecup_protocol.errors import BadPosition, quoted
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import (
+    from dicecup_protocol.games.kernel.c_names import (
         BAR,
         CHECKERS,
         HOME,

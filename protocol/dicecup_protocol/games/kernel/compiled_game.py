@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 
 from dicecup_protocol.games.game import Dice, Game, Play
-from dicecup_protocol.games.rules import Rules
+from dicecup_protocol.games.kernel.kernel import Kernel
 
 
 class CompiledGame(Game):
@@ -14,7 +14,7 @@ class CompiledGame(Game):
         self._kernel = self.new_kernel()
 
     @abstractmethod
-    def new_kernel(self) -> Rules: ...
+    def new_kernel(self) -> Kernel: ...
 
     def outcome(self, dice: Dice) -> int:
         return self._outcomes[dice if dice in self._outcomes else self.checked_dice(dice)]

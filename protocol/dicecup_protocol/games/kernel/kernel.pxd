@@ -15,7 +15,7 @@ cdef inline unsigned long long scramble(unsigned long long bits) noexcept nogil:
 
 cdef void* allocate(size_t size) except NULL
 
-cdef class Rules:
+cdef class Kernel:
     cdef readonly int max_points, max_plays, outcomes, total_weight
     cdef int weights[MAX_OUTCOMES]
     cdef State* scratch

@@ -1,6 +1,6 @@
 """The compiled face of a game: all that a search knows of it.
 
-Kernels have no bounds checks. A position enters one only as text, through `Rules.read`, which refuses
+Kernels have no bounds checks. A position enters one only as text, through `Kernel.read`, which refuses
 whatever the game's code could not handle.
 """
 
@@ -16,7 +16,7 @@ from dicecup_protocol.errors import BadPosition, quoted
 from dicecup_protocol.games.game import Play
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import MAX_OUTCOMES, State, free, malloc
+    from dicecup_protocol.games.kernel.c_names import MAX_OUTCOMES, State, free, malloc
 
 
 def allocate(size: Any) -> Any:
@@ -27,7 +27,7 @@ def allocate(size: Any) -> Any:
     return memory
 
 
-class Rules:
+class Kernel:
     """A *state* is seen from the player to move; an *after* from the player who has just moved.
 
     Rolls are numbered *outcomes* with whole-number weights. A game without dice has one outcome.
@@ -66,7 +66,7 @@ class Rules:
         raise NotImplementedError
 
     def promise(self, state: pointer[State], after: pointer[State]) -> cython.int:
-        """A rule of thumb for which move to try first, far cheaper than judging a position. Higher is sooner."""
+        """A rule of thumb for which move to try first, far cheaper than evaluating a position. Higher is sooner."""
         return self.result(after)
 
     def estimate(self, after: pointer[State]) -> cython.double:

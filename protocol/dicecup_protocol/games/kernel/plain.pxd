@@ -1,9 +1,9 @@
 cimport cython
 from libc.string cimport memcpy, memset
-from dicecup_protocol.games.rules cimport Rules, State, scramble
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State, scramble
 
 @cython.final
-cdef class PlainRules(Rules):
+cdef class PlainKernel(Kernel):
     cdef object game
     cdef list rolls
 

@@ -9,13 +9,13 @@ from dicecup_protocol.errors import BadPosition, DicecupError, quoted
 from dicecup_protocol.games.game import Game
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import State, memcpy, memset, scramble
-    from dicecup_protocol.games.rules import Rules
+    from dicecup_protocol.games.kernel.c_names import State, memcpy, memset, scramble
+    from dicecup_protocol.games.kernel.kernel import Kernel
 
 MAX_PLAYS = 1024
 
 
-class PlainRules(Rules):
+class PlainKernel(Kernel):
     def __init__(self, game: Game) -> None:
         super().__init__(game.max_points, MAX_PLAYS, game.rolls.values())
         self.game, self.rolls = game, list(game.rolls)

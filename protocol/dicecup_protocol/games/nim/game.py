@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition
-from dicecup_protocol.games.compiled import CompiledGame
 from dicecup_protocol.games.game import Board, Dice, Play
-from dicecup_protocol.games.nim.rules import NimRules, read_heaps
+from dicecup_protocol.games.kernel.compiled_game import CompiledGame
+from dicecup_protocol.games.nim.kernel import NimKernel, read_heaps
 
 # A start has this many heaps, of sizes in this range: too long a game for a search to see through at once.
 START_HEAPS = 4
@@ -28,8 +28,8 @@ class Nim(CompiledGame):
     def __init__(self, rules: str) -> None:
         super().__init__(rules, 1, {(face,): 1 for face in range(1, 7)} if rules == "dice" else {(): 1})
 
-    def new_kernel(self) -> NimRules:
-        return NimRules(self.rules, self.rolls)
+    def new_kernel(self) -> NimKernel:
+        return NimKernel(self.rules, self.rolls)
 
     def start(self, draws: Draws) -> str:
         return self.canonical("-".join(str(draws.between(*START_SIZES)) for _ in range(START_HEAPS)))

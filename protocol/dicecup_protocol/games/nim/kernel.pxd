@@ -1,5 +1,5 @@
 cimport cython
-from dicecup_protocol.games.rules cimport MAX_OUTCOMES, Rules, State, scramble
+from dicecup_protocol.games.kernel.kernel cimport MAX_OUTCOMES, Kernel, State, scramble
 
 cdef enum:
     MAX_COUNTERS = 500
@@ -20,6 +20,6 @@ cdef void remove_heap(Heaps* heaps, int run) noexcept nogil
 cdef list sizes_of(Heaps* heaps)
 
 @cython.final
-cdef class NimRules(Rules):
+cdef class NimKernel(Kernel):
     cdef bint splits, unequal_only
     cdef int most_taken[MAX_OUTCOMES]

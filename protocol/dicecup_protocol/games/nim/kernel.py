@@ -11,8 +11,8 @@ from cython import cast, pointer
 from dicecup_protocol.errors import BadPosition, quoted
 
 if not cython.compiled:
-    from dicecup_protocol.games.c_names import MAX_COUNTERS, SIZE_KEYS, Heaps, State, scramble
-    from dicecup_protocol.games.rules import Rules
+    from dicecup_protocol.games.kernel.c_names import MAX_COUNTERS, SIZE_KEYS, Heaps, State, scramble
+    from dicecup_protocol.games.kernel.kernel import Kernel
 
 LARGEST_HEAP = MAX_COUNTERS
 _has_position_shape = re.compile(r"[0-9]{1,100}(-[0-9]{1,100})*").fullmatch
@@ -21,7 +21,7 @@ for _size in range(MAX_COUNTERS + 1):
     SIZE_KEYS[_size] = scramble(scramble(_size))
 
 
-class NimRules(Rules):
+class NimKernel(Kernel):
     splits: bool
     unequal_only: bool
     most_taken: list[int]

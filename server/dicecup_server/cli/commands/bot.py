@@ -1,23 +1,23 @@
 """Registering bots, and connecting them."""
 
-import contextlib
-import os
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 from typer import Argument, Option
 
-from dicecup_protocol import DicecupError, load_game
+from dicecup_protocol import DicecupError
+from dicecup_protocol.addresses import DEFAULT_URL
 from dicecup_protocol.messages import MAX_CAPACITY
+from dicecup_server.cli import running
 from dicecup_server.cli.asking import ask, ask_arena
-from dicecup_server.cli.options import BOT_HELP, DEFAULT_URL, AsJson, ReadDb, ReadUrl, Url
+from dicecup_server.cli.options import BOT_HELP, AsJson, ReadDb, ReadUrl, Url
 from dicecup_server.cli.output import emit, print_json, print_table, say
-from dicecup_server.cli.roster import read_roster
-from dicecup_server.records import Credentials, RegisteredBot
-from dicecup_server.source import every_page
-from dicecup_server.spreadsheet import to_csv
+from dicecup_server.client.source import every_page
+from dicecup_server.files.output import new_secret_file
+from dicecup_server.files.rosters import read_roster
+from dicecup_server.files.spreadsheet import to_csv
+from dicecup_server.records.bots import Credentials, RegisteredBot
 
 Name = Annotated[str, Argument(metavar="NAME", help="Its name on the leaderboard.")]
 
@@ -33,7 +33,7 @@ def register(
     """Register a bot and print its token, this once; or a whole class, and print the tokens as CSV."""
     if roster and name is None:
         names = read_roster(roster, column)
-        with _new_secret_file(output) as file:
+        with new_secret_file(output) as file:
             everyone = ask_arena(url, lambda arena: arena.register_all(names))
             if output or not as_json:
                 file.write(to_csv(Credentials, everyone).encode("utf-8-sig" if output else "utf-8"))
@@ -45,24 +45,6 @@ def register(
         say("Keep this token: the arena has only its hash. The bot takes it as DICECUP_TOKEN.")
     else:
         raise DicecupError("Give either a NAME, or a --roster with its --column and --output.")
-
-
-@contextlib.contextmanager
-def _new_secret_file(path: Path | None) -> Iterator[BinaryIO]:
-    """It is made first, so that no token is lost to a path that cannot be written."""
-    if path is None:
-        yield sys.stdout.buffer
-        return
-    try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    except OSError as error:
-        raise DicecupError(f"{path} cannot be created: {error.strerror}. Nobody was registered.") from None
-    with os.fdopen(descriptor, "wb") as file:
-        try:
-            yield file
-        except DicecupError:
-            path.unlink()
-            raise
 
 
 def list_(db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
@@ -88,30 +70,17 @@ def run(
     games: Annotated[list[str] | None, Option("--game", metavar="NAME", help="Play only this; repeatable.")] = None,
 ) -> None:
     """Connect a bot to an arena, and keep it connected until it is stopped."""
-    from dicecup_bots.catalog import parse_bot
-    from dicecup_bots.client import Client
-    from dicecup_bots.player import Player
-    from dicecup_protocol.addresses import ArenaAddress
-    from dicecup_server.cli import running
+    from dicecup_server.hosting.connect import run_bot
 
-    bot, address, names = parse_bot(description), ArenaAddress(url), [load_game(game).name for game in games or ()]
-    if not token.strip() or not token.strip().isprintable():
-        raise DicecupError(
-            "The bot needs the token that `dicecup bot register` gave: set DICECUP_TOKEN, or give --token."
-        )
-
-    async def stay_connected() -> None:
-        async with Player(bot, capacity or bot.capacity or 1) as player:
-            await Client(player, address, token.strip(), names).run()
-
-    running.run(stay_connected(), until_stopped=True)
+    running.run(run_bot(description, url, token, capacity, games or []), until_stopped=True)
 
 
 def builtins(as_json: AsJson = False) -> None:
     """List the bots that come with Dicecup, and their settings."""
-    from dicecup_bots.catalog import BUILTINS, keys_of
+    from dicecup_bots.catalog import BUILTINS
+    from dicecup_client.bot import keys_of
 
-    bots = [{"name": name, "about": kind.__doc__, "keys": keys_of(kind)} for name, kind in BUILTINS.items()]
+    bots = [{"name": name, "about": kind.__doc__, "keys": [*keys_of(kind)]} for name, kind in BUILTINS.items()]
     rows = [[name, kind.__doc__, ", ".join(keys_of(kind))] for name, kind in BUILTINS.items()]
     emit(bots, as_json, lambda _: print_table(["Bot", "What it is", "Settings"], rows, text_columns=range(3)))
 

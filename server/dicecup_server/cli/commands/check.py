@@ -6,12 +6,14 @@ import typer
 from typer import Argument, Option
 
 from dicecup_protocol import load_game
-from dicecup_server.cli.options import BOT_HELP, DEFAULT_PORT, AsJson, GameName, Rules, seconds
-from dicecup_server.cli.output import emit, print_json, say
-from dicecup_server.records import Settings
+from dicecup_protocol.addresses import DEFAULT_PORT
+from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules, seconds
+from dicecup_server.cli.output import emit, print_json
+from dicecup_server.cli.running import run
+from dicecup_server.records.settings import Settings
 
 if TYPE_CHECKING:
-    from dicecup_server.checkup import Finding
+    from dicecup_client.check import Finding
 
 
 def bot(
@@ -28,33 +30,14 @@ def bot(
 
     Without a BOT, it waits for one in any language to connect, with any token.
     """
-    import contextlib
-
-    from dicecup_bots.catalog import describe, parse_bot
-    from dicecup_bots.process import Order, bot_process
-    from dicecup_server.checkup import Checkup
-    from dicecup_server.cli.running import run
-    from dicecup_server.tournaments.checks import SHORTEST_MOVE_TIME, check_seconds
-
-    check_seconds("move time", move_time, SHORTEST_MOVE_TIME)
-    check_seconds("wait", wait)
-    played, own = load_game(game, rules), parse_bot(description) if description else None
-    if own:
-        own.check_game(played)
+    from dicecup_server.studies.bot_check import check_bot
 
     async def examine() -> list["Finding"]:
-        checkup, findings = Checkup(played, move_time), []
-        async with contextlib.AsyncExitStack() as stack:
-            url = await stack.enter_async_context(checkup.listening(*(("127.0.0.1", 0) if own else (host, port))))
-            if own:
-                order = Order(describe(own), own.name, own.capacity or 1, url, "any")
-                await (await stack.enter_async_context(bot_process(order))).loaded()
-            else:
-                say(f"Waiting at {url} for a bot to connect, with any token.")
-            async for finding in checkup.findings(wait):
-                findings.append(finding)
-                if not as_json:
-                    print(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.case}: {finding.detail}", flush=True)
+        findings = []
+        async for finding in check_bot(description, load_game(game, rules), move_time, (host, port), wait):
+            findings.append(finding)
+            if not as_json:
+                print(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.case}: {finding.detail}", flush=True)
         return findings
 
     findings = run(examine())

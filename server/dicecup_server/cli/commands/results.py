@@ -7,20 +7,20 @@ import typer
 from typer import Option
 
 from dicecup_protocol import DicecupError
-from dicecup_server import limits
-from dicecup_server.cli import export as exporting
-from dicecup_server.cli.asking import ask, ask_arena, choose_source
-from dicecup_server.cli.export import ExportFormat
+from dicecup_server.cli.asking import ask
 from dicecup_server.cli.options import AsJson, ReadDb, ReadUrl, Rules, TournamentId
 from dicecup_server.cli.output import emit, emit_rows
 from dicecup_server.cli.reports import print_error_rates, print_leaderboard, print_report, print_timing
-from dicecup_server.records import Report, Scope, Standing, Timing, TimingBy
-from dicecup_server.source import Source, every_pair
-from dicecup_server.stats.move_times import timing_by_match
+from dicecup_server.cli.running import run
+from dicecup_server.files.exports import ExportFormat
+from dicecup_server.records import limits
+from dicecup_server.records.reports import Standing, Timing
+from dicecup_server.records.scope import Scope, TimingBy
+from dicecup_server.studies import export as exporting
+from dicecup_server.studies import results as study
 
 if TYPE_CHECKING:
-    from dicecup_server.cli.remote import Remote
-    from dicecup_server.verify import Verdict
+    from dicecup_server.verify.tournament import Verification
 
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV, for a spreadsheet.")]
 OneTournament = Annotated[
@@ -58,15 +58,8 @@ def timing(
     as_csv: AsCsv = False,
 ) -> None:
     """Show how long each bot takes over a move, and what for."""
-
-    async def question(source: Source) -> list[Timing]:
-        if by is not TimingBy.MATCH:
-            return await source.timing(Scope(tournament, game, rules), by)
-        if tournament is None or game or rules:
-            raise DicecupError("--by match takes a --tournament, and no game.")
-        return [row async for pair in every_pair(source, tournament) for row in timing_by_match(tournament, pair)]
-
-    emit_rows(ask(db, url, question), Timing, as_json, as_csv, print_timing)
+    rows = ask(db, url, lambda source: study.timing(source, Scope(tournament, game, rules), by))
+    emit_rows(rows, Timing, as_json, as_csv, print_timing)
 
 
 def errors(
@@ -83,21 +76,9 @@ def errors(
 
 def analyse(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
     """Work out a tournament's luck and mistakes anew, with this release's judge."""
-    from dicecup_server.cli.following import follow
+    from dicecup_server.cli.progress import ProgressBar
 
-    async def on_arena(arena: "Remote") -> Report:
-        return await follow(arena, await arena.steer(tournament, "analyse"))
-
-    location, url = choose_source(db, url)
-    if location:
-        from dicecup_server.cli import private_arena
-        from dicecup_server.cli.running import run
-        from dicecup_server.store.database import Database
-
-        Database(location).require_file()
-        emit(run(private_arena.analyse(location, tournament)), as_json, print_report)
-    else:
-        emit(ask_arena(url, on_arena), as_json, print_report)
+    emit(run(study.analyse(tournament, db, url, ProgressBar())), as_json, print_report)
 
 
 def export(
@@ -118,16 +99,17 @@ def export(
 
 def verify(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
     """Roll the dice again from the revealed seed, and replay every move. Exits with 1 if anything differs."""
-    from dicecup_server import verify as verification
+    from dicecup_server.verify import verify as check
 
-    verdict = ask(db, url, lambda source: verification.verify(source, tournament))
-    emit(verdict, as_json, _print_verdict)
-    if not verdict.ok:
+    verification = ask(db, url, lambda source: check(source, tournament))
+    emit(verification, as_json, _print_verification)
+    if not verification.ok:
         raise typer.Exit(1)
 
 
-def _print_verdict(verdict: "Verdict") -> None:
-    for problem in verdict.problems:
+def _print_verification(verification: "Verification") -> None:
+    for problem in verification.problems:
         print(problem)
-    finding = "all agree with the seed and the rules" if verdict.ok else "NOT all is as it should be"
-    print(f"Tournament {verdict.tournament}: {verdict.matches:,} matches and {verdict.moves:,} moves; {finding}.")
+    finding = "all agree with the seed and the rules" if verification.ok else "NOT all is as it should be"
+    counts = f"{verification.matches:,} matches and {verification.moves:,} moves"
+    print(f"Tournament {verification.tournament}: {counts}; {finding}.")

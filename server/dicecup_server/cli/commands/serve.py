@@ -4,9 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
-from dicecup_server.cli.options import DEFAULT_DB, DEFAULT_PORT, AsJson, Db, seconds
+from dicecup_protocol.addresses import DEFAULT_PORT
+from dicecup_server.cli.options import AsJson, Db, seconds
 from dicecup_server.cli.output import emit, print_json
-from dicecup_server.records import ABSENT_AFTER_SECONDS
+from dicecup_server.cli.running import run
+from dicecup_server.client.choice import DEFAULT_DB
+from dicecup_server.records.settings import ABSENT_AFTER_SECONDS
 
 
 def serve(
@@ -20,38 +23,16 @@ def serve(
 
     It carries on with whatever was running when it last stopped.
     """
-    import asyncio
-    import gc
-    import logging
+    from dicecup_server.studies import serve as study
 
-    from dicecup_server.cli import admin_token
-    from dicecup_server.cli.running import run
-    from dicecup_server.lifecycle import open_arena
-    from dicecup_server.tournaments.checks import check_seconds
-
-    async def keep_serving() -> None:
-        async with open_arena(db, host, port, admin_token.for_serving(), absent_after) as arena:
-            logging.getLogger(__name__).info("Serving %s at %s", arena.services.database.label, arena.url)
-            gc.freeze()  # or every full collection would walk through all the libraries, and stall play for 0.1 s
-            gc.set_threshold(
-                100_000
-            )  # with a thousand bots, even a young collection walks through all that is in flight
-            if as_json:
-                print_json({"url": arena.url})
-            await asyncio.Future()
-
-    check_seconds("wait for absent bots", absent_after)
-    run(keep_serving(), until_stopped=True)
+    run(
+        study.serve(db, host, port, absent_after, lambda url: print_json({"url": url}) if as_json else None),
+        until_stopped=True,
+    )
 
 
 def upgrade(db: Db = DEFAULT_DB, as_json: AsJson = False) -> None:
     """Create the database, or bring its schema up to date. An arena does so itself when it starts."""
-    from dicecup_server.cli.running import run
-    from dicecup_server.store import schema
-    from dicecup_server.store.database import Database
+    from dicecup_server.store.schema import upgrade_at
 
-    async def migrate() -> dict[str, str | None]:
-        async with Database(db) as database:
-            return {"database": database.label, "from": await schema.upgrade(database), "to": schema.REVISIONS[-1]}
-
-    emit(run(migrate()), as_json, lambda done: print(f"{done['database']} is up to date, at schema {done['to']}."))
+    emit(run(upgrade_at(db)), as_json, lambda done: print(f"{done['database']} is up to date, at schema {done['to']}."))

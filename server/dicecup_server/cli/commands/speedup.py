@@ -1,18 +1,18 @@
 """Serial search against parallel."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from dicecup_protocol import DicecupError, load_game
+from dicecup_protocol import load_game
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
-from dicecup_server.records import Settings
+from dicecup_server.cli.running import run
+from dicecup_server.records.settings import Settings
 
 if TYPE_CHECKING:
-    from dicecup_bots.speedup import Speedup
-
-DEFAULT_KEYS = {"backgammon": "depth=3,width=5", "nim": "depth=6"}
+    from dicecup_server.studies.speedup import Speedup
 
 
 def speedup(
@@ -33,29 +33,12 @@ def speedup(
     from rich.console import Console
     from rich.progress import Progress
 
-    from dicecup_bots.catalog import parse_bot
-    from dicecup_bots.player import Player
-    from dicecup_bots.speedup import measure
-    from dicecup_server.cli.running import run
+    from dicecup_server.studies import speedup as study
 
-    played = load_game(game, rules)
-    if bots and (len(bots) != 2 or workers):
-        raise DicecupError("Give two bots, each with its own workers= if need be; or none, and --workers.")
-    keys = DEFAULT_KEYS.get(played.name, "")
-    defaults = [f"expectimax:{keys}", f"parallel-expectimax:{keys}" + f",workers={workers}" * bool(workers)]
-    old, new = map(parse_bot, bots or defaults)
-    for bot in old, new:
-        bot.check_game(played)
-
-    async def experiment() -> "Speedup":
-        async with Player(old) as first, Player(new) as second:
-            with Progress(console=Console(stderr=True), auto_refresh=False) as progress:
-                bar = progress.add_task("Timing", total=games)
-                return await measure(
-                    [first, second], played, games, moves, seed, lambda: progress.update(bar, advance=1, refresh=True)
-                )
-
-    emit(run(experiment()), as_json, _print_speedup)
+    with Progress(console=Console(stderr=True), auto_refresh=False) as progress:
+        advance = partial(progress.update, progress.add_task("Timing", total=games), advance=1, refresh=True)
+        found = run(study.speedup(bots or [], load_game(game, rules), games, moves, workers, seed, advance))
+    emit(found, as_json, _print_speedup)
 
 
 def _print_speedup(found: "Speedup") -> None:

@@ -5,20 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dicecup_protocol.addresses import DEFAULT_URL
 from dicecup_server.cli.asking import ask, ask_arena
-from dicecup_server.cli.options import (
-    DEFAULT_URL,
-    AsJson,
-    ReadDb,
-    ReadUrl,
-    TournamentId,
-    Url,
-    with_tournament_options,
-)
-from dicecup_server.cli.output import emit, say
+from dicecup_server.cli.options import AsJson, ReadDb, ReadUrl, TournamentId, Url, with_tournament_options
+from dicecup_server.cli.output import emit
 from dicecup_server.cli.reports import print_report, print_tournaments, title
-from dicecup_server.records import NewTournament, Report, Tournament
-from dicecup_server.source import Source, every_page
+from dicecup_server.client.source import Source, every_page
+from dicecup_server.records.reports import Report, Tournament
+from dicecup_server.records.settings import NewTournament
+from dicecup_server.studies.following import follow
 
 
 @with_tournament_options()
@@ -31,16 +26,15 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Start a tournament. Its bots may connect afterwards."""
-    bots = names or []
-    if everyone:
-        registered = ask_arena(url, lambda arena: every_page(arena.bots))
-        bots += [bot.name for bot in registered if bot.has_token and bot.name not in bots]
-    created = ask_arena(url, lambda arena: arena.create(replace(new, bots=bots)))
+    from dicecup_server.cli.progress import ProgressBar
+    from dicecup_server.studies import registered
+
+    new = replace(new, bots=names or [])
     if wait:
-        say(f"Tournament {created.tournament} has started; it goes on even if this command is stopped.")
-        emit(ask_arena(url, lambda arena: _follow(arena, created)), as_json, print_report)
+        report = ask_arena(url, lambda arena: registered.create_and_follow(arena, new, ProgressBar(), everyone))
+        emit(report, as_json, print_report)
     else:
-        emit(created, as_json, _print_status)
+        emit(ask_arena(url, lambda arena: registered.create(arena, new, everyone)), as_json, _print_status)
 
 
 def list_(db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
@@ -55,9 +49,10 @@ def show(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_js
 
 def wait(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
     """Follow a tournament to its end, through restarts of the arena, and print its report."""
+    from dicecup_server.cli.progress import ProgressBar
 
     async def find_and_follow(source: Source) -> Report:
-        return await _follow(source, await source.tournament(tournament))
+        return await follow(source, await source.tournament(tournament), ProgressBar())
 
     emit(ask(db, url, find_and_follow), as_json, print_report)
 
@@ -75,12 +70,6 @@ def resume(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = F
 def cancel(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
     """End a tournament for good. Its finished pairs stay, and its seed is revealed."""
     emit(ask_arena(url, lambda arena: arena.steer(tournament, "cancel")), as_json, _print_status)
-
-
-async def _follow(source: Source, tournament: Tournament) -> Report:
-    from dicecup_server.cli.following import follow
-
-    return await follow(source, tournament)
 
 
 def _print_status(tournament: Tournament) -> None:

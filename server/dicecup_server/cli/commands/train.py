@@ -29,17 +29,17 @@ def train(
     from rich.console import Console
     from rich.progress import Progress
 
-    from dicecup_bots.bot import available_cores
-    from dicecup_bots.training.course import Course
-    from dicecup_bots.training.quality import read_decisions
+    from dicecup_bots.backgammon.training.quality import read_decisions
+    from dicecup_bots.backgammon.training.run import TrainingRun
+    from dicecup_client.bot import available_cores
 
     decisions = read_decisions(positions) if positions else []
-    course = Course(output, seed, cycles, resume)
+    training_run = TrainingRun(output, seed, cycles, resume)
     try:
         with Progress(console=Console(stderr=True)) as progress:
-            bar = progress.add_task("Training", total=cycles, completed=len(course.curve))
+            bar = progress.add_task("Training", total=cycles, completed=len(training_run.curve))
             loss = ""
-            for point in course.run(workers or available_cores(), decisions):
+            for point in training_run.run(workers or available_cores(), decisions):
                 loss = loss if point.loss is None else f", loss {point.loss:.2f}"
                 state = f"error {point.error:.4f}{loss}"
                 progress.update(bar, completed=point.cycle, description=f"Training: {state}")
@@ -48,7 +48,13 @@ def train(
     except KeyboardInterrupt:
         say("Stopped. To go on from the last checkpoint, give the same command with --resume.")
         raise typer.Exit(130) from None
-    result = {"weights": str(output), "curve": str(course.curve_file), **msgspec.structs.asdict(course.curve[-1])}
+    result = {
+        "weights": str(output),
+        "curve": str(training_run.curve_file),
+        **msgspec.structs.asdict(training_run.curve[-1]),
+    }
     emit(
-        result, as_json, lambda _: print(f"The weights are in {output}, and the learning curve in {course.curve_file}.")
+        result,
+        as_json,
+        lambda _: print(f"The weights are in {output}, and the learning curve in {training_run.curve_file}."),
     )

@@ -1,1 +1,1 @@
-"""The HTTP API, which shares its port with the bots' websocket."""
+"""The routes under /api/v1."""

@@ -6,23 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
-from dicecup_server import limits
-from dicecup_server.parameters import Limit, Number, Offset, ScopeOf, ServicesOf
-from dicecup_server.records import (
-    API_PATH,
-    Conflict,
-    Credentials,
-    ErrorRate,
-    MatchRecord,
-    NewBot,
-    NewTournament,
-    RegisteredBot,
-    Report,
-    Standing,
-    Timing,
-    TimingBy,
-    Tournament,
-)
+from dicecup_protocol.addresses import API_PATH
+from dicecup_server.http.parameters import Limit, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.records import limits
+from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
+from dicecup_server.records.errors import Conflict
+from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.scope import TimingBy
+from dicecup_server.records.settings import NewTournament
 
 ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is what enforces it
 
@@ -32,76 +24,76 @@ router = APIRouter(prefix=API_PATH)
 @router.get("/bots")
 async def list_bots(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[RegisteredBot]:
     """Oldest first."""
-    return await services.bots(offset, limit)
+    return await services.reader.bots(offset, limit)
 
 
 @router.post("/bots", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
 async def register_bot(services: ServicesOf, bot: NewBot) -> Credentials:
     """The token is shown this once."""
-    return (await services.register([bot.name]))[0]
+    return (await services.control.register([bot.name]))[0]
 
 
 @router.post("/bots/batch", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
 async def register_bots(services: ServicesOf, bots: list[NewBot]) -> list[Credentials]:
     """All of them, or none."""
-    return await services.register([bot.name for bot in bots])
+    return await services.control.register([bot.name for bot in bots])
 
 
 @router.post("/bots/revoke", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
 async def revoke_token(services: ServicesOf, bot: NewBot) -> None:
     """Closes the bot's connections. Its results stay, and it can be registered again."""
-    await services.revoke(bot.name)
+    await services.control.revoke(bot.name)
 
 
 @router.get("/tournaments")
 async def list_tournaments(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[Tournament]:
     """Oldest first."""
-    return [services.annotated(tournament) for tournament in await services.reader.tournaments(offset, limit)]
+    return await services.reader.tournaments(offset, limit)
 
 
 @router.post("/tournaments", status_code=HTTPStatus.CREATED, dependencies=ADMIN)
 async def create_tournament(services: ServicesOf, new: NewTournament) -> Tournament:
     """It starts at once, with whichever of its bots are connected."""
-    return await show_tournament(services, await services.create(new))
+    return await show_tournament(services, await services.control.create(new))
 
 
 @router.get("/tournaments/{tournament}")
 async def show_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Its settings and progress; cheap enough to poll."""
-    return services.annotated(await services.reader.tournament(tournament))
+    return await services.reader.tournament(tournament)
 
 
 @router.post("/tournaments/{tournament}/pause", dependencies=ADMIN)
 async def pause_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Pairs in flight are played to their end."""
-    await services.director.pause(tournament)
+    await services.control.pause(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/resume", dependencies=ADMIN)
 async def resume_tournament(services: ServicesOf, tournament: Number) -> Tournament:
-    await services.director.resume(tournament)
+    await services.control.resume(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/cancel", dependencies=ADMIN)
 async def cancel_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Ends it for good, and reveals its seed. Finished pairs stay; those in flight are dropped."""
-    await services.cancel(tournament)
+    await services.control.cancel(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
 async def analyse_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Starts its luck analysis anew, with the arena's present judge."""
-    await services.analyst.start_again(tournament)
+    await services.control.analyse(tournament)
     return await show_tournament(services, tournament)
 
 
 @router.get("/tournaments/{tournament}/report")
 async def show_report(services: ServicesOf, tournament: Number) -> Report:
     """The tournament with its leaderboard, timing, cross-table and error rates."""
-    return services.annotated(await services.reader.report(tournament))
+    return await services.reader.report(tournament)
 
 
 @router.get("/tournaments/{tournament}/positions")
@@ -120,7 +112,7 @@ async def list_matches(
     pairs: Annotated[int, Query(ge=1, le=limits.PAGE_PAIRS)] = limits.PAGE_PAIRS,
 ) -> list[MatchRecord]:
     """Both matches of each of the next finished pairs, with their moves."""
-    await services.gallery.open_tournament(tournament)
+    await services.spectators.open_tournament(tournament)
     return await services.reader.matches(tournament, from_pair, pairs)
 
 

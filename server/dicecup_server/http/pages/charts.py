@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dicecup_server.records import Standing
-from dicecup_server.views import Distribution
+from dicecup_server.records.reports import Standing
+from dicecup_server.records.views import Distribution
 
 MARGIN = 3
 

@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dicecup_server import wording
-from dicecup_server.records import API_PATH
+from dicecup_protocol.addresses import API_PATH
+from dicecup_server.records import wording
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'",
@@ -27,7 +27,7 @@ def link(path: str, **query: object) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("dicecup_server.web"),
+    loader=PackageLoader("dicecup_server.http.pages"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -44,7 +44,7 @@ async def page(template: str, status: int = 200, **context: Any) -> HTMLResponse
     return HTMLResponse(html, status, HEADERS)
 
 
-class Pace:
+class RenderQueue:
     """One page is made at a time, and all who wait for the same one share it. During play, a rest follows each."""
 
     def __init__(self, is_playing: Callable[[], bool]) -> None:
@@ -66,15 +66,17 @@ class Pace:
             try:
                 return await make()
             finally:
-                self._rested_at = time.monotonic() + self._is_playing() * min(time.process_time() - cpu_start, 1)
+                self._rested_at = time.monotonic() + (
+                    min(time.process_time() - cpu_start, 1) if self._is_playing() else 0
+                )
 
 
-class PacedRoute(APIRoute):
+class QueuedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def paced(request: Request) -> Response:
-            pace: Pace = request.app.state.pace
-            return await pace.answer(f"{request.url.path}?{request.url.query}", lambda: handle(request))
+        async def queued(request: Request) -> Response:
+            render_queue: RenderQueue = request.app.state.render_queue
+            return await render_queue.answer(f"{request.url.path}?{request.url.query}", lambda: handle(request))
 
-        return paced
+        return queued

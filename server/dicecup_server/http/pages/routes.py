@@ -6,37 +6,39 @@ from dataclasses import replace
 from fastapi import APIRouter, Response
 
 from dicecup_protocol import load_game
-from dicecup_server import limits
-from dicecup_server.gallery import keeps_rolls_secret
-from dicecup_server.parameters import Bots, Number, Offset, ScopeOf, ServicesOf
-from dicecup_server.records import Pairing, Report, Scope, Settings
-from dicecup_server.web.charts import TimeAxis, elo_axis, points_axis
-from dicecup_server.web.rendering import PacedRoute, page
+from dicecup_server.http.pages.charts import TimeAxis, elo_axis, points_axis
+from dicecup_server.http.pages.rendering import QueuedRoute, page
+from dicecup_server.http.parameters import Bots, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.http.spectators import keeps_rolls_secret
+from dicecup_server.records import limits
+from dicecup_server.records.reports import Pairing, Report
+from dicecup_server.records.scope import Scope
+from dicecup_server.records.settings import Settings
 
 ROWS = 50
 PAIRS_AT_A_GLANCE = 6
 CROSS_TABLE_AT_A_GLANCE = 12
 CROSS_TABLE_SIDE = 100
 
-router = APIRouter(route_class=PacedRoute, include_in_schema=False)
+router = APIRouter(route_class=QueuedRoute, include_in_schema=False)
 
 
 @router.get("/")
 async def tournaments(services: ServicesOf, offset: Offset = 0) -> Response:
     found = await services.reader.tournaments(offset, ROWS + 1, newest_first=True)
-    return await page("tournaments.html", tournaments=[*map(services.annotated, found)], offset=offset, rows=ROWS)
+    return await page("tournaments.html", tournaments=found, offset=offset, rows=ROWS)
 
 
 @router.get("/tournaments/{number}")
 async def tournament(services: ServicesOf, number: Number) -> Response:
-    report, gallery = services.annotated(await services.reader.report(number)), services.gallery
+    report, spectators = await services.reader.report(number), services.spectators
     is_secret = keeps_rolls_secret(report)
     return await page(
         "tournament.html",
         about=report,
         is_secret=is_secret,
-        live=await gallery.live_pairs(number, 0, PAIRS_AT_A_GLANCE),
-        matches=[] if is_secret else await gallery.finished_pairs(number, [], 0, PAIRS_AT_A_GLANCE),
+        live=await spectators.live_pairs(number, 0, PAIRS_AT_A_GLANCE),
+        matches=[] if is_secret else await spectators.finished_pairs(number, [], 0, PAIRS_AT_A_GLANCE),
         axes=(points_axis(report.leaderboard), elo_axis(report.leaderboard)),
         cells=_cells(report) if len(report.bots) <= CROSS_TABLE_AT_A_GLANCE else None,
     )
@@ -52,14 +54,14 @@ async def cross_table(services: ServicesOf, number: Number, offset: Offset = 0, 
 
 @router.get("/tournaments/{number}/pairs")
 async def pairs(services: ServicesOf, number: Number, bots: Bots, offset: Offset = 0) -> Response:
-    matches = await services.gallery.finished_pairs(number, bots, offset, ROWS + 1)
+    matches = await services.spectators.finished_pairs(number, bots, offset, ROWS + 1)
     about = await services.reader.tournament(number)
     return await page("pairs.html", about=about, bots=bots, matches=matches, offset=offset, rows=ROWS)
 
 
 @router.get("/tournaments/{number}/pairs/{pair}")
 async def replay(services: ServicesOf, number: Number, pair: Number) -> Response:
-    found = await services.gallery.replay(number, pair)
+    found = await services.spectators.replay(number, pair)
     return await page("replay.html", about=await services.reader.tournament(number), pair=found)
 
 
@@ -67,7 +69,7 @@ async def replay(services: ServicesOf, number: Number, pair: Number) -> Response
 async def leaderboard(
     services: ServicesOf, scope: ScopeOf, anchor: str | None = None, versions: bool = False
 ) -> Response:
-    scope, boards = await _settled(services, scope)
+    scope, boards = await _spelt_out(services, scope)
     standings = await services.reader.leaderboard(scope, anchor, versions)
     axes = points_axis(standings), elo_axis(standings)
     return await page("leaderboard.html", scope=scope, boards=boards, standings=standings, axes=axes, versions=versions)
@@ -75,8 +77,8 @@ async def leaderboard(
 
 @router.get("/timing")
 async def timing(services: ServicesOf, scope: ScopeOf) -> Response:
-    scope, boards = await _settled(services, scope)
-    rows, distributions = await services.reader.timing(scope), await services.gallery.distributions(scope)
+    scope, boards = await _spelt_out(services, scope)
+    rows, distributions = await services.reader.timing(scope), await services.spectators.distributions(scope)
     return await page(
         "timing.html",
         scope=scope,
@@ -90,20 +92,20 @@ async def timing(services: ServicesOf, scope: ScopeOf) -> Response:
 
 @router.get("/bots")
 async def bots(services: ServicesOf, offset: Offset = 0) -> Response:
-    found = await services.bots(offset, limits.PAGE_ITEMS + 1)
+    found = await services.reader.bots(offset, limits.PAGE_ITEMS + 1)
     return await page("bots.html", bots=found, offset=offset, rows=limits.PAGE_ITEMS)
 
 
 @router.get("/bot")
 async def bot(services: ServicesOf, name: str, offset: Offset = 0) -> Response:
-    career, by_rules = await services.gallery.career(name), defaultdict(list)
+    career, by_rules = await services.spectators.career(name), defaultdict(list)
     for record in career.records:
         by_rules[record.game, record.rules].append(record)
-    forfeits = await services.gallery.forfeits(name, offset, ROWS + 1)
+    forfeits = await services.spectators.forfeits(name, offset, ROWS + 1)
     return await page("bot.html", career=career, by_rules=by_rules, forfeits=forfeits, offset=offset, rows=ROWS)
 
 
-async def _settled(services: ServicesOf, scope: Scope) -> tuple[Scope, list[tuple[str, str]]]:
+async def _spelt_out(services: ServicesOf, scope: Scope) -> tuple[Scope, list[tuple[str, str]]]:
     """The scope with its game and rules spelt out, by default the latest played; and all that have been played."""
     boards = await services.reader.games()
     if scope.tournament is not None:

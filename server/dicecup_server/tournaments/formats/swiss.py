@@ -1,12 +1,42 @@
 """The pairings of a Swiss round: neighbours in the standings meet, with no rematch or second bye while avoidable."""
 
+import math
+
 import numpy as np
 
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.records import limits
 from dicecup_server.stats.intervals import Numbers
 from dicecup_server.stats.standings import scores_of
 from dicecup_server.stats.tallies import Results
+from dicecup_server.tournaments.formats.round_robin import turn_of_circle, turns_of_circle
+from dicecup_server.tournaments.formats.schedule import Schedule
 
 FIRST_REPAIR = 8
+
+
+class Swiss(Schedule):
+    @property
+    def stages(self) -> int:
+        """By default, two more than it takes to single out a winner."""
+        return self.settings.rounds or min(math.ceil(math.log2(self.entrants)) + 2, turns_of_circle(self.entrants))
+
+    @property
+    def pairings_a_stage(self) -> int:
+        return self.entrants // 2
+
+    def pairings(self, stage: int, so_far: Results | None) -> list[tuple[int, int]]:
+        turns = turns_of_circle(self.entrants)
+        # If everyone meets, the standings gain nothing, and could leave a last stage that only rematches can fill.
+        if self.stages >= turns:
+            return turn_of_circle(self.entrants, stage % turns)
+        if so_far is None:
+            return [(first, first + 1) for first in range(0, self.entrants - 1, 2)]
+        return swiss_pairings(so_far, self.settings.pairs)
+
+    def check(self) -> None:
+        if self.settings.rounds is not None and not 1 <= self.settings.rounds <= limits.SWISS_ROUNDS:
+            raise DicecupError(f"A Swiss tournament has from 1 to {limits.SWISS_ROUNDS} rounds.")
 
 
 def swiss_pairings(so_far: Results, pairs_a_meeting: int) -> list[tuple[int, int]]:

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from dicecup_bots.evaluation import net_evaluator
-from dicecup_bots.network.encoding import RAMPS_BY_SLOT, SIDE_SLOTS, encode
-from dicecup_bots.network.evaluator import NetEvaluator
-from dicecup_bots.network.lookahead import Lookahead
-from dicecup_bots.network.tables import SUM_SCALE, Tables
-from dicecup_bots.network.weights import SHIPPED, read_weights
-from dicecup_bots.training.learner import activations
+from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.network.encoding import RAMPS_BY_SLOT, SIDE_SLOTS, encode
+from dicecup_bots.backgammon.network.evaluator import NetEvaluator
+from dicecup_bots.backgammon.network.lookahead import Lookahead
+from dicecup_bots.backgammon.network.tables import SUM_SCALE, Tables
+from dicecup_bots.backgammon.network.weights import SHIPPED, read_weights
+from dicecup_bots.backgammon.training.learner import activations
 from dicecup_protocol import load_game
-from tests.support.positions import BACKGAMMON, BAR, START, position, random_turns
+from dicecup_protocol.games.conformance import random_turns
+from tests.support.positions import BACKGAMMON, BAR, START, position
 
 WEIGHTS = read_weights(SHIPPED)
 POSITIONS = [start for start, _ in random_turns(BACKGAMMON, 12)]
@@ -56,7 +57,7 @@ def test_slots_and_sums_stay_within_their_tables():
 def test_values_depend_on_neither_the_instruction_set_nor_the_way_there(vector_bits):
     other = NetEvaluator(BACKGAMMON.new_kernel(), Tables(WEIGHTS), vector_bits)
     shuffled = random.Random(1).sample(POSITIONS, len(POSITIONS))
-    assert {start: other.judge(start) for start in shuffled} == {start: net.judge(start) for start in POSITIONS}
+    assert {start: other.evaluate(start) for start in shuffled} == {start: net.evaluate(start) for start in POSITIONS}
     assert Lookahead(other).appraise(START, 3) == Lookahead(net).appraise(START, 3)
 
 
@@ -67,7 +68,7 @@ def test_chances_are_ordered_and_give_the_value_under_both_rules():
         assert 0 <= backgammon <= gammon <= win <= 1
         assert 0 <= lose_backgammon <= lose_gammon <= 1 - win + 1e-6
         assert points == pytest.approx(2 * win - 1 + gammon + backgammon - lose_gammon - lose_backgammon, abs=1e-6)
-        assert one_point.judge(start) == pytest.approx(2 * win - 1)
+        assert one_point.evaluate(start) == pytest.approx(2 * win - 1)
 
 
 @pytest.mark.parametrize(("distance", "shots"), list(enumerate([11, 12, 14, 15, 15, 17, 6, 6, 5, 3, 2, 3], 1)))
@@ -90,7 +91,7 @@ def test_shots_are_those_that_the_rules_allow():
     assert wrong <= 2
 
 
-def test_the_sieve_seldom_holds_the_best_reply_back():
+def test_the_prefilter_seldom_holds_the_best_reply_back():
     look, lost = Lookahead(net), []
     for start in POSITIONS[::10]:
         best = [max(look.static_values(start, outcome)) for outcome in range(21)]

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dicecup_bots.network.weights import SHIPPED, read_weights, to_bytes
+from dicecup_bots.backgammon.network.weights import SHIPPED, read_weights, to_bytes
 from dicecup_protocol import DicecupError
 
 DATA = SHIPPED.read_bytes()

@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dicecup_bots.evaluation import net_evaluator
-from dicecup_bots.network.lookahead import Lookahead
-from dicecup_bots.training import course, trainer
-from dicecup_bots.training.course import Course
-from dicecup_bots.training.learner import Learner, activations, gradients
-from dicecup_bots.training.self_play import SelfPlay
+from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.network.lookahead import Lookahead
+from dicecup_bots.backgammon.training import run, trainer
+from dicecup_bots.backgammon.training.learner import Learner, activations, gradients
+from dicecup_bots.backgammon.training.run import TrainingRun
+from dicecup_bots.backgammon.training.self_play import SelfPlay
 from dicecup_protocol import DicecupError
 from tests.support.commands import json_of, mistake_of
 from tests.support.positions import BACKGAMMON, START
@@ -47,17 +47,17 @@ def test_the_first_targets_of_games_average_to_the_value_of_the_start(all_rolls)
 
 
 def test_resuming_and_the_number_of_workers_change_no_weight(monkeypatch):
-    monkeypatch.setattr(course, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(trainer, "BATCH", 64)
     monkeypatch.setattr(trainer, "POSITIONS_A_TASK", 64)
     monkeypatch.setattr(trainer, "POSITIONS_A_CYCLE", 64 * trainer.TASKS_A_CYCLE)
-    list(Course(Path("whole"), 7, 5, resume=False).run(workers=1))
-    cut = Course(Path("cut"), 7, 5, resume=False).run(workers=2)
+    list(TrainingRun(Path("whole"), 7, 5, resume=False).run(workers=1))
+    cut = TrainingRun(Path("cut"), 7, 5, resume=False).run(workers=2)
     next(cut), next(cut), next(cut), cut.close()
     for seed, resume, cause in (7, False, "give --resume"), (8, True, "--seed 7 --cycles 5"):
         with pytest.raises(DicecupError, match=cause):
-            Course(Path("cut"), seed, 5, resume)
-    assert [point.cycle for point in Course(Path("cut"), 7, 5, resume=True).run(workers=3)] == [4, 5]
+            TrainingRun(Path("cut"), seed, 5, resume)
+    assert [point.cycle for point in TrainingRun(Path("cut"), 7, 5, resume=True).run(workers=3)] == [4, 5]
     assert Path("cut").read_bytes() == Path("whole").read_bytes()
 
 

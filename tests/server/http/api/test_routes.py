@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dicecup_server import limits
+from dicecup_server.records import limits
 from tests.support.arena import ADMIN_TOKEN
 
 

@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from dicecup_protocol import load_game
+from dicecup_server.client.live import LiveReader
 from tests.support.outside import missing
 
 NASTY = "<script>alert(1)</script>&\"'/ö"
@@ -92,13 +93,13 @@ async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_t
 
 
 async def test_a_crowd_shares_one_rendering(arena, monkeypatch):
-    asked, tournaments = [], arena.services.reader.tournaments
+    asked, tournaments = [], LiveReader.tournaments
 
     async def slowly(*arguments, **options):
         asked.append(await asyncio.sleep(0.3))
         return await tournaments(*arguments, **options)
 
-    monkeypatch.setattr(arena.services.reader, "tournaments", slowly)
+    monkeypatch.setattr(LiveReader, "tournaments", slowly)
     replies = await asyncio.gather(*(arena.http.get(arena.url + "/") for _ in range(30)))
     assert {reply.status_code for reply in replies} == {200}
     assert len(asked) <= 4

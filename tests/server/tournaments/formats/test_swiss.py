@@ -4,10 +4,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from dicecup_server.records import Format, Settings
-from dicecup_server.tournaments.schedule import Schedule
-from dicecup_server.tournaments.swiss import pair_off, swiss_pairings
-from dicecup_server.verify import verify
+from dicecup_server.records.settings import Format, Settings
+from dicecup_server.tournaments.formats import schedule_of
+from dicecup_server.tournaments.formats.swiss import pair_off, swiss_pairings
+from dicecup_server.verify.tournament import verify
 from tests.support.arena import running_arena
 from tests.support.simulation import results_of
 
@@ -46,8 +46,8 @@ def test_nobody_meets_twice_or_has_two_byes(entrants, rounds):
 
 @pytest.mark.parametrize("entrants", [5, 6])
 def test_with_rounds_enough_everyone_meets_once(entrants):
-    schedule, so_far = Schedule(entrants, Settings(format=Format.SWISS, pairs=1)), results_of(entrants, [])
-    stages = [schedule.first_stage(), *(schedule.later_stage(stage, so_far) for stage in range(1, schedule.stages))]
+    schedule, so_far = schedule_of(entrants, Settings(format=Format.SWISS, pairs=1)), results_of(entrants, [])
+    stages = [schedule.fixtures(), *(schedule.fixtures(stage, so_far) for stage in range(1, schedule.stages))]
     met = sorted((fixture.first, fixture.second) for stage in stages for fixture in stage)
     assert met == list(combinations(range(entrants), 2))
 

@@ -1,9 +1,30 @@
-"""What a bot may be called."""
+"""Registered bots, and what they may be called. The fields are the JSON keys."""
 
 import unicodedata
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_server import limits
+from dicecup_server.records import limits
+
+
+@dataclass(frozen=True)
+class RegisteredBot:
+    name: str
+    created_at: datetime
+    has_token: bool
+    connections: int | None = None  # None where only the database was asked
+
+
+@dataclass(frozen=True)
+class NewBot:
+    name: str
+
+
+@dataclass(frozen=True)
+class Credentials:
+    name: str
+    token: str = field(repr=False)
 
 
 def checked_name(name: str) -> str:

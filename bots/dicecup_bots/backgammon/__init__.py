@@ -1,0 +1,1 @@
+"""What our bots and the analysis know of backgammon."""

@@ -1,0 +1,23 @@
+"""The keys that several built-in bots have, with their bounds."""
+
+from pathlib import Path
+from typing import Annotated
+
+from dicecup_bots.backgammon.evaluators import EVALUATORS
+from dicecup_bots.search.depth_limited import MAX_DEPTH
+from dicecup_bots.search.options import MOST_EXTRA_MOVES, MOST_PROBES
+from dicecup_client.setting_values import existing_file, one_of, short_text, whole_number
+
+Depth = Annotated[int | None, whole_number(MAX_DEPTH)]
+Width = Annotated[int | None, whole_number(1_000_000)]
+Eval = Annotated[str, one_of(EVALUATORS)]
+WeightsFile = Annotated[Path | None, existing_file]
+Seed = Annotated[str, short_text]
+Probes = Annotated[int | None, whole_number(MOST_PROBES)]
+
+
+def _extra_moves(text: str) -> int:
+    return whole_number(MOST_EXTRA_MOVES, least=0)({"on": "1", "off": "0"}.get(text.lower(), text))
+
+
+ExtraMoves = Annotated[int, _extra_moves]

@@ -1,0 +1,20 @@
+"""The weakest yardstick."""
+
+from dataclasses import dataclass
+
+from dicecup_bots.builtin.keys import Seed
+from dicecup_bots.builtin.seeds import seed_for
+from dicecup_client.bot import Choice, SerialBot
+from dicecup_protocol import Turn
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomBot(SerialBot):
+    """Any legal play, each as likely as the next."""
+
+    kind = "random"
+
+    seed: Seed = "0"
+
+    def think(self, turn: Turn, deadline: float) -> Choice:
+        return Choice(turn.legal[seed_for(self.seed, turn) % len(turn.legal)].move, nodes=0, depth=0)

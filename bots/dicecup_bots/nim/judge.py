@@ -1,0 +1,20 @@
+"""The solved table as the judge of dice Nim."""
+
+from dicecup_bots.nim.solved import shared_dice_table
+from dicecup_bots.search.judge import Judge
+from dicecup_protocol.games import Dice
+
+
+class NimJudge(Judge):
+    identity = "the solved table of dice Nim"
+
+    def knows(self, position: str) -> bool:
+        return shared_dice_table().solve(self._heaps(position))
+
+    def play_values(self, position: str, dice: Dice) -> list[float]:
+        table = shared_dice_table()
+        table.solve(self._heaps(position))
+        return [1 - 2 * table.chances[self._heaps(play.position)] for play in self.game.legal(position, dice)]
+
+    def _heaps(self, position: str) -> tuple[int, ...]:
+        return tuple(self.game.board(position)["heaps"])

@@ -1,0 +1,76 @@
+"""Readers for the values in a bot's description. Each raises ValueError with what the value should have been."""
+
+import math
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated
+
+from dicecup_protocol.errors import listed
+
+
+def whole_number(most: int, least: int = 1) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,20}", text) or not least <= int(text) <= most:
+            raise ValueError(f"a whole number from {least} to {most:,}")
+        return int(text)
+
+    return read
+
+
+def real_number(most: int, unit: str = "", may_be_zero: bool = True) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not 0 <= number <= most or not (number or may_be_zero):
+            raise ValueError(f"a number{unit} {'from 0' if may_be_zero else 'above 0 and up'} to {most:,}")
+        return number
+
+    return read
+
+
+def one_of(choices: Collection[str]) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"one of: {listed(choices)}")
+        return text.lower()
+
+    return read
+
+
+def switch(text: str) -> bool:
+    if text.lower() not in ("on", "off", "true", "false"):
+        raise ValueError("on or off")
+    return text.lower() in ("on", "true")
+
+
+def existing_file(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    if not path.is_file():
+        raise ValueError("a file that exists")
+    return path
+
+
+def command_line(text: str) -> str:
+    try:
+        program, *arguments = shlex.split(text)
+    except ValueError:
+        raise ValueError("a program and its arguments, with no quote left open") from None
+    found = shutil.which(Path(program).expanduser() if program.startswith("~") else program)
+    if found is None:
+        raise ValueError("a program that exists and may be run")
+    return shlex.join([str(Path(found).absolute()), *arguments])
+
+
+def short_text(text: str) -> str:
+    if not 0 < len(text) <= 200 or not text.isprintable():
+        raise ValueError("up to 200 printable characters")
+    return text
+
+
+Switch = Annotated[bool, switch]
+Seconds = Annotated[float | None, real_number(86_400, " of seconds", may_be_zero=False)]

@@ -1,0 +1,1 @@
+"""Results, from a running arena or from a database."""

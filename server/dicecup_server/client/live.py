@@ -1,0 +1,35 @@
+"""A database, together with what its running arena holds in memory."""
+
+from dataclasses import replace
+
+from dicecup_server.client.reader import Reader
+from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.reports import Described, Report, Tournament
+from dicecup_server.store.database import Database
+from dicecup_server.tournaments.control import Control
+
+
+class LiveReader(Reader):
+    def __init__(self, database: Database, control: Control) -> None:
+        super().__init__(database)
+        self._control = control
+
+    async def bots(self, offset: int, limit: int) -> list[RegisteredBot]:
+        bots, counts = await super().bots(offset, limit), await self._control.connection_counts()
+        return [replace(bot, connections=counts.get(bot.name, 0)) for bot in bots]
+
+    async def tournaments(self, offset: int, limit: int, newest_first: bool = False) -> list[Tournament]:
+        return await self._with_live_state(await super().tournaments(offset, limit, newest_first))
+
+    async def tournament(self, tournament: int) -> Tournament:
+        return (await self._with_live_state([await super().tournament(tournament)]))[0]
+
+    async def report(self, tournament: int) -> Report:
+        return (await self._with_live_state([await super().report(tournament)]))[0]
+
+    async def _with_live_state(self, found: list[Described]) -> list[Described]:
+        states = await self._control.live_states([about.tournament for about in found])
+        return [
+            replace(about, note=failure or (None if about.status.ended else note), analysis_failed=failure is not None)
+            for about, (note, failure) in zip(found, states, strict=True)
+        ]

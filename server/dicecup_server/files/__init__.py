@@ -1,0 +1,1 @@
+"""Every format of file that Dicecup reads or writes."""

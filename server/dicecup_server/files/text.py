@@ -1,0 +1,26 @@
+"""The text of a file that a person has saved."""
+
+import logging
+import re
+import sys
+from pathlib import Path
+
+from dicecup_protocol.errors import DicecupError, quoted
+
+logger = logging.getLogger(__name__)
+
+
+def read_text(path: Path) -> str:
+    """`-` is standard input. Lines end in a plain newline."""
+    import charset_normalizer
+
+    try:
+        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except OSError as error:
+        raise DicecupError(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
+    found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if found is None:
+        raise DicecupError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8.")
+    if found.encoding == "cp1252":
+        logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
+    return re.sub(r"\r\n?", "\n", str(found)).rstrip("\x1a")

@@ -1,0 +1,1 @@
+"""Starts the bots that a command runs itself: in processes, or on a cluster."""

@@ -1,0 +1,15 @@
+"""The refusals that have an HTTP status of their own."""
+
+from dicecup_protocol.errors import DicecupError
+
+
+class NotFound(DicecupError):
+    pass
+
+
+class Conflict(DicecupError):
+    """The request makes sense, but not as things stand."""
+
+
+class Unavailable(DicecupError):
+    """The arena or its database does not answer; it may do so later."""

@@ -1,0 +1,1 @@
+"""The referee of a pair, which has no sockets and no clock."""

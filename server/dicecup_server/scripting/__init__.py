@@ -1,0 +1,1 @@
+"""Dicecup from a script or a notebook."""

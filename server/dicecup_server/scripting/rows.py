@@ -1,0 +1,182 @@
+"""The types of what the public functions return: plain dicts, whose keys are those of the commands' JSON.
+
+They restate the records for type checkers and editors. A test holds the two to each other.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class Standing(TypedDict):
+    bot: str
+    version: str | None
+    matches: int
+    wins: int
+    losses: int
+    forfeits: int
+    points: int
+    mean_points: float | None
+    mean_points_error: float | None
+    adjusted_points: float | None
+    adjusted_points_error: float | None
+    elo: float
+    elo_low: float
+    elo_high: float
+    group: int | None
+    buchholz: float | None
+    superiority: float | None
+    ranked_by: Literal["points", "adjusted-points", "rating"]
+
+
+class Timing(TypedDict):
+    bot: str
+    moves: int
+    min_ms: float | None
+    max_ms: float | None
+    mean_ms: float | None
+    median_ms: float | None
+    p95_ms: float | None
+    p99_ms: float | None
+    stddev_ms: float | None
+    mean_think_ms: float | None
+    mean_cpu_ms: float | None
+    mean_nodes: float | None
+    mean_depth: float | None
+    mean_overhead_ms: float | None
+    nodes_per_second: float | None
+    cpu_per_wall: float | None
+    game: str | None
+    rules: str | None
+    tournament: int | None
+    match: str | None
+
+
+class Pairing(TypedDict):
+    bots: list[str]
+    matches: int
+    wins: int
+    losses: int
+    points: int
+    adjusted_points: float | None
+
+
+class Situation(TypedDict):
+    position: str
+    dice: list[int]
+
+
+class Blunder(Situation):
+    tournament: int
+    pair: int
+    mirror: int
+    turn: int
+    move: str
+    best: str
+    loss: float
+
+
+class ErrorRate(TypedDict):
+    bot: str
+    decisions: int
+    mean_loss: float
+    mean_loss_error: float | None
+    judges: list[str]
+    blunders: list[Blunder]
+
+
+class TestProgress(TypedDict):
+    verdict: Literal["better", "not-better", "undecided"]
+    llr: float
+    pairs: int
+    lower_bound: float
+    upper_bound: float
+    pairs_by_wins: list[int]
+
+
+class Report(TypedDict):
+    tournament: int
+    game: str
+    rules: str
+    status: Literal["running", "paused", "finished", "cancelled"]
+    note: str | None
+    analysis_failed: bool
+    bots: list[str]
+    settings: dict[str, Any]
+    total_pairs: int
+    finished_pairs: int
+    created_at: str
+    ended_at: str | None
+    dice_version: int
+    commitment: str
+    salt: str
+    seed: str | None
+    analysed_pairs: int | None
+    judge: str | None
+    test: TestProgress | None
+    leaderboard: list[Standing]
+    timing: list[Timing]
+    cross_table: list[Pairing]
+    error_rates: list[ErrorRate]
+
+
+class Comparison(Report, TestProgress):
+    pass
+
+
+class Move(Situation):
+    bot: str
+    move: str
+    wall_ms: float | None
+    think_ms: float | None
+    cpu_ms: float | None
+    nodes: int | None
+    depth: int | None
+    luck: float | None
+    value: float | None
+    loss: float | None
+    best: str | None
+
+
+class Match(TypedDict):
+    match: str
+    pair: int
+    round: int
+    mirror: int
+    bots: list[str]
+    start: str
+    winner: str | None
+    points: int
+    ending: str
+    reason: str | None
+    moves: list[Move]
+    versions: list[str | None]
+    forfeited: Situation | None
+    adjusted_points: list[float] | None
+
+
+class Hint(Situation):
+    move: str
+    after: str
+    value: float | None
+    nodes: int | None
+    depth: int | None
+    think_ms: float
+    tree: NotRequired[list[dict[str, Any]]]
+
+
+class SpeedupRow(TypedDict):
+    figure: str
+    old_ms: float
+    new_ms: float
+    reduction_percent: float | None
+
+
+class Speedup(TypedDict):
+    bots: list[str]
+    workers: list[int]
+    games: int
+    moves: int
+    table: list[SpeedupRow]
+    speedup: float
+    agreed: bool
+    disagreements: int
+    peak_megabytes: list[float]

@@ -1,0 +1,28 @@
+"""The four reference bots play backgammon and two kinds of Nim."""
+
+import logging
+from collections.abc import AsyncIterator
+
+from dicecup_server.records.reports import Report
+from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.store.database import Database
+from dicecup_server.studies.following import Observer
+from dicecup_server.studies.play import play
+
+logger = logging.getLogger(__name__)
+
+# For each tournament: its settings, the keys of the three expectimax bots, and those of MCTS.
+DEMO = [
+    (Settings(game="backgammon", pairs=1), "depth=3,width=3", "simulations=500"),
+    (Settings(game="nim", rules="split", pairs=2), "depth=6,eval=linear", "simulations=5000"),
+    (Settings(game="nim", rules="dice", pairs=1), "depth=4,eval=linear", "simulations=5000"),
+]
+
+
+async def demo(location: str, seed: str | None, observer: Observer) -> AsyncIterator[Report]:
+    for settings, search_keys, mcts_keys in DEMO:
+        keys = dict.fromkeys(["expectimax", "parallel-expectimax", "star2"], search_keys) | {"mcts": mcts_keys}
+        descriptions = [f"{name}:{keys[name]},name={name}" for name in keys]
+        logger.warning("The searches play with %s, and MCTS with %s.", search_keys, mcts_keys)
+        yield await play(location, NewTournament(bots=[], settings=settings, seed=seed), descriptions, None, observer)
+    logger.warning("Every match and move time is in %s.", Database(location).label)

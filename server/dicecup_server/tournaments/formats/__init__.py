@@ -1,0 +1,17 @@
+"""The tournament formats. A new one is a `Schedule` in this package, a member of `Format`, and a line here."""
+
+from dicecup_server.records.settings import Format, Settings
+from dicecup_server.tournaments.formats.gauntlet import Gauntlet
+from dicecup_server.tournaments.formats.round_robin import RoundRobin
+from dicecup_server.tournaments.formats.schedule import Schedule
+from dicecup_server.tournaments.formats.swiss import Swiss
+
+_SCHEDULES: dict[Format, type[Schedule]] = {
+    Format.ROUND_ROBIN: RoundRobin,
+    Format.GAUNTLET: Gauntlet,
+    Format.SWISS: Swiss,
+}
+
+
+def schedule_of(entrants: int, settings: Settings) -> Schedule:
+    return _SCHEDULES[settings.format](entrants, settings)

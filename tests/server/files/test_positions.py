@@ -1,0 +1,44 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from dicecup_protocol import load_game
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.files.positions import read_positions
+from dicecup_server.records.results import Situation
+from tests.support.positions import BACKGAMMON, START
+
+LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        f"{LINE}\r\n\r\n{LINE}".encode("utf-8-sig"),
+        f"{LINE}\n{LINE}\n".encode("utf-16"),
+        f"Débuts;\r\nPosition;ROLL\r\n{START};31\r\n;\r\n{START};1-3".encode("cp1252"),
+        b"XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10\n" * 2,
+        f'{{"position": " {START} ", "dice": "3-1"}}\n{{"position": "{START}", "dice": 13}}'.encode(),
+    ],
+)
+def test_files_as_people_save_them(data):
+    Path("p").write_bytes(data)
+    assert read_positions(Path("p"), BACKGAMMON, with_dice=True) == [Situation(START, (3, 1))] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("6", "one JSON object"),
+        ('{"position": true}', "one JSON object"),
+        ('{"position": "0"}', "already over"),
+        ('{"position": "6"}', "no roll is given"),
+        ('{"position": "6", "dice": [-1]}', "not a roll"),
+        ('{"position": "6", "dice": [7]}', "one die"),
+    ],
+)
+def test_a_bad_line_is_named(line, cause):
+    Path("p").write_text('{"position": 6, "dice": [2]}\n' + line)
+    with pytest.raises(DicecupError, match=f"p, line 2: .*{cause}"):
+        read_positions(Path("p"), load_game("nim", "dice"), with_dice=True)

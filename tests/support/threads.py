@@ -1,0 +1,19 @@
+"""Threads in place of worker processes, where a test is about a search and not about a pool."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+
+class Threads:
+    def __init__(self, count):
+        self.tasks, self._executor = 0, ThreadPoolExecutor(count)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._executor.shutdown()
+
+    def submit(self, function, *arguments):
+        self.tasks += 1
+        return asyncio.wrap_future(self._executor.submit(function, *arguments))
