@@ -6,12 +6,13 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from dicecup_client.bot import Bot, BotFault
+from dicecup_client.network import proxy_for, system_trust
 from dicecup_client.player import WorkersLost
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
@@ -96,10 +97,12 @@ class Client:
 
     async def _play_until_dropped(self) -> str | None:
         """Why the connection failed; None if we left, so that new workers can start while our clocks are stopped."""
-        proxy: Literal[True] | None = None if self._address.is_local else True
+        proxy, trust = proxy_for(self._address), system_trust() if self._address.is_secure else None
         try:
             await self._player.warm()  # say hello only when warm
-            async with connect(self._address.websocket, compression=None, proxy=proxy, close_timeout=1) as socket:
+            async with connect(
+                self._address.websocket, compression=None, proxy=proxy, ssl=trust, close_timeout=1
+            ) as socket:
                 await socket.send(encode(self._hello), text=True)
                 await self._serve(socket)
         except WorkersLost:

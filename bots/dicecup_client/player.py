@@ -9,6 +9,7 @@ import time
 from functools import partial
 from typing import Self
 
+from dicecup_client.awake import awake_timeout
 from dicecup_client.bot import Bot, BotFault, Choice
 from dicecup_client.deadline import Deadline
 from dicecup_client.executor import WorkerDied
@@ -65,7 +66,7 @@ class Player:
         self._thinking.add(turn.id)
         try:
             async with (
-                asyncio.timeout(timeout),
+                awake_timeout(timeout),
                 self._second_try if is_suspect else contextlib.nullcontext(),
             ):
                 choice = await self.choose(turn, deadline)

@@ -17,6 +17,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dicecup_client import worker_main
+from dicecup_client.awake import awake_timeout
 from dicecup_client.bot import BotFault
 from dicecup_client.executor import Arguments, Result, WorkerDied
 from dicecup_client.worker_main import LENGTH, frame
@@ -151,7 +152,7 @@ class Pool:
             await self._add_worker()
         slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, logger.warning, "%s is still loading.", self._owner)
         try:
-            async with asyncio.timeout(LOAD_SECONDS):
+            async with awake_timeout(LOAD_SECONDS):
                 await self.on_every_worker(self._warm_up)
         except TimeoutError:
             raise BotFault(f"{self._owner} had not loaded after {LOAD_SECONDS} s.") from None

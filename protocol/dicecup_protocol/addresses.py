@@ -25,6 +25,7 @@ class ArenaAddress:
             raise DicecupError(f"{quoted(url)} is not an arena's address; write it like http://127.0.0.1:8750.")
         self.host = parts.hostname
         self.http = f"{_HTTP_SCHEMES[parts.scheme]}://{parts.netloc}{parts.path.rstrip('/').removesuffix(PLAY_PATH)}"
+        self.is_secure = self.http.startswith("https")
         self.websocket = "ws" + self.http.removeprefix("http") + PLAY_PATH
 
     @property

@@ -1,6 +1,7 @@
 """Mistakes that a user or a bot can put right. Any other exception is a bug of ours."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 
 
 class DicecupError(Exception):
@@ -23,3 +24,15 @@ def quoted(text: str, limit: int = 60) -> str:
 def listed(choices: Iterable[str], limit: int = 12) -> str:
     names = list(choices)
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+
+
+@contextlib.contextmanager
+def first_error() -> Iterator[None]:
+    """Round a task group: raises the first of its exceptions, and not the group."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        first: BaseException = group
+        while isinstance(first, BaseExceptionGroup):
+            first = first.exceptions[0]
+        raise first from first.__cause__

@@ -29,6 +29,7 @@ class Ending(StrEnum):
     RESIGNED = "resigned"
     ABSENT = "absent"
     TOO_LONG = "too_long"  # nobody wins
+    NOT_STORED = "not_stored"  # the database refused the pair; nobody wins
 
 
 class ErrorCode(StrEnum):
@@ -66,6 +67,10 @@ class Hello(Struct, tag="hello", omit_defaults=True):
     capacity: Annotated[int, Meta(ge=1, le=MAX_CAPACITY)] = 1
     instance: ShortText | None = None
     version: ShortText | int | float | None = None  # the bot's own, stored with its matches
+
+    def __post_init__(self) -> None:
+        if isinstance(self.version, int) and abs(self.version) >= 10**199:
+            raise ValueError("`version` has too many digits")
 
 
 class Move(Struct, tag="move", omit_defaults=True):
@@ -115,6 +120,12 @@ class End(Struct, tag="end"):
     ending: str
 
 
+class Withdraw(Struct, tag="withdraw"):
+    """The turn's answer is no longer wanted."""
+
+    id: int
+
+
 class Error(Struct, tag="error", omit_defaults=True):
     code: str
     message: str
@@ -122,7 +133,7 @@ class Error(Struct, tag="error", omit_defaults=True):
 
 
 BotMessage = Hello | Move | Resign
-ArenaMessage = Welcome | Turn | End | Error
+ArenaMessage = Welcome | Turn | Withdraw | End | Error
 
 
 def json_schema() -> dict[str, Any]:

@@ -3,18 +3,17 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator, Iterator
 
+from dicecup_protocol.errors import first_error
 from dicecup_server.analysis.analyst import Analyst
 from dicecup_server.analysis.backlog import Backlog
 from dicecup_server.connections.clock import Clock
 from dicecup_server.connections.handshake import Handshake
 from dicecup_server.connections.listener import allow_many_sockets, listen, url_of
 from dicecup_server.connections.lobby import Lobby
-from dicecup_server.http.app import create_app
-from dicecup_server.http.one_port import serving
-from dicecup_server.http.services import Services
+from dicecup_server.connections.port import Port
+from dicecup_server.http.supervisor import HttpRunner, HttpSupervisor, in_own_process
 from dicecup_server.records.settings import ABSENT_AFTER_SECONDS
 from dicecup_server.store import analyses, schema
 from dicecup_server.store.database import Database
@@ -40,7 +39,7 @@ class Arena:
         self.url, self.database = url, database
         metrics, backlog = Metrics(), Backlog()
         self.registry = Registry(database)
-        self.lobby = Lobby(Clock(metrics.loop_lag.observe), resources.changed.set)
+        self.lobby = Lobby(Clock(metrics.loop_lag.observe), resources.changed.set, resources.loading_seconds)
         self.handshake = Handshake(self.lobby, self.registry.owner_of)
         self.writer = Writer(database, resources.changed.set, backlog.add_if_analysed)
         venue = Venue(database, self.writer, self.lobby, metrics, resources, absent_after)
@@ -60,50 +59,52 @@ async def open_arena(
     absent_after: float = ABSENT_AFTER_SECONDS,
     private: bool = False,
     resources: Resources | None = None,
+    http_runner: HttpRunner = in_own_process,
 ) -> AsyncIterator[Arena]:
     """A `private` arena admits only the bots that its caller runs, and leaves the database's other tournaments alone.
 
     If one of the arena's tasks fails, the block is cancelled and that task's exception is raised.
     """
     allow_many_sockets()
-    try:
+    with first_error():
         async with contextlib.AsyncExitStack() as stack:
             database = await stack.enter_async_context(Database(location))
-            tasks = await stack.enter_async_context(asyncio.TaskGroup())
-
-            def keep_running(work: Coroutine[Any, Any, object]) -> None:
-                stack.callback(tasks.create_task(work).cancel)
-
-            lock = DatabaseLock(database)
-            keep_running(lock.keep())
-            await lock.held()
+            if not private:
+                await stack.enter_async_context(DatabaseLock(database).holding())
             listener = stack.enter_context(listen(host, port))
             await schema.upgrade(database)
             arena = Arena(url_of(listener), database, resources or Resources.of_this_machine(), absent_after)
-            keep_running(arena.writer.run())
-            keep_running(arena.director.run())
-            keep_running(arena.analyst.run())
-            unfinished = await left_running(database)
+            http = HttpSupervisor(location, admin_token, arena.control, http_runner, at_once=not private)
+            tasks = await stack.enter_async_context(asyncio.TaskGroup())
+            for part in arena.writer, arena.director, arena.analyst, arena.handshake, http:
+                stack.callback(tasks.create_task(part.run()).cancel)
             if not private:
-                await arena.registry.load()
-                for tournament in unfinished:
-                    logger.info("Carrying on with tournament %d.", tournament)
-                    await arena.director.resume(tournament)
-                for tournament in await analyses.unfinished(database):
-                    arena.analyst.wake(tournament)
-            app = create_app(Services(database, arena.control), admin_token)
-            await stack.enter_async_context(serving(listener, app, arena.handshake))
-            if database.url_file:
-                stack.callback(database.url_file.unlink, missing_ok=True)
-                with contextlib.suppress(OSError):  # a full disk must not keep the arena from starting
-                    database.url_file.write_text(arena.url)
+                await _carry_on(arena)
+                stack.enter_context(_leaving_address(arena))
+            await stack.enter_async_context(Port(arena.handshake, http.connect).serving(listener))
             stack.push_async_callback(_stop_play, arena)  # before the sockets close, so that no bot is blamed
             yield arena
-    except BaseExceptionGroup as group:
-        first: BaseException = group
-        while isinstance(first, BaseExceptionGroup):
-            first = first.exceptions[0]
-        raise first from first.__cause__
+
+
+async def _carry_on(arena: Arena) -> None:
+    await arena.registry.load()
+    for tournament in await left_running(arena.database):
+        await arena.director.carry_on(tournament)
+    for tournament in await analyses.unfinished(arena.database):
+        arena.analyst.wake(tournament)
+
+
+@contextlib.contextmanager
+def _leaving_address(arena: Arena) -> Iterator[None]:
+    """Beside a SQLite file, for the commands that are given only that."""
+    if path := arena.database.url_file:
+        with contextlib.suppress(OSError):  # a full disk must not keep the arena from starting
+            path.write_text(arena.url)
+    try:
+        yield
+    finally:
+        if path:
+            path.unlink(missing_ok=True)
 
 
 async def _stop_play(arena: Arena) -> None:

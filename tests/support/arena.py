@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from dicecup_server.arena import open_arena
 from dicecup_server.http.services import Services
+from tests.support.http import STOPPING, in_this_process
 
 ADMIN_TOKEN = "the-admin-token"
 
@@ -75,6 +76,9 @@ class Harness:
     async def post(self, path, body=None):
         return await self.http.post(path, json=body, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
 
+    async def delete(self, path):
+        return await self.http.delete(path, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
+
     async def get(self, path, **query):
         return (await self.http.get(path, params=query)).raise_for_status().json()
 
@@ -135,7 +139,9 @@ async def running_arena(location, **options):
     opened, done = asyncio.Future(), asyncio.Event()
 
     async def keep_open():
-        async with open_arena(location, "127.0.0.1", 0, ADMIN_TOKEN, **options) as arena:
+        async with open_arena(
+            location, "127.0.0.1", 0, ADMIN_TOKEN, **{"http_runner": in_this_process} | options
+        ) as arena:
             opened.set_result(Harness(arena))
             await done.wait()
 
@@ -149,6 +155,8 @@ async def running_arena(location, **options):
         done.set()
         await task
         await opened.result().close()
+        await asyncio.gather(*STOPPING, return_exceptions=True)
+        STOPPING.clear()
 
 
 def endings(matches):

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from dicecup_server.stats.tallies import ROUND_ROW, TALLY_ROW, Results, Tally, round_tally_of
+from dicecup_server.stats.tallies import ROUND_ROW, TALLY_ROW, Competitor, Results, Tally, round_tally_of
 
 
 def results_of(bots, pairs, common=False):
@@ -17,7 +17,7 @@ def results_of(bots, pairs, common=False):
         for bot, sign in [(first, 1), (second, -1)] * common:
             rounds[bot, 1, number] += np.array(round_tally_of(tally, sign))
     return Results(
-        [(f"bot {number}", "") for number in range(bots)],
+        [Competitor(f"bot {number}") for number in range(bots)],
         np.array([(*key, *sums) for key, sums in tallies.items()], TALLY_ROW),
         np.array([(*key, *sums) for key, sums in rounds.items()], ROUND_ROW),
     )

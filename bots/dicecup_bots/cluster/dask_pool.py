@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import importlib.util
 import logging
+import platform
 import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 from dicecup_bots.cluster import dask_worker
 from dicecup_bots.cluster.dask_worker import SearchDied, WorkerLost
 from dicecup_bots.cluster.transfer import files_of, pack, unpack
+from dicecup_client.awake import awake_timeout
 from dicecup_client.bot import Bot
 from dicecup_protocol.errors import DicecupError, quoted
 
@@ -48,7 +50,7 @@ class DaskPool:
 
     async def start(self) -> None:
         """Any fault of a worker that is there at the start is the user's to put right."""
-        _check_version("The scheduler", await self._ask(self._client.run_on_scheduler(_version_reader())))
+        await _check_versions("The scheduler", lambda read: self._ask(self._client.run_on_scheduler(read)))
         deadline = time.monotonic() + FIRST_WORKER_SECONDS
         while not (threads := await self._ask(self._client.nthreads())):
             if time.monotonic() > deadline:
@@ -110,10 +112,11 @@ class DaskPool:
         return result
 
     async def _add_worker(self, worker: str, threads: int) -> None:
+        async def run(read: Callable[[], Any]) -> Any:
+            return (await self._client.run(read, workers=[worker]))[worker]
+
         try:
-            _check_version(
-                f"The worker {worker}", (await self._client.run(_version_reader(), workers=[worker]))[worker]
-            )
+            await _check_versions(f"The worker {worker}", run)
             faults = await self._client.run(
                 dask_worker.open_run, self._run, threads, *self._bots_and_files, workers=[worker]
             )
@@ -145,7 +148,8 @@ class DaskPool:
 
     async def _ask(self, question: Awaitable[Result], seconds: float = ANSWER_SECONDS) -> Result:
         try:
-            return await asyncio.wait_for(question, seconds)
+            async with awake_timeout(seconds):
+                return await question
         except Exception:  # Dask has many ways to say so
             raise DicecupError(f"The Dask scheduler at {self._address} no longer answers.") from None
 
@@ -196,7 +200,13 @@ def _version_reader() -> Callable[[], str | None]:
     return read
 
 
-def _check_version(who: str, found: str | None) -> None:
-    if found != version("dicecup"):
+async def _check_versions(who: str, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> None:
+    """Python's comes first, since another Python cannot run the code that we send."""
+    theirs, ours = await run(platform.python_version_tuple), platform.python_version_tuple()
+    if tuple(theirs[:2]) != ours[:2]:
+        raise DicecupError(
+            f"{who} has Python {'.'.join(theirs[:2])}, but this is {'.'.join(ours[:2])}; use the same one there."
+        )
+    if (found := await run(_version_reader())) != version("dicecup"):
         has = f"has Dicecup {found}" if found else "has no Dicecup"
         raise DicecupError(f"{who} {has}, but this is {version('dicecup')}; install the same one there.")

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from dicecup_bots.cluster.transfer import copy_of, pack, unpack
+from dicecup_client.awake import awake_timeout
 from dicecup_client.bot import Bot, BotFault
 from dicecup_client.executor import WorkerDied
 from dicecup_client.file_bot import FileBot
@@ -103,7 +104,8 @@ async def work(run: str, thread: int, process: str, packed: bytes, seconds: floa
     try:
         await pool.start()
         task: Callable[[], object] = unpack(packed, state.folder)
-        return pack((await asyncio.wait_for(pool.submit(task), seconds), None))
+        async with awake_timeout(seconds):
+            return pack((await pool.submit(task), None))
     except TimeoutError:
         failure = BotFault("It ran far past its time, so its process is replaced.")
     except WorkerDied:

@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
 from dicecup_bots.parallel.master import Branch, Node, SearchMaster, Window
+from dicecup_protocol.errors import first_error
 
 ASPIRATION_POINTS = 0.04
 LARGE_TASKS = 8  # how many of the shortest a subtree must be worth, to be split off the principal variation
@@ -158,12 +159,10 @@ class YoungBrothers:
 async def young_brothers_wait(master: SearchMaster, only_pv: bool = False) -> None:
     """With `only_pv`, no node off the principal variation is split (Marsland and Campbell 1982)."""
     while not master.progress.done:
-        try:
+        with first_error():
             async with asyncio.TaskGroup() as tasks:
                 search = YoungBrothers(master, tasks, only_pv)
                 answer = await search.decide(master.root, master.progress.next_depth, Window(), search.everything)
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
         master.finish_iteration(None if search.everything.is_cut else answer)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import NoReturn, Protocol
 
 from dicecup_bots.judges import has_judge
+from dicecup_client.awake import awake_timeout
 from dicecup_client.bot import available_cores
 from dicecup_client.executor import Executor
 from dicecup_client.workers import Pool
@@ -14,8 +15,9 @@ from dicecup_protocol.errors import DicecupError
 from dicecup_server.analysis.backlog import Backlog
 from dicecup_server.analysis.core_budget import CoreBudget
 from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, lower_priority, turns_of
-from dicecup_server.records.errors import Conflict, Unavailable
+from dicecup_server.records.errors import Conflict, NotFound, Unavailable
 from dicecup_server.records.reports import TestVerdict
+from dicecup_server.records.results import FORFEITS
 from dicecup_server.stats.luck import LuckFit, adjust
 from dicecup_server.stats.sequential import is_on_adjusted_points
 from dicecup_server.stats.tallies import tally_of
@@ -107,6 +109,8 @@ class Analyst:
         try:
             async with self._working:
                 pairs = await self._analyse_batch(tournament)
+        except NotFound:  # it has been deleted
+            self._loaded.pop(tournament, None)
         except Unavailable:
             self.wake(tournament)
             await asyncio.sleep(RETRY_SECONDS)
@@ -148,7 +152,7 @@ class Analyst:
         game = stored.spec.game
 
         async def analyse_some(some: list[Pair]) -> MatchAnalyses:
-            async with self._budget.next_free_core(), asyncio.timeout(TASK_SECONDS):
+            async with self._budget.next_free_core(), awake_timeout(TASK_SECONDS):
                 await self._workers.start()
                 matches = [turns_of(match) for pair in some for match in pair]
                 return await self._workers.submit(analyse_matches, game.name, game.rules, matches)
@@ -171,5 +175,6 @@ def _conclude(stored: StoredTournament, batch: Batch, analysed: MatchAnalyses | 
             adjusted_total = adjusted[0] - adjusted[1] if is_on_adjusted_points(stored.spec.settings) else None
         if hypotheses and batch.test and batch.test.pairs == pair[0].pair:
             tally = tally_of(pair)
-            batch.test.add(hypotheses, tally.first_wins - tally.second_wins, adjusted_total)
+            forfeits = sum(match.ending in FORFEITS for match in pair)
+            batch.test.add(hypotheses, tally.first_wins - tally.second_wins, adjusted_total, forfeits)
     return judged

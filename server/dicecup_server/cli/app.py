@@ -13,7 +13,8 @@ import typer
 
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.cli.commands import bot, check, compare, play, positions, results, serve, speedup, tournament, train
-from dicecup_server.cli.log import log_to_standard_error
+from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_error
+from dicecup_server.cli.output import say
 
 MISTAKE_STATUS = 2
 
@@ -65,6 +66,8 @@ app.add_typer(
         tournament.pause,
         tournament.resume,
         tournament.cancel,
+        tournament.extend,
+        tournament.delete,
     ),
     name="tournament",
 )
@@ -95,17 +98,19 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal has not
     log_to_standard_error(verbose=False)
-    try:
+    with unblocked_standard_error():
         try:
-            app(prog_name="dicecup")
-        finally:
-            sys.stdout.flush()
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EPIPE):
-            raise
-        if error.errno == errno.ENOSPC:
-            print(f"Error: The output cannot be written: {error.strerror}.", file=sys.stderr, flush=True)
-        os._exit(MISTAKE_STATUS)  # an orderly exit would try to write it again
-    except DicecupError as mistake:
-        print(f"Error: {mistake}", file=sys.stderr)
-        sys.exit(MISTAKE_STATUS)
+            try:
+                app(prog_name="dicecup")
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EPIPE):
+                raise
+            if error.errno == errno.ENOSPC:
+                say(f"Error: The output cannot be written: {error.strerror}.")
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or an orderly exit would try to write it again
+            sys.exit(MISTAKE_STATUS)
+        except DicecupError as mistake:
+            say(f"Error: {mistake}")
+            sys.exit(MISTAKE_STATUS)

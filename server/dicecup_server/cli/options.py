@@ -22,7 +22,7 @@ AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard outp
 Db = Annotated[str, Option("--db", envvar="DICECUP_DB", metavar="FILE|URL", help="A SQLite file or a PostgreSQL URL.")]
 Url = Annotated[str, Option("--url", envvar="DICECUP_URL", metavar="URL", help="The arena's address.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")]
-ReadDb = Annotated[str | None, Option("--db", metavar="FILE|URL", help="Read this database.  [env: DICECUP_DB]")]
+ReadDb = Annotated[str | None, Option("--db", metavar="FILE|URL", help="Use this database.  [env: DICECUP_DB]")]
 ReadUrl = Annotated[str | None, Option("--url", metavar="URL", help="Ask this arena.  [env: DICECUP_URL]")]
 GameName = Annotated[str, Option("--game", metavar="NAME", help="backgammon, nim, or one that you have installed.")]
 Rules = Annotated[str | None, Option("--rules", metavar="NAME", help=RULES_HELP)]

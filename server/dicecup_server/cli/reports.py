@@ -8,7 +8,16 @@ from dicecup_protocol.games.game import roll_as_text
 from dicecup_server.cli.output import print_table
 from dicecup_server.records.reports import ErrorRate, Report, Standing, TestProgress, Timing, Tournament
 from dicecup_server.records.settings import Hypotheses
-from dicecup_server.records.wording import RANKINGS, VERDICTS, compact, millipoints, milliseconds, with_error
+from dicecup_server.records.wording import (
+    ENDINGS,
+    VERDICTS,
+    about_board,
+    compact,
+    forfeits_behind,
+    millipoints,
+    milliseconds,
+    with_error,
+)
 
 LARGEST_CROSS_TABLE = 12
 BLUNDERS_SHOWN = 3
@@ -37,7 +46,7 @@ def print_leaderboard(standings: Sequence[Standing]) -> None:
             "Above next": _formatted(standings, "superiority", ".0%"),
         }
     )
-    print(f"Ranked by {RANKINGS[standings[0].ranked_by]}. Each ± spans a 95% interval.")
+    print(f"{about_board(standings[0])} Each ± spans a 95% interval.")
     if is_split:
         print("No chain of matches joins one group to another, so their ratings cannot be compared.")
 
@@ -53,6 +62,7 @@ def print_timing(timing: Sequence[Timing]) -> None:
             "Bot": [row.bot for row in timing],
             "Moves": _formatted(timing, "moves", ","),
             **{header: [milliseconds(getattr(row, f"{key}_ms")) for row in timing] for header, key in times.items()},
+            "Forgiven": [milliseconds(row.max_forgiven_ms or None) for row in timing],
             "Added": [milliseconds(row.mean_overhead_ms) for row in timing],
             "Nodes": [compact(row.mean_nodes) for row in timing],
             "Nodes/s": [compact(row.nodes_per_second) for row in timing],
@@ -60,6 +70,8 @@ def print_timing(timing: Sequence[Timing]) -> None:
         }
     )
     print("Times are in ms. Added is what the network and the arena put on top of the bot's own thinking.")
+    if any(row.max_forgiven_ms for row in timing):
+        print("Forgiven is the most of one move's time that was not charged, as when the arena was held up.")
 
 
 def print_error_rates(rates: Sequence[ErrorRate]) -> None:
@@ -89,6 +101,8 @@ def print_report(report: Report) -> None:
     if report.note:
         print(report.note)
     print(f"Seed: {report.seed}" if report.seed else f"Seed: secret until the end; its hash is {report.commitment}")
+    for extension in report.extensions:
+        print(f"From pair {extension.first_pair:,}: {extension.seed or f'secret; its hash is {extension.commitment}'}")
     print()
     print_leaderboard(report.leaderboard)
     if 2 < len(report.bots) <= LARGEST_CROSS_TABLE:
@@ -99,8 +113,11 @@ def print_report(report: Report) -> None:
         _print_mean_losses(report.error_rates)
     print()
     print_timing(report.timing)
-    if any(standing.forfeits for standing in report.leaderboard):
-        print(f"\n`dicecup export {report.tournament}` gives the reason for each forfeit.")
+    if report.incidents or any(standing.forfeits for standing in report.leaderboard):
+        print()
+        for incident in report.incidents:
+            print(f"Pair {incident.pair}, {ENDINGS[incident.ending].lower()}. {incident.reason or ''}".rstrip())
+        print(f"`dicecup export {report.tournament}` gives the reason for every forfeit.")
     if report.test and report.settings.test:
         print()
         _print_test(report, report.settings.test, report.test)
@@ -128,7 +145,7 @@ def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> N
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
         f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."
     )
-    print(f"Verdict: {test.verdict}. {VERDICTS[test.verdict].format(*report.bots)}")
+    print(f"Verdict: {test.verdict}. {VERDICTS[test.verdict].format(*report.bots)} {forfeits_behind(test)}")
 
 
 def print_tournaments(tournaments: Sequence[Tournament]) -> None:

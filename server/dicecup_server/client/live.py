@@ -5,6 +5,7 @@ from dataclasses import replace
 from dicecup_server.client.reader import Reader
 from dicecup_server.records.bots import RegisteredBot
 from dicecup_server.records.reports import Described, Report, Tournament
+from dicecup_server.stats.tallies import Results
 from dicecup_server.store.database import Database
 from dicecup_server.tournaments.control import Control
 
@@ -24,8 +25,9 @@ class LiveReader(Reader):
     async def tournament(self, tournament: int) -> Tournament:
         return (await self._with_live_state([await super().tournament(tournament)]))[0]
 
-    async def report(self, tournament: int) -> Report:
-        return (await self._with_live_state([await super().report(tournament)]))[0]
+    async def report_and_results(self, tournament: int) -> tuple[Report, Results]:
+        report, results = await super().report_and_results(tournament)
+        return (await self._with_live_state([report]))[0], results
 
     async def _with_live_state(self, found: list[Described]) -> list[Described]:
         states = await self._control.live_states([about.tournament for about in found])

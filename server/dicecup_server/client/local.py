@@ -9,6 +9,7 @@ from dicecup_server.client.reader import Reader
 from dicecup_server.records.reports import Described, Report, Status, Tournament
 from dicecup_server.store import schema
 from dicecup_server.store.database import Database
+from dicecup_server.store.lock import DatabaseLock
 
 NO_ARENA = "No arena on this machine is playing it; `dicecup serve` goes on with it, or `dicecup play --resume {}`."
 
@@ -20,21 +21,31 @@ class Local(Reader):
     async def report(self, tournament: int) -> Report:
         return await self._with_live_state(await super().report(tournament))
 
-    async def _with_live_state(self, found: Described) -> Described:
-        if found.settled or found.status is Status.PAUSED or self._database.url_file is None:
-            return found
-        from dicecup_server.client.remote import Remote
+    async def arena_url(self) -> str | None:
+        """Where `serve` is running on this database, if that is known."""
+        with contextlib.suppress(OSError):
+            if self._database.url_file and await DatabaseLock(self._database).is_taken():
+                return self._database.url_file.read_text(errors="replace")
+        return None
 
-        with contextlib.suppress(OSError, DicecupError):
-            async with Remote(self._database.url_file.read_text(errors="replace")) as arena:
-                live = await arena.tournament(found.tournament)
-            if live.commitment == found.commitment:
-                return replace(found, note=live.note, analysis_failed=live.analysis_failed)
+    async def _with_live_state(self, found: Described) -> Described:
+        if found.settled or found.status is Status.PAUSED or self._database.path is None:
+            return found
+        if await DatabaseLock(self._database, found.tournament).is_taken():
+            return found
+        if url := await self.arena_url():
+            from dicecup_server.client.remote import Remote
+
+            with contextlib.suppress(DicecupError):
+                async with Remote(url) as arena:
+                    live = await arena.tournament(found.tournament)
+                if live.commitment == found.commitment:
+                    return replace(found, note=live.note, analysis_failed=live.analysis_failed)
         return replace(found, note=NO_ARENA.format(found.tournament))
 
 
 @contextlib.asynccontextmanager
 async def open_local(location: str) -> AsyncIterator[Local]:
     async with Database(location) as database:
-        await schema.require_current(database)
+        await schema.open_existing(database)
         yield Local(database)

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, Select, desc, func, select
+from sqlalchemy import Row, Select, desc, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import DicecupError
@@ -13,14 +14,16 @@ from dicecup_server.records.bots import RegisteredBot
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Status, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
-from dicecup_server.records.settings import Settings
-from dicecup_server.stats.standings import cross_table, leaderboard
-from dicecup_server.store import tables
-from dicecup_server.store.aggregates import Aggregates
+from dicecup_server.records.settings import Extension, Settings
+from dicecup_server.stats.cross_table import cross_table
+from dicecup_server.stats.standings import leaderboard
+from dicecup_server.stats.tallies import Results
+from dicecup_server.store import browsing, tables
+from dicecup_server.store.aggregates import Aggregates, game_of, games_played
 from dicecup_server.store.analyses import read_test
 from dicecup_server.store.database import Database
 from dicecup_server.store.matches import read_matches
-from dicecup_server.store.tournaments import no_such_tournament
+from dicecup_server.store.tournaments import no_such_tournament, read_extensions
 from dicecup_server.tournaments.formats import schedule_of
 
 _TOURNAMENTS = select(*(column for column in tables.tournaments.c if column.name != "positions"))
@@ -42,42 +45,48 @@ class Reader:
             return await _tournaments(connection, query.offset(offset).limit(limit))
 
     async def games(self) -> list[tuple[str, str]]:
-        """Each game and set of rules that has had a tournament, the latest first."""
-        about = tables.tournaments.c
-        query = select(about.game, about.rules).group_by(about.game, about.rules).order_by(func.max(about.id).desc())
         async with self._database.read() as connection:
-            return [(game, rules) for game, rules in await connection.execute(query)]
+            return await games_played(connection)
+
+    async def game_of(self, scope: Scope) -> tuple[str, str]:
+        async with self._database.read() as connection:
+            return await game_of(connection, scope)
 
     async def tournament(self, tournament: int) -> Tournament:
         async with self._database.read() as connection:
             return await _tournament(connection, tournament)
 
     async def report(self, tournament: int) -> Report:
+        report, results = await self.report_and_results(tournament)
+        return replace(report, cross_table=cross_table(results))
+
+    async def report_and_results(self, tournament: int) -> tuple[Report, Results]:
+        """The report without its cross-table, which can be huge, and the results that it can be made from."""
         async with self._database.read() as connection:
             head = await _tournament(connection, tournament)
             aggregates = await Aggregates.of(connection, Scope(tournament))
-            results, timing, error_rates = (
+            results, timing, rates = (
                 await aggregates.results(),
                 await aggregates.timing(),
                 await aggregates.error_rates(),
             )
-        standings = await asyncio.to_thread(leaderboard, results, _ranks_by_rating(head))
+            incidents = await browsing.incidents(connection, tournament, await aggregates.names())
+            programs = await aggregates.programs()
+        standings = await asyncio.to_thread(leaderboard, results, _ranks_by_rating(head), None, programs)
         places = {standing.bot: place for place, standing in enumerate(standings)}
         timing.sort(key=lambda row: places[row.bot])
-        return Report(
-            **vars(head),
-            leaderboard=standings,
-            timing=timing,
-            cross_table=cross_table(results),
-            error_rates=error_rates,
+        report = Report(
+            **vars(head), leaderboard=standings, timing=timing, cross_table=[], error_rates=rates, incidents=incidents
         )
+        return report, results
 
     async def leaderboard(self, scope: Scope, anchor: str | None = None, versions: bool = False) -> list[Standing]:
         async with self._database.read() as connection:
-            results = await (await Aggregates.of(connection, scope)).results(versions)
+            aggregates = await Aggregates.of(connection, scope)
+            results, programs = await aggregates.results(versions), None if versions else await aggregates.programs()
             about = None if scope.tournament is None else await _tournament(connection, scope.tournament)
         by_rating = versions or about is None or _ranks_by_rating(about)
-        return await asyncio.to_thread(leaderboard, results, by_rating, anchor)
+        return await asyncio.to_thread(leaderboard, results, by_rating, anchor, programs)
 
     async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]:
         if by is TimingBy.MATCH:
@@ -127,11 +136,12 @@ async def _tournaments(connection: AsyncConnection, query: Select[Any]) -> list[
     names = defaultdict(list)
     for tournament, name in await connection.execute(entered):
         names[tournament].append(name)
-    return [_described(row, names[row.id]) for row in rows]
+    extensions = await read_extensions(connection, [row.id for row in rows])
+    return [_described(row, names[row.id], extensions[row.id]) for row in rows]
 
 
-def _described(row: Row[Any], bots: list[str]) -> Tournament:
-    settings = msgspec.convert(row.settings, Settings)
+def _described(row: Row[Any], bots: list[str], extensions: list[Extension]) -> Tournament:
+    settings, has_ended = msgspec.convert(row.settings, Settings), Status(row.status).ended
     return Tournament(
         tournament=row.id,
         game=row.game,
@@ -146,8 +156,9 @@ def _described(row: Row[Any], bots: list[str]) -> Tournament:
         dice_version=row.dice_version,
         commitment=row.commitment,
         salt=row.salt,
-        seed=row.seed if Status(row.status).ended else None,
+        seed=row.seed if has_ended else None,
         analysed_pairs=row.analysed_pairs,
         judge=row.judge,
         test=read_test(row.test).progress(settings.test) if settings.test else None,
+        extensions=extensions if has_ended else [replace(extension, seed=None) for extension in extensions],
     )

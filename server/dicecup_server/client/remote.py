@@ -9,22 +9,28 @@ from typing import Any, Self, TypeVar
 import httpx
 import msgspec
 
+from dicecup_client.network import proxy_for, system_trust
 from dicecup_protocol.addresses import API_PATH, ArenaAddress
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.files import admin_token
 from dicecup_server.records import limits
 from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
-from dicecup_server.records.errors import Unavailable
+from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
-from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.settings import NewExtension, NewTournament
 
 Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 5.0
 START_SECONDS = 5.0
-PASSING_TROUBLE = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+MISTAKES: dict[int, type[DicecupError]] = {
+    HTTPStatus.CONFLICT: Conflict,
+    HTTPStatus.BAD_GATEWAY: Unavailable,
+    HTTPStatus.SERVICE_UNAVAILABLE: Unavailable,
+    HTTPStatus.GATEWAY_TIMEOUT: Unavailable,
+}
 
 
 class Remote:
@@ -33,7 +39,9 @@ class Remote:
         self._client = httpx.AsyncClient(
             base_url=self._address.http + API_PATH,
             timeout=httpx.Timeout(limits.HTTP_SECONDS, connect=CONNECT_SECONDS),
-            trust_env=not self._address.is_local,
+            verify=system_trust(),
+            proxy=proxy_for(self._address),
+            trust_env=False,
         )
 
     async def __aenter__(self) -> Self:
@@ -83,6 +91,12 @@ class Remote:
     async def create(self, new: NewTournament) -> Tournament:
         return await self._post("/tournaments", Tournament, new)
 
+    async def extend(self, tournament: int, pairs: int) -> Tournament:
+        return await self._post(f"/tournaments/{tournament}/extend", Tournament, NewExtension(pairs))
+
+    async def delete(self, tournament: int) -> None:
+        await self._post(f"/tournaments/{tournament}", type(None), method="DELETE")
+
     async def steer(self, tournament: int, action: str) -> Tournament:
         """`action` is pause, resume, cancel or analyse."""
         return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
@@ -91,14 +105,14 @@ class Remote:
         given = {name: value for name, value in query.items() if value is not None}
         return await self._ask(self._client.build_request("GET", path, params=given), kind)
 
-    async def _post(self, path: str, kind: type[Answer], body: object = None) -> Answer:
+    async def _post(self, path: str, kind: type[Answer], body: object = None, method: str = "POST") -> Answer:
         await self._wait_for_start()
         headers = {
             "Authorization": f"Bearer {admin_token.for_asking(self._address)}",
             "Content-Type": "application/json",
         }
         content = json.dumps(msgspec.to_builtins(body))
-        return await self._ask(self._client.build_request("POST", path, content=content, headers=headers), kind)
+        return await self._ask(self._client.build_request(method, path, content=content, headers=headers), kind)
 
     async def _wait_for_start(self) -> None:
         """An arena on this machine may have been started a moment ago, and has then yet to make its admin token."""
@@ -119,7 +133,7 @@ class Remote:
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
             raise Unavailable(f"No arena answers at {self._address.http} ({cause}).") from None
-        mistake = Unavailable if response.status_code in PASSING_TROUBLE else DicecupError
+        mistake = MISTAKES.get(response.status_code, DicecupError)
         try:
             if response.is_success:
                 return msgspec.json.decode(response.content or b"null", type=kind)

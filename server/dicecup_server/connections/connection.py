@@ -1,15 +1,44 @@
-"""One connection of a bot that has said hello: the turns that it has been sent, and its replies."""
+"""One connection of a bot that has said hello: the turns that it has been sent, its replies, and its signs of life."""
 
 import asyncio
-import time
+import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from dicecup_protocol.messages import BadMessage, Error, ErrorCode, Hello, Move, Resign, Turn, decode_from_bot
-from dicecup_server.connections.clock import Clock
+from dicecup_protocol import Turn
+from dicecup_protocol.messages import (
+    MAX_CAPACITY,
+    BadMessage,
+    CloseCode,
+    Error,
+    ErrorCode,
+    Hello,
+    Move,
+    Resign,
+    Withdraw,
+    decode_from_bot,
+)
+from dicecup_server.connections.clock import Clock, true_ms
 from dicecup_server.connections.websocket import BotSocket
+from dicecup_server.records import limits
 from dicecup_server.referee.referee import NoAnswer, Reply
 
-Answered = asyncio.Future[tuple[Move | Resign | NoAnswer, float]]  # with the time of arrival
+logger = logging.getLogger(__name__)
+
+JUST_HEARD_MS = 100
+WITHDRAWN_TURNS_KEPT = 2 * MAX_CAPACITY
+
+
+@dataclass(slots=True)
+class _Exchange:
+    """A turn that waits for its answer."""
+
+    answered: asyncio.Future[Reply]
+    allowed_ms: float
+    time_out: Callable[[], None]
+    sent_true_ms: float
+    started_ms: float = 0.0  # on the arena's clock
+    alarm: int = 0
 
 
 class Connection:
@@ -19,11 +48,15 @@ class Connection:
         self.capacity = hello.capacity
         self.instance = hello.instance
         self.version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version))) or None
+        self.is_answering = True  # until it fails a `probe`, and again once it is heard
         self._games = None if hello.games is None else {game.lower() for game in hello.games}
-        self._clock = clock
-        self._pending: dict[int, Answered] = {}
+        self._clock, self._loop = clock, asyncio.get_running_loop()
+        self._pending: dict[int, _Exchange] = {}
         self._overdue: dict[int, asyncio.TimerHandle] = {}
+        self._withdrawn: dict[int, float] = {}  # when each would have been due, oldest first
         self._waiting: list[Callable[[], None]] = []
+        self._heard_ms = clock.now_ms()
+        self._silent_seconds = self._seconds_since_ping = 0.0
 
     def plays(self, game: str) -> bool:
         return self._games is None or game in self._games
@@ -34,33 +67,29 @@ class Connection:
         return not self._overdue and len(self._pending) < self.capacity
 
     def when_ready(self, callback: Callable[[], None]) -> None:
-        """Calls back once, when `ready` may have changed."""
+        """Calls back once, when `ready` or `is_answering` may have changed."""
         self._waiting.append(callback)
 
     async def exchange(self, turn: Turn, allowed_ms: float, hold_seconds: float) -> Reply:
         """If the turn is not answered in time, no other is sent until it is, or until `hold_seconds` have passed."""
-        clock, loop = self._clock, self.socket.loop
-        answered: Answered = loop.create_future()
-        self._pending[turn.id] = answered
-        self.socket.expect_reply()
-        self.socket.post(turn)
-        sent_ms, sent_ns = clock.now_ms(), time.perf_counter_ns()
 
         def time_out() -> None:
-            if self._settle(turn.id, NoAnswer.SILENCE):
-                self._overdue[turn.id] = loop.call_later(hold_seconds, self._stop_holding, turn.id)
+            if turn.id in self._pending:
+                self._overdue[turn.id] = self._loop.call_later(hold_seconds, self._stop_holding, turn.id)
+                self._settle(turn.id, NoAnswer.SILENCE)
 
-        alarm = clock.set_alarm(sent_ms + allowed_ms, time_out)
+        exchange = self._pending[turn.id] = _Exchange(self._loop.create_future(), allowed_ms, time_out, true_ms())
+        self._start_clock(exchange)
+        self.socket.expect_reply()
+        self.socket.post(turn)
         try:
-            answer, arrived_ms = await answered
-        finally:
-            clock.cancel_alarm(alarm, time_out)
-            if answered.cancelled():
-                time_out()  # a turn that is called off keeps its bot just as busy
-        charged_ms = arrived_ms - sent_ms
-        return Reply(answer, charged_ms, (time.perf_counter_ns() - sent_ns) / 1e6 - charged_ms)
+            return await exchange.answered
+        except asyncio.CancelledError:
+            self._withdraw(turn.id)
+            raise
 
     def receive(self, frame: str | bytes) -> None:
+        self.hear()
         try:
             message = decode_from_bot(frame)
         except BadMessage as mistake:
@@ -71,27 +100,78 @@ class Connection:
             message = mistake.salvaged
         if isinstance(message, Hello):
             self.socket.post(Error(ErrorCode.BAD_MESSAGE, "This connection has already said hello."))
+        elif message.id in self._pending:
+            self._settle(message.id, message)
         elif message.id in self._overdue:
             self._stop_holding(message.id)
-        elif not self._settle(message.id, message):
+        elif message.id in self._withdrawn:
+            self._end_withdrawn(message.id)
+        else:
             reason = "No turn with this id is waiting for an answer on this connection."
             self.socket.post(Error(ErrorCode.UNKNOWN_TURN, reason, message.id))
+
+    def hear(self) -> None:
+        self._heard_ms, self._silent_seconds, self.is_answering = self._clock.now_ms(), 0.0, True
+        self._call_waiting()
+
+    async def probe(self) -> None:
+        """Finds out whether it `is_answering`. A bot that has turns in hand is given the benefit of the doubt."""
+        if self._pending or self._clock.now_ms() - self._heard_ms < JUST_HEARD_MS:
+            return
+        heard_ms, heard = self._heard_ms, asyncio.Event()
+        self.when_ready(heard.set)
+        self.socket.ping()
+        await self._clock.wait(heard, 1000 * limits.PROBE_SECONDS)
+        self.is_answering = self._heard_ms > heard_ms
+
+    def keep_alive(self, seconds: float) -> None:
+        """Is told how time passes. A simple bot answers no pings while it thinks, so that silence does not count."""
+        self._seconds_since_ping += seconds
+        if self._seconds_since_ping >= limits.PING_SECONDS:
+            self._seconds_since_ping = 0.0
+            self.socket.ping()
+        now_ms = self._clock.now_ms()
+        if not self._pending and not self._overdue and not any(due > now_ms for due in self._withdrawn.values()):
+            self._silent_seconds += seconds
+        if self._silent_seconds >= limits.SILENT_SECONDS:
+            logger.warning("%s has answered no ping for %g s.", self.bot, limits.SILENT_SECONDS)
+            self.socket.close(CloseCode.TRY_AGAIN, "no answer to pings")
 
     def drop(self) -> None:
         for turn_id in list(self._pending):
             self._settle(turn_id, NoAnswer.DROPPED)
         for turn_id in list(self._overdue):
             self._stop_holding(turn_id)
-
-    def _settle(self, turn_id: int, answer: Move | Resign | NoAnswer) -> bool:
-        """False if the turn is not pending."""
-        answered = self._pending.pop(turn_id, None)
-        if answered is None:
-            return False
-        if not answered.cancelled():
-            answered.set_result((answer, self._clock.now_ms()))
         self._call_waiting()
-        return True
+
+    def _start_clock(self, exchange: _Exchange) -> None:
+        exchange.started_ms = self._clock.now_ms()
+        exchange.alarm = self._clock.set_alarm(exchange.started_ms + exchange.allowed_ms, exchange.time_out)
+
+    def _settle(self, turn_id: int, answer: Move | Resign | NoAnswer) -> None:
+        exchange, now_ms = self._pending.pop(turn_id), self._clock.now_ms()
+        self._clock.cancel_alarm(exchange.alarm, exchange.time_out)
+        wall_ms, counted_ms = true_ms() - exchange.sent_true_ms, now_ms - exchange.started_ms
+        if not exchange.answered.cancelled():
+            charged_ms = max(0.0, counted_ms - self._clock.unread_ms(now_ms))
+            exchange.answered.set_result(Reply(answer, charged_ms, wall_ms - charged_ms))
+        self._call_waiting()
+
+    def _withdraw(self, turn_id: int) -> None:
+        """The turn holds up no other. The bot is told, and may still answer it."""
+        if exchange := self._pending.get(turn_id):
+            self._withdrawn[turn_id] = exchange.started_ms + exchange.allowed_ms
+            if len(self._withdrawn) > WITHDRAWN_TURNS_KEPT:
+                del self._withdrawn[next(iter(self._withdrawn))]
+            self.socket.post(Withdraw(turn_id))
+            self._settle(turn_id, NoAnswer.DROPPED)
+
+    def _end_withdrawn(self, turn_id: int) -> None:
+        """The bot may only now be free for the turns that it has been sent since, so their clocks start again."""
+        if self._withdrawn.pop(turn_id) > self._clock.now_ms():
+            for exchange in self._pending.values():
+                self._clock.cancel_alarm(exchange.alarm, exchange.time_out)
+                self._start_clock(exchange)
 
     def _stop_holding(self, turn_id: int) -> None:
         self._overdue.pop(turn_id).cancel()

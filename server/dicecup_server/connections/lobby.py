@@ -12,8 +12,9 @@ from dicecup_server.records.settings import Settings
 
 
 class Lobby:
-    def __init__(self, clock: Clock, on_change: Callable[[], object]) -> None:
+    def __init__(self, clock: Clock, on_change: Callable[[], object], loading_seconds: Callable[[str], float]) -> None:
         """`on_change` is called whenever a connection comes or goes, or a seat is freed."""
+        self._loading_seconds = loading_seconds
         self.clock = clock
         # Microseconds pass faster than turns do, so a restarted arena begins above every id that it has used.
         self.turn_ids = itertools.count(time.time_ns() // 1000)
@@ -40,9 +41,25 @@ class Lobby:
 
     def has_room(self, bot: str, game: str) -> bool:
         for connection in self._connections.get(bot, ()):
-            if self._load[connection] < connection.capacity and connection.plays(game):
+            if self._load[connection] < connection.capacity and connection in self._able(bot, game):
                 return True
         return False
+
+    def loading_ms(self, bot: str) -> float:
+        """How long the bot may be away before that counts, because we are the ones who are starting it."""
+        return 1000 * self._loading_seconds(bot)
+
+    async def confirm(self, seat: Seat) -> None:
+        """Moves the seat to a replica if its own connection has stopped answering."""
+        while (connection := seat.connection) and any(
+            other is not connection and other.is_answering for other in self._able(seat.bot, seat.game)
+        ):
+            await connection.probe()
+            if seat.connection is connection:
+                if connection.is_answering:
+                    return
+                self._load[connection] -= 1
+                self._place(seat)
 
     def join(self, connection: Connection, replacing: Connection | None = None) -> None:
         self._connections[connection.bot].append(connection)
@@ -66,7 +83,7 @@ class Lobby:
         self._on_change()
 
     def seat(self, bot: str, settings: Settings) -> Seat:
-        seat = Seat(bot, settings, self.clock)
+        seat = Seat(bot, settings, self)
         self._seats[bot].append(seat)
         self._place(seat)
         return seat
@@ -77,8 +94,13 @@ class Lobby:
             self._load[seat.connection] -= 1
         self._on_change()
 
+    def _able(self, bot: str, game: str) -> list[Connection]:
+        """Those that play the game and are answering; or if none is, all that play it."""
+        playing = [connection for connection in self._connections[bot] if connection.plays(game)]
+        return [connection for connection in playing if connection.is_answering] or playing
+
     def _place(self, seat: Seat, preferred: Connection | None = None) -> None:
-        able = [connection for connection in self._connections[seat.bot] if connection.plays(seat.game)]
+        able = self._able(seat.bot, seat.game)
         least_busy = min(able, key=lambda connection: self._load[connection] / connection.capacity, default=None)
         seat.move_to(preferred if preferred in able else least_busy)
         if seat.connection:

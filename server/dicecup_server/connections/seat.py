@@ -1,24 +1,38 @@
 """A bot's place in one pair. It outlasts a dropped connection, for as long as the pair's grace does."""
 
 import asyncio
+from typing import Protocol
 
 import msgspec
 
-from dicecup_protocol.messages import End, Error, Turn
-from dicecup_server.connections.clock import Clock
+from dicecup_protocol import Turn
+from dicecup_protocol.messages import End, Error
+from dicecup_server.connections.clock import Clock, true_ms
 from dicecup_server.connections.connection import Connection
 from dicecup_server.records.settings import Settings
 from dicecup_server.referee.referee import NoAnswer, Reply
 
+RECHECK_MS = 100
+
+
+class Seating(Protocol):
+    """What a seat needs of the lobby."""
+
+    clock: Clock
+
+    def loading_ms(self, bot: str) -> float: ...
+
+    async def confirm(self, seat: "Seat") -> None: ...
+
 
 class Seat:
-    def __init__(self, bot: str, settings: Settings, clock: Clock) -> None:
+    def __init__(self, bot: str, settings: Settings, seating: Seating) -> None:
         self.bot = bot
         self.game = settings.game
         self.connection: Connection | None = None
-        self._settings = settings
-        self._clock = clock
+        self._settings, self._seating, self._clock = settings, seating, seating.clock
         self._grace_ms = 1000 * settings.grace
+        self._is_confirmed = False  # that its connection is answering
         self._changed = asyncio.Event()
 
     def move_to(self, connection: Connection | None) -> None:
@@ -30,47 +44,58 @@ class Seat:
             self.connection.socket.post(message)
 
     async def ask(self, turn: Turn) -> Reply:
+        if not self._is_confirmed:
+            await self._seating.confirm(self)
+        connection = self.connection if self.connection and self.connection.ready else await self._ready_connection()
+        if connection is None:
+            return Reply(NoAnswer.DROPPED)
+        allowed_ms = turn.time_ms + 1000 * self._settings.lag
+        reply = await connection.exchange(turn, allowed_ms, self._settings.move_time)
+        self._is_confirmed = not isinstance(reply.answer, NoAnswer)
+        return await self._ask_again(turn, allowed_ms, reply) if reply.answer is NoAnswer.DROPPED else reply
+
+    async def _ask_again(self, turn: Turn, allowed_ms: float, reply: Reply) -> Reply:
         """After a drop the turn is sent again, with the time that was left.
 
         A bot that has seen its turn can think while it is away, so that time comes out of its grace, and once that
         is spent, off its clock.
         """
-        allowed_ms, used_ms = turn.time_ms + 1000 * self._settings.lag, 0.0
-        connection = self.connection if self.connection and self.connection.ready else await self._ready_connection()
-        sent = turn
-        while connection:
-            reply = await connection.exchange(sent, allowed_ms - used_ms, self._settings.move_time)
-            if reply.answer is not NoAnswer.DROPPED:
-                return reply if sent is turn else msgspec.structs.replace(reply, charged_ms=used_ms + reply.charged_ms)
-            dropped_ms, grace_ms = self._clock.now_ms(), self._grace_ms
-            connection = await self._ready_connection()
-            away_ms = self._clock.now_ms() - dropped_ms
+        first_sent_ms, charged_ms = true_ms() - reply.wall_ms, reply.charged_ms
+        while reply.answer is NoAnswer.DROPPED:
+            dropped_ms, grace_ms = self._clock.reachable_ms(), self._grace_ms
+            if (connection := await self._ready_connection()) is None:
+                return reply
+            away_ms = self._away_ms(dropped_ms)
             self._grace_ms = max(0.0, grace_ms - away_ms)
-            used_ms += reply.charged_ms + max(0.0, away_ms - grace_ms)
-            if connection and used_ms >= allowed_ms:
-                return Reply(NoAnswer.SILENCE, used_ms)
-            time_ms = max(0, int(turn.time_ms - used_ms))
-            sent = msgspec.structs.replace(turn, time_ms=time_ms, bank_ms=min(turn.bank_ms, time_ms))
-        return Reply(NoAnswer.DROPPED)
+            charged_ms += max(0.0, away_ms - grace_ms)
+            if charged_ms >= allowed_ms:
+                return Reply(NoAnswer.SILENCE, charged_ms)
+            time_ms = max(0, int(turn.time_ms - charged_ms))
+            again = msgspec.structs.replace(turn, time_ms=time_ms, bank_ms=min(turn.bank_ms, time_ms))
+            reply = await connection.exchange(again, allowed_ms - charged_ms, self._settings.move_time)
+            charged_ms += reply.charged_ms
+        return Reply(reply.answer, charged_ms, true_ms() - first_sent_ms - charged_ms)
 
     async def _ready_connection(self) -> Connection | None:
         """None if the grace runs out first. Waiting for a connection that is only busy uses none of it."""
         while self.connection is None or not self.connection.ready:
-            self._changed.clear()
             if self.connection:
+                self._changed.clear()
                 self.connection.when_ready(self._changed.set)
                 await self._changed.wait()
-            elif self._grace_ms > 0:
-                await self._wait_for_return()
-            else:
+            elif not await self._wait_for_return():
                 return None
         return self.connection
 
-    async def _wait_for_return(self) -> None:
-        start_ms = self._clock.now_ms()
-        alarm = self._clock.set_alarm(start_ms + self._grace_ms, self._changed.set)
-        try:
-            await self._changed.wait()
-        finally:
-            self._clock.cancel_alarm(alarm, self._changed.set)
-        self._grace_ms -= self._clock.now_ms() - start_ms
+    async def _wait_for_return(self) -> bool:
+        left_ms = self._clock.reachable_ms()
+        while self.connection is None:
+            spare_ms = self._grace_ms + self._seating.loading_ms(self.bot) - (self._clock.reachable_ms() - left_ms)
+            if spare_ms <= 0 and self._clock.is_reachable:
+                break
+            await self._clock.wait(self._changed, min(spare_ms, RECHECK_MS) if spare_ms > 0 else RECHECK_MS)
+        self._grace_ms = max(0.0, self._grace_ms - self._away_ms(left_ms))
+        return self.connection is not None
+
+    def _away_ms(self, since_ms: float) -> float:
+        return max(0.0, self._clock.reachable_ms() - since_ms - self._seating.loading_ms(self.bot))

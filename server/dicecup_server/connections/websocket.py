@@ -1,14 +1,15 @@
 """A websocket that cannot hold the arena up: sending never waits, and what it buffers and reads is bounded."""
 
+import asyncio
 import logging
 import socket
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
-from websockets.asyncio.server import Server, ServerConnection, broadcast
 from websockets.frames import Frame, Opcode
-from websockets.protocol import Event, State
+from websockets.http11 import Request
+from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from dicecup_protocol.messages import MESSAGE_BYTES, ArenaMessage, CloseCode, Error, ErrorCode, encode
@@ -21,85 +22,119 @@ DEAD_PEER_MS = 30_000
 FRAMES_FOR_A_REPLY = 4  # some libraries send a message in fragments
 READ_STEP_BYTES = 4096
 
+# The library logs every connection's troubles, with tracebacks; the handshake says what an operator needs.
+_library_logger = logging.getLogger("dicecup.websockets")
+_library_logger.setLevel(logging.CRITICAL)
 
-class BotSocket(ServerConnection):
-    def __init__(self, server: Server, **ignored: Any) -> None:
-        super().__init__(
-            ServerProtocol(max_size=MESSAGE_BYTES, logger=server.logger),
-            server,
-            # A simple bot answers no pings while it thinks. Pings only give TCP something to notice a dead peer by.
-            ping_timeout=None,
-            close_timeout=CLOSE_SECONDS,
-            write_limit=2 * limits.UNREAD_BYTES,  # never reached, so that closing never waits for a full buffer
-        )
-        self.is_closing = False
-        self.on_text: Callable[[str], None] | None = None  # gets unfragmented text, in place of `recv`
-        self._spare_frames = float(limits.SPARE_FRAMES)
-        self._refilled_at = time.monotonic()
+
+class Receiver(Protocol):
+    def receive(self, message: str | bytes) -> None: ...
+
+    def pong(self) -> None: ...
+
+    def closed(self) -> None: ...
+
+
+class BotSocket(asyncio.Protocol):
+    def __init__(self, transport: asyncio.Transport, receiver_for: Callable[["BotSocket"], Receiver]) -> None:
+        """`receiver_for` is called at once. Nothing may be sent before the receiver has had a message."""
+        self.transport, self.address = transport, transport.get_extra_info("peername")
+        self._protocol = ServerProtocol(max_size=MESSAGE_BYTES, logger=_library_logger)
+        self._is_closing = False
+        self._fragments: list[Frame] = []
+        self._spare_frames, self._refilled_at = float(limits.SPARE_FRAMES), time.monotonic()
         self._frames_due = 0
-        self._outbox: list[bytes] = []
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
+        transport.set_write_buffer_limits(0)  # or uvloop would hold a turn back, on its bot's clock, until it is idle
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DEAD_PEER_MS)
+        self._receiver = receiver_for(self)
 
     def post(self, message: ArenaMessage) -> None:
-        """Sends in the loop's next round, together with whatever else is due; it never waits."""
-        if not self._outbox:
-            self.loop.call_soon(self._flush)
-        self._outbox.append(encode(message))
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_text(encode(message))
+            self._flush()
 
-    def _flush(self) -> None:
-        messages, self._outbox = self._outbox, []
-        if self.transport.is_closing():
-            return
-        for message in messages:
-            broadcast((self,), message, text=True)
-        if self.transport.get_write_buffer_size() > limits.UNREAD_BYTES:
-            logger.warning("Cut off %s, which had stopped reading.", self.remote_address)
-            self.transport.abort()  # it could not be told why
+    def ping(self) -> None:
+        if self._protocol.state is State.OPEN:
+            self._frames_due += 1
+            self._protocol.send_ping(b"")
+            self._flush()
 
     def expect_reply(self) -> None:
         self._frames_due = min(self._frames_due + FRAMES_FOR_A_REPLY, 10_000)
 
     def close_with_error(self, code: ErrorCode, reason: str, close_code: CloseCode = CloseCode.REFUSED) -> None:
-        """Says why, and closes. Whatever still comes is thrown away unread."""
-        if self.is_closing:
-            return
         self.post(Error(code, reason))
-        self._flush()
-        self.is_closing = True
-        if self.state is State.OPEN and not self.transport.is_closing():
-            self.protocol.fail(close_code, code)
-            self.send_data()
-        # Not at once: closing with input pending resets the connection, and the peer might lose the reason.
-        self.loop.call_later(CLOSE_SECONDS, self.transport.abort)
+        self.close(close_code, code)
+
+    def close(self, code: int = CloseCode.GOING_AWAY, reason: str = "") -> None:
+        """Whatever still comes is thrown away unread."""
+        if self._protocol.state is State.OPEN:
+            self._protocol.fail(code, reason)
+            self._flush()
+        self._begin_closing()
 
     def data_received(self, data: bytes) -> None:
         """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
-        while data and not self.is_closing:
-            super().data_received(data[:READ_STEP_BYTES])
+        while data and not self._is_closing:
+            self._protocol.receive_data(data[:READ_STEP_BYTES])
             data = data[READ_STEP_BYTES:]
+            for event in self._protocol.events_received():
+                if isinstance(event, Frame):
+                    self._take_frame(event)
+                elif isinstance(event, Request):
+                    self._protocol.send_response(self._protocol.accept(event))
+            self._flush()
 
-    def process_event(self, event: Event) -> None:
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._begin_closing()
+
+    def _take_frame(self, frame: Frame) -> None:
         if self._frames_due:
             self._frames_due -= 1
         elif not self._take_spare_frame():
-            self.close_with_error(
-                ErrorCode.TOO_MANY_MESSAGES,
-                f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second.",
-            )
-        if self.is_closing:
+            reason = f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second."
+            self.close_with_error(ErrorCode.TOO_MANY_MESSAGES, reason)
+        if self._is_closing:
             return
-        # Nearly every message is one frame. Handing it straight on saves a task switch, and stamps it sooner.
-        if self.on_text and type(event) is Frame and event.opcode is Opcode.TEXT and event.fin:
-            self.on_text(str(event.data, "utf-8", "replace"))
-        else:
-            super().process_event(event)
+        if frame.opcode is Opcode.TEXT and frame.fin:
+            self._receiver.receive(str(frame.data, "utf-8", "replace"))
+        elif frame.opcode is Opcode.PONG:
+            self._receiver.pong()
+        elif frame.opcode in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
+            self._take_fragment(frame)
+
+    def _take_fragment(self, frame: Frame) -> None:
+        if frame.data or not self._fragments:
+            self._fragments.append(frame)
+        if frame.fin:
+            fragments, self._fragments = self._fragments, []
+            data = b"".join(fragment.data for fragment in fragments)
+            self._receiver.receive(data.decode(errors="replace") if fragments[0].opcode is Opcode.TEXT else data)
 
     def _take_spare_frame(self) -> bool:
         now = time.monotonic()
         earned = (now - self._refilled_at) * limits.SPARE_FRAMES_A_SECOND
         self._spare_frames, self._refilled_at = min(self._spare_frames + earned, limits.SPARE_FRAMES) - 1, now
         return self._spare_frames >= 0
+
+    def _flush(self) -> None:
+        transport = self.transport
+        for data in self._protocol.data_to_send():
+            if transport.is_closing():
+                return
+            if data:
+                transport.write(data)
+            else:
+                transport.write_eof()
+                self._begin_closing()
+        if transport.get_write_buffer_size() > limits.UNREAD_BYTES:
+            logger.warning("Cut off %s, which had stopped reading.", self.address)
+            transport.abort()  # it could not be told why
+
+    def _begin_closing(self) -> None:
+        if not self._is_closing:
+            self._is_closing, loop = True, asyncio.get_running_loop()
+            loop.call_soon(self._receiver.closed)
+            # Not at once: closing with input pending resets the connection, and the peer might lose the reason.
+            loop.call_later(CLOSE_SECONDS, self.transport.abort)

@@ -13,10 +13,10 @@ from starlette.exceptions import HTTPException
 
 from dicecup_protocol.addresses import API_PATH
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_server.http.api import routes, spectator_routes
+from dicecup_server.http.api import result_routes, routes, spectator_routes
 from dicecup_server.http.guard import Guard
 from dicecup_server.http.pages import routes as pages
-from dicecup_server.http.pages.rendering import RenderQueue, page
+from dicecup_server.http.pages.rendering import note_root, page
 from dicecup_server.http.parameters import ServicesOf
 from dicecup_server.http.services import Services
 from dicecup_server.records.errors import Conflict, NotFound, Unavailable
@@ -27,10 +27,9 @@ HEADINGS = {HTTPStatus.CONFLICT: "Not yet", HTTPStatus.UNPROCESSABLE_ENTITY: "Th
 
 def create_app(services: Services, admin_token: str) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from elsewhere.
-    app = FastAPI(title="Dicecup", version=version("dicecup"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="Dicecup", version=version("dicecup"), servers=[{"url": "."}], docs_url=None, redoc_url=None)
     app.state.services = services
-    app.state.render_queue = RenderQueue(lambda: services.control.is_playing)
-    for router in routes.router, spectator_routes.router, pages.router:
+    for router in routes.router, result_routes.router, spectator_routes.router, pages.router:
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("dicecup_server.http.pages", "static")]))
     app.add_api_route("/healthz", health)
@@ -60,6 +59,7 @@ async def metrics(services: ServicesOf) -> Response:
 async def _refusal(request: Request, status: HTTPStatus, detail: str) -> Response:
     """A page for a browser that asked for one, and otherwise JSON."""
     if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(API_PATH):
+        await note_root(request)
         return await page("refusal.html", status, heading=HEADINGS.get(status, status.phrase), detail=detail)
     return JSONResponse({"detail": detail}, status)
 

@@ -1,4 +1,4 @@
-"""The refusals that have an HTTP status of their own."""
+"""The refusals that callers tell apart. The first three have an HTTP status of their own."""
 
 from dicecup_protocol.errors import DicecupError
 
@@ -13,3 +13,7 @@ class Conflict(DicecupError):
 
 class Unavailable(DicecupError):
     """The arena or its database does not answer; it may do so later."""
+
+
+class Unstorable(DicecupError):
+    """The database refuses the very data, so trying again would not help."""

@@ -4,6 +4,9 @@
 UNREAD_BYTES = 8 * 1024 * 1024  # sent to one connection, and not yet taken by it
 SPARE_FRAMES = 200  # beyond those that answer turns
 SPARE_FRAMES_A_SECOND = 20
+PING_SECONDS = 10.0
+SILENT_SECONDS = 25.0  # without a message or a pong, while it has no turn in hand
+PROBE_SECONDS = 2.0  # for a replica's pong, before its seat goes to another
 SOCKETS_BEFORE_HELLO = 1024
 CONNECTIONS = 4096
 CONNECTIONS_OF_ONE_BOT = 256

@@ -1,11 +1,12 @@
 """What is said of a tournament: its progress, standings, timing and mistakes. The fields are the JSON keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
-from dicecup_server.records.settings import Settings
+from dicecup_protocol.messages import Ending
+from dicecup_server.records.settings import Extension, Settings
 
 
 class Status(StrEnum):
@@ -25,6 +26,11 @@ class RankedBy(StrEnum):
     RATING = "rating"
 
 
+class PointsScale(StrEnum):
+    RAW = "raw"
+    ADJUSTED = "adjusted"  # every tournament on the board has luck taken out
+
+
 class TestVerdict(StrEnum):
     BETTER = "better"
     NOT_BETTER = "not-better"
@@ -39,6 +45,7 @@ class TestProgress:
     lower_bound: float
     upper_bound: float
     pairs_by_wins: list[int]  # from both matches lost to both won
+    forfeits: int | None = None  # among the matches of those pairs; None from release 0.1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +69,7 @@ class Tournament:
     analysed_pairs: int | None  # None where there is nothing to analyse
     judge: str | None
     test: TestProgress | None
+    extensions: list[Extension] = field(default_factory=list)
 
     @property
     def settled(self) -> bool:
@@ -92,6 +100,9 @@ class Standing:
     buchholz: float | None  # the share of their matches that its opponents have won
     superiority: float | None  # the likelihood that it truly belongs above the next
     ranked_by: RankedBy
+    points_scale: PointsScale = PointsScale.RAW  # the same in every row of a board
+    fingerprint: str | None = None  # on a board that keeps versions apart
+    programs: int = 0  # how many with different fingerprints this row adds up
 
 
 @dataclass(frozen=True, order=True)
@@ -144,6 +155,9 @@ class Timing:
     rules: str | None = None
     tournament: int | None = None
     match: str | None = None
+    # Of the arena's measurements, what it did not charge to the bot.
+    mean_forgiven_ms: float | None = None
+    max_forgiven_ms: float | None = None
 
 
 @dataclass(frozen=True)
@@ -158,9 +172,21 @@ class Pairing:
     adjusted_points: float | None  # a match
 
 
+@dataclass(frozen=True)
+class Incident:
+    """A match that began, but was not played to its end."""
+
+    pair: int
+    mirror: int
+    bot: str | None  # who forfeited it
+    ending: Ending
+    reason: str | None  # None while its dice are secret
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report(Tournament):
     leaderboard: list[Standing]
     timing: list[Timing]
     cross_table: list[Pairing]
     error_rates: list[ErrorRate]
+    incidents: list[Incident] = field(default_factory=list)  # for each bot, the first of each kind

@@ -23,6 +23,8 @@ class MoveRecord:
     value: float | None = None  # after the move
     loss: float | None = None
     best: str | None = None  # the judge's play, if it is better
+    forgiven_ms: float | None = None  # the part of `wall_ms` that was not charged; None from release 0.1.0
+    search_value: float | None = None  # the bot's own expected points after the move
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class MatchRecord:
     versions: tuple[str | None, str | None] = (None, None)  # by seat
     forfeited: Situation | None = None  # the turn that got no move
     adjusted_points: tuple[float, float] | None = None  # by seat
+    fingerprints: tuple[str | None, str | None] = (None, None)  # by seat
 
     def points_of(self, bot: str) -> int:
         return self.points if bot == self.winner else -self.points

@@ -68,3 +68,19 @@ class NewTournament:
     settings: Settings = Settings()
     seed: str | None = field(default=None, repr=False)
     positions: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class NewExtension:
+    pairs: int  # for each pairing
+
+
+@dataclass(frozen=True)
+class Extension:
+    """Pairs that were added to a tournament. They have a seed of their own, since the first may be known by then."""
+
+    first_pair: int
+    pairs: int  # for each pairing
+    commitment: str
+    salt: str
+    seed: str | None = field(repr=False)  # None until the tournament has ended

@@ -1,12 +1,12 @@
 """How figures are put to a person, in the terminal and on the pages alike."""
 
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.reports import RankedBy, TestVerdict
+from dicecup_server.records.reports import PointsScale, RankedBy, Standing, TestProgress, TestVerdict
 
 RANKINGS = {
     RankedBy.POINTS: "points a match",
     RankedBy.ADJUSTED_POINTS: "points a match with luck taken out",
-    RankedBy.RATING: "rating, since the bots have met different opponents",
+    RankedBy.RATING: "rating, since the bots have not all met the same opponents equally often",
 }
 ENDINGS = {
     Ending.TIMEOUT: "Out of time",
@@ -15,6 +15,11 @@ ENDINGS = {
     Ending.RESIGNED: "Resigned",
     Ending.ABSENT: "Absent",
     Ending.TOO_LONG: "Too long",
+    Ending.NOT_STORED: "Not stored",
+}
+SCALES = {
+    PointsScale.RAW: "All points are raw, with luck left in.",
+    PointsScale.ADJUSTED: "Luck is taken out of every tournament here.",
 }
 VERDICTS = {
     TestVerdict.BETTER: "{0} is better than {1}.",
@@ -42,3 +47,14 @@ def compact(count: float | None) -> str | None:
         return None
     size, unit = next((each for each in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
     return f"{count / size:.{1 if unit and count < 100 * size else 0}f}{unit}"
+
+
+def forfeits_behind(test: TestProgress) -> str:
+    if test.forfeits is None:
+        return "Its forfeits were not counted apart; see the leaderboard."
+    return f"It rests on {2 * test.pairs:,} matches, of which {test.forfeits or 'none'} ended in a forfeit."
+
+
+def about_board(row: Standing) -> str:
+    """From any one of its rows."""
+    return f"Ranked by {RANKINGS[row.ranked_by]}. {SCALES[row.points_scale]}"

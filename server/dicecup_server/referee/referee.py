@@ -24,6 +24,7 @@ from dicecup_server.referee.packed_turn import PackedTurn, pack
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 NO_INFO = Info()
+LEAST_FORGIVEN_MS = 0.1  # less is only the time between reading two clocks
 
 
 class NoAnswer(Enum):
@@ -34,7 +35,11 @@ class NoAnswer(Enum):
 class Reply(Struct, gc=False):
     answer: Move | Resign | NoAnswer
     charged_ms: float = 0.0
-    stalled_ms: float = 0.0  # time that passed as well, but while the arena was not listening
+    forgiven_ms: float = 0.0  # time that passed as well, but was not the bot's fault
+
+    @property
+    def wall_ms(self) -> float:
+        return self.charged_ms + self.forgiven_ms
 
 
 class Ask(Struct, gc=False):
@@ -135,7 +140,7 @@ class Referee:
         game, position = self._game, match.position
         legal = game.legal(position, dice)
         if len(legal) == 1:
-            self._apply(match, dice, legal[0])
+            self._apply(match, MoveRecord(self.bots[match.side_to_move], position, dice, legal[0].move), legal[0])
             return None
         turn_id, board, bank_ms = next(self._turn_ids), game.board(position), int(match.bank_ms[match.side_to_move])
         time_ms = round(self._move_ms) + bank_ms
@@ -163,22 +168,16 @@ class Referee:
             if overtime_ms > 0:
                 match.bank_ms[side] = max(0.0, match.bank_ms[side] - overtime_ms)
             info = answer.info or NO_INFO
-            # A bot goes on thinking while the arena is stalled. That is never charged, but is recorded if it says so.
-            wall_ms = reply.charged_ms
-            if info.think_ms and info.think_ms > wall_ms:
-                wall_ms = min(info.think_ms, wall_ms + reply.stalled_ms)
-            self._apply(match, turn.dice, play, round(1000 * wall_ms) / 1000, info)
+            move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, round(1000 * reply.wall_ms) / 1000)
+            move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
+            move.forgiven_ms = round(reply.forgiven_ms, 3) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
+            self._apply(match, move, play)
 
-    def _apply(self, match: _Match, dice: Dice, play: Play, wall_ms: float | None = None, info: Info = NO_INFO) -> None:
-        mover = self.bots[match.side_to_move]
-        match.moves.append(
-            MoveRecord(
-                mover, match.position, dice, play.move, wall_ms, info.think_ms, info.cpu_ms, info.nodes, info.depth
-            )
-        )
+    def _apply(self, match: _Match, move: MoveRecord, play: Play) -> None:
+        match.moves.append(move)
         match.position, match.side_to_move = play.position, 1 - match.side_to_move
         if points := self._game.result(play.position):
-            self._finish(match, mover, points, Ending.PLAYED)
+            self._finish(match, move.bot, points, Ending.PLAYED)
         elif len(match.moves) == limits.MATCH_TURNS:
             self._finish(match, None, 0, Ending.TOO_LONG, f"Nobody had won after {limits.MATCH_TURNS:,} turns.")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.dice import PairDice
-from dicecup_server.records.settings import Settings
+from dicecup_server.records.settings import Extension, Settings
 
 
 class Fixture(NamedTuple):
@@ -16,7 +16,7 @@ class Fixture(NamedTuple):
 
     pair: int
     round: int  # its number among the pairs of its pairing
-    first: int  # the entrant who moves first in its first match
+    first: int  # the entrant who moves first in its first match; always the earlier of the two
     second: int
 
 
@@ -27,13 +27,14 @@ class TournamentSpec:
     bots: Sequence[str]  # the entrants, in order
     seed: str = field(repr=False)
     positions: Sequence[str] = ()
+    extensions: Sequence[Extension] = ()
 
     @cached_property
     def game(self) -> Game:
         return load_game(self.settings.game, self.settings.rules)
 
     def dice(self, fixture: Fixture) -> PairDice:
-        return PairDice(self.seed, self.settings.dice, fixture.pair, fixture.round)
+        return PairDice(self._seed_of(fixture), self.settings.dice, fixture.pair, fixture.round)
 
     def start(self, fixture: Fixture) -> str:
         if self.positions:
@@ -47,4 +48,9 @@ class TournamentSpec:
     def match_id(self, fixture: Fixture, mirror: int) -> str:
         """Opaque, so that it tells a bot nothing of the round and so of common dice; and the same after a restart."""
         label = f"dicecup/match/{self.tournament}/{fixture.pair}/{mirror}"
-        return hmac.digest(self.seed.encode(), label.encode(), "sha256")[:8].hex()
+        return hmac.digest(self._seed_of(fixture).encode(), label.encode(), "sha256")[:8].hex()
+
+    def _seed_of(self, fixture: Fixture) -> str:
+        seed = next((each.seed for each in reversed(self.extensions) if each.first_pair <= fixture.pair), self.seed)
+        assert seed is not None
+        return seed

@@ -77,6 +77,7 @@ def compare(
     scale: str = Hypotheses.scale.value,
     alpha: float = Hypotheses.alpha,
     beta: float = Hypotheses.beta,
+    allow_forfeits: bool = False,
     url: str | None = None,
     game: str = Settings.game,
     rules: str | None = None,
@@ -111,7 +112,7 @@ def compare(
 
     async def job() -> object:
         return study.with_verdict(
-            await study.compare(tournament, str(new), str(old), location, url, cluster, Observer())
+            await study.compare(tournament, str(new), str(old), location, url, cluster, Observer(), allow_forfeits)
         )
 
     return cast(rows.Comparison, call(job()))

@@ -25,6 +25,9 @@ class Standing(TypedDict):
     buchholz: float | None
     superiority: float | None
     ranked_by: Literal["points", "adjusted-points", "rating"]
+    points_scale: Literal["raw", "adjusted"]
+    fingerprint: str | None
+    programs: int
 
 
 class Timing(TypedDict):
@@ -48,6 +51,8 @@ class Timing(TypedDict):
     rules: str | None
     tournament: int | None
     match: str | None
+    mean_forgiven_ms: float | None
+    max_forgiven_ms: float | None
 
 
 class Pairing(TypedDict):
@@ -90,6 +95,15 @@ class TestProgress(TypedDict):
     lower_bound: float
     upper_bound: float
     pairs_by_wins: list[int]
+    forfeits: int | None
+
+
+class Incident(TypedDict):
+    pair: int
+    mirror: int
+    bot: str | None
+    ending: str
+    reason: str | None
 
 
 class Report(TypedDict):
@@ -112,10 +126,12 @@ class Report(TypedDict):
     analysed_pairs: int | None
     judge: str | None
     test: TestProgress | None
+    extensions: list[dict[str, Any]]
     leaderboard: list[Standing]
     timing: list[Timing]
     cross_table: list[Pairing]
     error_rates: list[ErrorRate]
+    incidents: list[Incident]
 
 
 class Comparison(Report, TestProgress):
@@ -134,6 +150,8 @@ class Move(Situation):
     value: float | None
     loss: float | None
     best: str | None
+    forgiven_ms: float | None
+    search_value: float | None
 
 
 class Match(TypedDict):
@@ -151,6 +169,7 @@ class Match(TypedDict):
     versions: list[str | None]
     forfeited: Situation | None
     adjusted_points: list[float] | None
+    fingerprints: list[str | None]
 
 
 class Hint(Situation):

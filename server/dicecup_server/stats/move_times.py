@@ -5,6 +5,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from msgspec import Struct, field
@@ -28,6 +29,7 @@ class MoveTimes(Struct):
     max_ms: float | None = None
     histogram: dict[int, int] = field(default_factory=dict)
     reported: dict[str, tuple[int, float]] = field(default_factory=dict)  # how often given, and the total
+    max_forgiven_ms: float | None = None
 
     def add_moves(self, moves: Iterable[MoveRecord]) -> None:
         timed = [move for move in moves if move.wall_ms is not None]
@@ -38,17 +40,21 @@ class MoveTimes(Struct):
             bucket = round(math.log(max(wall_ms, SHORTEST_MS)) / LOG_BUCKET_RATIO)
             self.histogram[bucket] = self.histogram.get(bucket, 0) + 1
         given = {name: [value for move in timed if (value := getattr(move, name)) is not None] for name in REPORTED}
+        given["forgiven_ms"] = [move.forgiven_ms for move in timed if move.forgiven_ms is not None]
         given["wall_ms_with_think"] = [move.wall_ms for move in timed if move.think_ms is not None]
         given["wall_ms_with_cpu"] = [move.wall_ms for move in timed if move.cpu_ms is not None]
         given["think_ms_with_nodes"] = [move.think_ms or move.wall_ms for move in timed if move.nodes is not None]
         reported = {name: (len(values), float(sum(values))) for name, values in given.items() if values}
-        self.add(MoveTimes(sum(times), sum(time * time for time in times), min(times), max(times), {}, reported))
+        squares, most_forgiven = sum(time * time for time in times), max(given["forgiven_ms"], default=None)
+        self.add(MoveTimes(sum(times), squares, min(times), max(times), {}, reported, most_forgiven))
 
     def add(self, other: "MoveTimes") -> None:
         self.total_ms += other.total_ms
         self.total_squares += other.total_squares
         extremes = [ms for ms in (self.min_ms, self.max_ms, other.min_ms, other.max_ms) if ms is not None]
         self.min_ms, self.max_ms = min(extremes, default=None), max(extremes, default=None)
+        if other.max_forgiven_ms is not None:
+            self.max_forgiven_ms = max(self.max_forgiven_ms or 0.0, other.max_forgiven_ms)
         for bucket, count in other.histogram.items():
             self.histogram[bucket] = self.histogram.get(bucket, 0) + count
         for name, (count, total) in other.reported.items():
@@ -72,7 +78,9 @@ class MoveTimes(Struct):
             means["cpu_per_wall"] = means["cpu_ms"] / means["wall_ms_with_cpu"]
         names = *REPORTED, "overhead_ms", "nodes_per_second", "cpu_per_wall"
         figures: list[Any] = [*measured, *(round(means[name], 4) if name in means else None for name in names)]
-        return Timing(bot, moves, *figures, **what_for)
+        forgiven = round(means["forgiven_ms"], 4) if "forgiven_ms" in means else None
+        timing = Timing(bot, moves, *figures, **what_for)
+        return replace(timing, mean_forgiven_ms=forgiven, max_forgiven_ms=self.max_forgiven_ms)
 
     def bins(self) -> tuple[list[float], list[int]]:
         """A coarser histogram: its edges in milliseconds, and the moves between them."""

@@ -106,12 +106,13 @@ class TestState(Struct):
     by_wins: list[int] = field(default_factory=lambda: [0] * 5)  # pairs, from both lost to both won
     llr: float = 0.0
     verdict: TestVerdict = TestVerdict.UNDECIDED
+    forfeits: int | None = None  # release 0.1.0 did not count them
 
     @property
     def pairs(self) -> int:
         return sum(self.by_wins)
 
-    def add(self, test: Hypotheses, lead: int, adjusted: float | None) -> None:
+    def add(self, test: Hypotheses, lead: int, adjusted: float | None, forfeits: int = 0) -> None:
         """A pair's wins less losses, and its adjusted points if it has any. A decided test stays as it is."""
         if self.verdict is not TestVerdict.UNDECIDED:
             return
@@ -121,10 +122,12 @@ class TestState(Struct):
             self.counts.setdefault(STEPS_A_POINT * (math.ceil(points) if points > 0 else math.floor(points)), 0)
         self.counts[step] = self.counts.get(step, 0) + 1
         self.by_wins[lead + 2] += 1
+        if self.forfeits is not None:
+            self.forfeits += forfeits
         steps, counts = np.array(sorted(self.counts.items()), float).T
         self.llr, (lower, upper) = log_likelihood_ratio((1 + steps / STEPS_A_POINT) / 2, counts, test), bounds(test)
         if not lower < self.llr < upper:
             self.verdict = TestVerdict.BETTER if self.llr > 0 else TestVerdict.NOT_BETTER
 
     def progress(self, test: Hypotheses) -> TestProgress:
-        return TestProgress(self.verdict, round(self.llr, 6), self.pairs, *bounds(test), self.by_wins)
+        return TestProgress(self.verdict, round(self.llr, 6), self.pairs, *bounds(test), self.by_wins, self.forfeits)

@@ -1,13 +1,14 @@
-"""From the sums of results to a leaderboard and a cross-table."""
+"""From the sums of results to a leaderboard."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from dicecup_protocol.errors import quoted
 from dicecup_server.records.errors import NotFound
-from dicecup_server.records.reports import Pairing, RankedBy, Standing
+from dicecup_server.records.reports import PointsScale, RankedBy, Standing
 from dicecup_server.stats.intervals import Numbers, by_bot, estimate_means
 from dicecup_server.stats.ratings import connected_groups, fit_ratings
 from dicecup_server.stats.tallies import Results
@@ -29,8 +30,10 @@ def scores_of(results: Results) -> Scores:
     return Scores(own, buchholz.round(9), by_bot(bots, leads, points, -points) / pairs / 2)
 
 
-def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) -> list[Standing]:
-    """Ranked by points, which is fair only where all met the same opponents, or else by rating."""
+def leaderboard(
+    results: Results, by_rating: bool, anchor: str | None = None, programs: Mapping[str, int] | None = None
+) -> list[Standing]:
+    """Ranked by points, which is fair only where all have met each other equally often, or else by rating."""
     bots, leads, tallies = len(results.bots), results.leads(), results.tallies
     anchor_place = None if anchor is None else _place_of(results, anchor)
     if not bots:
@@ -46,9 +49,11 @@ def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) ->
         "points": by_bot(bots, leads, tallies["points"], -tallies["points"]),
     }
     played = counts["matches"] > 0
+    by_rating = by_rating or not _is_level(results, "pairs")
+    scale = PointsScale.ADJUSTED if tallies["adjusted_pairs"].any() else PointsScale.RAW
     if by_rating:
         ranked_by, key = RankedBy.RATING, elo
-    elif played.any() and not np.isnan(adjusted.values[played]).any():
+    elif scale is PointsScale.ADJUSTED and _is_level(results, "adjusted_pairs"):
         ranked_by, key = RankedBy.ADJUSTED_POINTS, adjusted
     else:
         ranked_by, key = RankedBy.POINTS, raw
@@ -58,7 +63,7 @@ def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) ->
     raw_errors, adjusted_errors, elo_errors = raw.errors, adjusted.errors, elo.errors
 
     def standing(bot: int, below: int | None) -> Standing:
-        name, version = results.bots[bot]
+        name, version, fingerprint = results.bots[bot]
         superiority = key.superiority(bot, below) if below is not None and groups[bot] == groups[below] else math.nan
         return Standing(
             bot=name,
@@ -75,29 +80,31 @@ def leaderboard(results: Results, by_rating: bool, anchor: str | None = None) ->
             buchholz=_known(buchholz[bot]) if played[bot] else None,
             superiority=_known(superiority),
             ranked_by=ranked_by,
+            points_scale=scale,
+            fingerprint=fingerprint or None,
+            programs=(programs or {}).get(name, 1 if fingerprint else 0),
         )
 
     return [standing(bot, below) for bot, below in zip(order, [*order[1:], None], strict=True)]
 
 
-def cross_table(results: Results) -> list[Pairing]:
-    columns = "first", "second", "pairs", "first_wins", "second_wins", "points", "adjusted_pairs", "adjusted"
-    return [
-        Pairing(
-            (results.bots[first][0], results.bots[second][0]),
-            *(2 * int(pairs), int(wins), int(losses), int(points)),
-            round(adjusted / adjusted_pairs / 2, 6) if adjusted_pairs else None,
-        )
-        for first, second, pairs, wins, losses, points, adjusted_pairs, adjusted in results.tallies[[*columns]].tolist()
-    ]
+def _is_level(results: Results, count: str) -> bool:
+    bots, counts = len(results.bots), results.tallies[count]
+    return not len(counts) or (len(counts) == bots * (bots - 1) // 2 and bool((counts == counts[0]).all()))
 
 
 def _place_of(results: Results, anchor: str) -> int:
-    found = [place for place, bot in enumerate(results.bots) if anchor in (bot[0], "@".join(bot))]
-    if len(found) != 1:
+    """Of several programs with the one version that is asked for, the one that has played most."""
+    found = [
+        place
+        for place, (name, *marks) in enumerate(results.bots)
+        if anchor in (name, *(f"{name}@{mark}" for mark in marks))
+    ]
+    if len({results.bots[place].version for place in found}) != 1:
         problem = "has several versions; write NAME@VERSION" if found else "is not on this leaderboard"
         raise NotFound(f"The anchor {quoted(anchor)} {problem}.")
-    return found[0]
+    leads = results.leads()
+    return max(found, key=by_bot(len(results.bots), leads, leads.pairs, leads.pairs).tolist().__getitem__)
 
 
 def _known(value: float) -> float | None:

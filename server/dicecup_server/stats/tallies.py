@@ -54,9 +54,23 @@ def round_tally_of(tally: Tally, sign: int) -> RoundTally:
     )
 
 
+def _layout(keys: Sequence[str], fields: Sequence[str]) -> np.dtype[Any]:
+    """Counts take half the room of sums, which matters with half a million pairings."""
+    sums = "lead_squared", "points", "points_squared", "adjusted", "adjusted_squared"
+    return np.dtype([(name, np.float64 if name in sums else np.int32) for name in (*keys, *fields)])
+
+
 # Bots are given by their places in a list. `common` is a tournament on common dice, or 0 for all the others together.
-TALLY_ROW = np.dtype([(key, np.intp) for key in ("first", "second", "common")] + [(f, float) for f in Tally._fields])
-ROUND_ROW = np.dtype([(key, np.intp) for key in ("bot", "common", "round")] + [(f, float) for f in RoundTally._fields])
+TALLY_ROW = _layout(["first", "second", "common"], Tally._fields)
+ROUND_ROW = _layout(["bot", "common", "round"], RoundTally._fields)
+
+
+class Competitor(NamedTuple):
+    """What a row of a leaderboard is for. Only a board that keeps versions apart has more than the name."""
+
+    name: str
+    version: str = ""
+    fingerprint: str = ""
 
 
 class Samples(NamedTuple):
@@ -68,9 +82,15 @@ class Samples(NamedTuple):
 
 @dataclass(frozen=True)
 class Results:
-    bots: list[tuple[str, str]]  # a name, and a version or nothing
+    bots: list[Competitor]
     tallies: NDArray[Any]  # of TALLY_ROW
     rounds: NDArray[Any]  # of ROUND_ROW
+
+    def forget_luck(self) -> None:
+        for rows in self.tallies, self.rounds:
+            for name in rows.dtype.names or ():
+                if name.startswith("adjusted"):
+                    rows[name] = 0
 
     def leads(self) -> Pairings:
         return _pairings(self.tallies, "lead")
@@ -87,10 +107,12 @@ class Results:
                 totals[row, column] = rows[quantity]
                 tournaments.append(Rounds(bots, matches, totals))
                 by_rounds.append(common)
-        return Samples(_pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments)
+        others = self.tallies[~np.isin(self.tallies["common"], by_rounds)] if by_rounds else self.tallies
+        return Samples(_pairings(others, quantity), tournaments)
 
 
 def _pairings(rows: NDArray[Any], quantity: str) -> Pairings:
     pairs = rows["adjusted_pairs" if quantity == "adjusted" else "pairs"]
     totals = rows["first_wins"] - rows["second_wins"] if quantity == "lead" else rows[quantity]
-    return Pairings(rows["first"], rows["second"], pairs, totals, rows[f"{quantity}_squared"])
+    first, second = rows["first"].astype(np.intp), rows["second"].astype(np.intp)
+    return Pairings(first, second, pairs.astype(float), totals.astype(float), rows[f"{quantity}_squared"])

@@ -5,27 +5,45 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-import numpy as np
-from sqlalchemy import ColumnElement, Double, Table, case, cast, func, literal_column, select, true
+from sqlalchemy import ColumnElement, Table, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.records import limits
 from dicecup_server.records.reports import ErrorRate, Timing
 from dicecup_server.records.scope import Scope, TimingBy
 from dicecup_server.records.settings import Settings
 from dicecup_server.stats.mistakes import Mistakes
 from dicecup_server.stats.move_times import MoveTimes
-from dicecup_server.stats.tallies import ROUND_ROW, TALLY_ROW, Results, RoundTally, Tally
+from dicecup_server.stats.tallies import Results
 from dicecup_server.store import tables
+from dicecup_server.store.tally_reading import TallyReader
 from dicecup_server.store.tournaments import no_such_tournament
 
 _TOURNAMENTS = tables.tournaments.c
 ON_COMMON_DICE = _TOURNAMENTS.settings["dice"].as_string() == DiceMode.COMMON.value
 # Others are still to get the rolls of its finished matches.
 KEEPS_ROLLS_SECRET = ON_COMMON_DICE & _TOURNAMENTS.ended_at.is_(None)
+
+
+async def game_of(connection: AsyncConnection, scope: Scope) -> tuple[str, str]:
+    """Its game and rules, spelt out. A game that is no longer installed goes by what has been played of it."""
+    try:
+        game = load_game(scope.game or Settings.game, scope.rules)
+    except DicecupError:
+        for name, rules in await games_played(connection):
+            if name == (scope.game or "").lower() and rules == (scope.rules or rules).lower():
+                return name, rules
+        raise
+    return game.name, game.rules
+
+
+async def games_played(connection: AsyncConnection) -> list[tuple[str, str]]:
+    """Each game and set of rules that has had a tournament, the latest first."""
+    keys = _TOURNAMENTS.game, _TOURNAMENTS.rules
+    query = select(*keys).group_by(*keys).order_by(func.max(_TOURNAMENTS.id).desc())
+    return [(game, rules) for game, rules in await connection.execute(query)]
 
 
 @dataclass(frozen=True)
@@ -40,9 +58,9 @@ class Aggregates:
         if scope.tournament is None:
             if every_game and not scope.game and not scope.rules:
                 return cls(connection, true(), all_time=True)
-            game = load_game(scope.game or Settings.game, scope.rules)
-            of_rules = _TOURNAMENTS.rules == game.rules if scope.rules or not every_game else true()
-            return cls(connection, (_TOURNAMENTS.game == game.name) & of_rules, all_time=True)
+            game, rules = await game_of(connection, scope)
+            of_rules = _TOURNAMENTS.rules == rules if scope.rules or not every_game else true()
+            return cls(connection, (_TOURNAMENTS.game == game) & of_rules, all_time=True)
         if scope.game or scope.rules:
             raise DicecupError("Ask about one tournament or about a game, not both.")
         chosen = _TOURNAMENTS.id == scope.tournament
@@ -59,35 +77,21 @@ class Aggregates:
 
     async def results(self, by_version: bool = False) -> Results:
         """One tournament has all its entrants; an all-time board only those who have played."""
-        names, tallies, rounds = await self.names(), tables.tallies.c, tables.round_tallies.c
         common = list(await self.connection.scalars(select(_TOURNAMENTS.id).where(self.chosen, ON_COMMON_DICE)))
-        keys: list[Any] = [tallies.first_bot, tallies.second_bot]
-        keys.append(case((tallies.tournament.in_(common), tallies.tournament), else_=0).label("common"))
-        versions = [tallies.first_version, tallies.second_version] if by_version else []
-        pairings = await self._summed(tables.tallies, keys, Tally._fields, versions)
-        keys = [rounds.bot, rounds.tournament, rounds.round]
-        in_rounds = await self._summed(
-            tables.round_tallies, keys, RoundTally._fields, [rounds.version] if by_version else []
+        reader = TallyReader(self.connection, await self.names(), common, by_version)
+        results = await reader.results(self._within, with_every_name=not (self.all_time or by_version))
+        raw = select(_TOURNAMENTS.id).where(
+            self.chosen, _TOURNAMENTS.finished_pairs > 0, ~_TOURNAMENTS.settings["luck"].as_boolean()
         )
+        if await self.connection.scalar(raw.limit(1)) is not None:
+            results.forget_luck()  # a board has one scale, and not all of its matches have the other
+        return results
 
-        places: dict[tuple[int, str], int] = (
-            {} if self.all_time or by_version else {(b, ""): n for n, b in enumerate(names)}
-        )
-
-        def placed(rows: list[tuple[Any, ...]], layout: np.dtype[Any], bot_keys: list[str]) -> Any:
-            width = len(layout.names or ())
-            array = np.array([row[:width] for row in rows] if by_version else rows, layout)
-            for side, key in enumerate(bot_keys):
-                given = [row[width + side] for row in rows] if by_version else [""] * len(rows)
-                array[key] = [
-                    places.setdefault(bot, len(places)) for bot in zip(array[key].tolist(), given, strict=True)
-                ]
-            return array
-
-        arrays = placed(pairings, TALLY_ROW, ["first", "second"]), placed(in_rounds, ROUND_ROW, ["bot"])
-        if len(places) > limits.LEADERBOARD_ROWS:
-            raise DicecupError(f"A leaderboard has at most {limits.LEADERBOARD_ROWS:,} rows; ask about one tournament.")
-        return Results([(names[bot], version) for bot, version in places], *arrays)
+    async def programs(self) -> dict[str, int]:
+        """By name: how many different programs have played under it."""
+        programs, name = tables.programs.c, tables.bots.c.name
+        query = select(name, func.count(programs.fingerprint.distinct())).join_from(tables.programs, tables.bots)
+        return dict((await self.connection.execute(query.where(self._within(tables.programs)).group_by(name))).all())
 
     async def timing(self, by: TimingBy | None = None) -> list[Timing]:
         names, totals = await self.names(), await self.move_times(by)
@@ -122,11 +126,3 @@ class Aggregates:
 
     def _within(self, table: Table) -> ColumnElement[bool]:
         return table.c.tournament.in_(select(_TOURNAMENTS.id).where(self.chosen))
-
-    async def _summed(
-        self, table: Table, keys: list[Any], fields: tuple[str, ...], versions: list[Any]
-    ) -> list[tuple[Any, ...]]:
-        sums = (cast(func.sum(table.c[field]), Double) for field in fields)
-        groups: list[Any] = [*(literal_column(key.name) for key in keys), *versions]
-        query = select(*keys, *sums, *versions).where(self._within(table)).group_by(*groups).order_by(*groups)
-        return list(map(tuple, (await self.connection.execute(query)).all()))

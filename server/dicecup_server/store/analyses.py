@@ -1,6 +1,7 @@
 """Which pairs the analysis takes next, and how its findings become rows."""
 
 import asyncio
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,9 +18,10 @@ from dicecup_server.stats.tallies import Tally
 from dicecup_server.store import tables
 from dicecup_server.store.bulk import insert_rows, replacing
 from dicecup_server.store.database import Database
+from dicecup_server.store.lock import DatabaseLock
 from dicecup_server.store.matches import read_matches
 from dicecup_server.store.results import Pair, add_tallies, changing_summaries, to_json
-from dicecup_server.store.tournaments import StoredTournament
+from dicecup_server.store.tournaments import StoredTournament, no_such_tournament, read_extensions
 
 CANDIDATES = 512
 
@@ -31,6 +33,7 @@ class Batch:
     test: TestState | None
     judge: str | None
     ended: bool
+    analysed_before: int
 
 
 class Judged(NamedTuple):
@@ -40,16 +43,17 @@ class Judged(NamedTuple):
 
 
 def read_test(stored: str | None) -> TestState:
-    return msgspec.json.decode(stored or "{}", type=TestState)
+    return msgspec.json.decode(stored or '{"forfeits": 0}', type=TestState)
 
 
 async def unfinished(database: Database) -> list[int]:
-    """The tournaments that have pairs to analyse, or a verdict to act on."""
+    """The tournaments that have pairs to analyse, or a verdict to act on, and that no `play` is seeing to."""
     columns = tables.tournaments.c
     deciding = columns.test.is_not(None) & columns.ended_at.is_(None)
     query = select(columns.id).where((columns.analysed_pairs < columns.finished_pairs) | deciding)
     async with database.read() as connection:
-        return list(await connection.scalars(query))
+        found = list(await connection.scalars(query))
+    return [number for number in found if not await DatabaseLock(database, number).is_taken()]
 
 
 async def next_batch(database: Database, stored: StoredTournament, most: int) -> Batch:
@@ -58,7 +62,9 @@ async def next_batch(database: Database, stored: StoredTournament, most: int) ->
     about, schedule, waiting = tables.tournaments.c, tables.pairs.c, tables.unanalysed_pairs.c
     async with database.read() as connection:
         query = select(about.status, about.judge, about.test, about.analysed_pairs).where(about.id == tournament)
-        status, judge, test, analysed = (await connection.execute(query)).one()
+        if (row := (await connection.execute(query)).first()) is None:
+            raise no_such_tournament(tournament)
+        status, judge, test, analysed = row
         first_waiting = select(waiting.pair).where(waiting.tournament == tournament).order_by("pair").limit(CANDIDATES)
         fixtures = select(schedule.pair, schedule.round, schedule.first_bot, schedule.second_bot).order_by("pair")
         found = await connection.execute(
@@ -69,9 +75,15 @@ async def next_batch(database: Database, stored: StoredTournament, most: int) ->
         done = Counter({pairing: fit.pairs for pairing, fit in fits.items()})
         if candidates and not settings.luck:  # then this is a test, which has one pairing
             done[candidates[0][-1]] = analysed
+        added = (await read_extensions(connection, [tournament]))[tournament]
+        first_added = added[0].first_pair if added else math.inf
         chosen: list[int] = []
         for pair, round_number, pairing in candidates:
-            if len(chosen) < most and (Status(status).ended or (round_number - done[pairing]) % settings.pairs == 0):
+            if pair < first_added:
+                is_next = (round_number - done[pairing]) % settings.pairs == 0
+            else:
+                is_next = pair == analysed + len(chosen)
+            if len(chosen) < most and (is_next or Status(status).ended):
                 chosen.append(pair)
                 done[pairing] += 1
         matches = await read_matches(connection, tournament, chosen, names, settings.luck) if chosen else []
@@ -81,6 +93,7 @@ async def next_batch(database: Database, stored: StoredTournament, most: int) ->
         read_test(test) if settings.test else None,
         judge,
         Status(status).ended,
+        analysed,
     )
 
 
@@ -99,12 +112,16 @@ async def store(database: Database, stored: StoredTournament, batch: Batch, judg
     matches = [each for found in judged for each in zip(*found, strict=True)]
     async with database.write() as connection:
         numbers = [pair[0].pair for pair in batch.pairs]
+        progress = {"analysed_pairs": about.analysed_pairs + len(numbers), "judge": batch.judge}
+        test = batch.test and to_json(batch.test)
+        unchanged = update(tables.tournaments).where(
+            about.id == tournament, about.analysed_pairs == batch.analysed_before
+        )
+        if not (await connection.execute(unchanged.values(test=test, **progress))).rowcount:
+            return  # another process has stored this batch, or has deleted the tournament
         await connection.execute(
             delete(tables.unanalysed_pairs).where(waiting.tournament == tournament, waiting.pair.in_(numbers))
         )
-        progress = {"analysed_pairs": about.analysed_pairs + len(numbers), "judge": batch.judge}
-        test = batch.test and to_json(batch.test)
-        await connection.execute(update(tables.tournaments).where(about.id == tournament).values(test=test, **progress))
         rows = ((tournament, match.pair, match.mirror, adjusted, to_json(notes)) for match, notes, adjusted in matches)
         await insert_rows(connection, tables.analyses, rows)
         pairings = {found.pair[0].bots for found in judged}

@@ -1,6 +1,7 @@
 """The queries behind the pages: pairs by who played them, and one bot's career."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from sqlalchemy import ColumnElement, Table, case, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -8,12 +9,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dicecup_protocol.errors import quoted
 from dicecup_protocol.messages import Ending
 from dicecup_server.records.errors import NotFound
+from dicecup_server.records.reports import Incident
 from dicecup_server.records.results import FORFEITS, MatchRecord
 from dicecup_server.records.scope import Scope
 from dicecup_server.records.views import Career, Forfeit, Record
 from dicecup_server.store import tables
 from dicecup_server.store.aggregates import KEEPS_ROLLS_SECRET, Aggregates
 from dicecup_server.store.matches import read_matches
+
+INCIDENTS_READ = 5000
 
 
 async def finished_pairs(
@@ -71,6 +75,19 @@ async def forfeits(connection: AsyncConnection, name: str, offset: int, limit: i
     return [
         Forfeit(number, pair, mirror, other, Ending(ending), why) for number, pair, mirror, other, ending, why in rows
     ]
+
+
+async def incidents(connection: AsyncConnection, tournament: int, names: Mapping[int, str]) -> list[Incident]:
+    """From the first matches that were cut short: for each bot, the first of each kind."""
+    matches, found = tables.matches.c, dict[tuple[str | None, Ending], Incident]()
+    result = matches.winner, matches.ending, case((KEEPS_ROLLS_SECRET, None), else_=matches.reason)
+    query = select(matches.pair, matches.mirror, matches.first_bot, matches.second_bot, *result)
+    query = query.join(tables.tournaments, tables.tournaments.c.id == matches.tournament)
+    query = query.where(matches.tournament == tournament, tables.CUT_SHORT).order_by(matches.pair, matches.mirror)
+    for pair, mirror, first, second, winner, ending, reason in await connection.execute(query.limit(INCIDENTS_READ)):
+        bot = None if winner is None else names[second if winner == first else first]
+        found.setdefault((bot, Ending(ending)), Incident(pair, mirror, bot, Ending(ending), reason))
+    return list(found.values())
 
 
 def _has(table: Table, bot: int) -> ColumnElement[bool]:

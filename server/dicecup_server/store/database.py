@@ -2,9 +2,9 @@
 
 import asyncio
 import contextlib
-import importlib.util
 import sqlite3
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,12 +13,15 @@ from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from dicecup_protocol.errors import DicecupError
-from dicecup_server.records.errors import Unavailable
+from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_server.records.errors import Unavailable, Unstorable
+from dicecup_server.store.postgres import PostgresServer
 
 READERS = 4
 BUSY_MS = 2000  # short, since stopping has to wait for it; the writer tries again
-CONNECT_SECONDS = 5
+OLDEST_SQLITE = 3, 35  # for RETURNING
+# Classes of SQLSTATE that are about the data: bad values, broken constraints, limits, and a trigger's refusal.
+LASTING_STATES = "22", "23", "54", "P0"
 STATEMENT_SECONDS = 60
 WAIT_FOR_CONNECTION_SECONDS = 100
 
@@ -27,10 +30,11 @@ class Database:
     """`location` is a file's path or a database URL. Nothing is opened until it is needed."""
 
     def __init__(self, location: str) -> None:
-        self._url = _parse(location)
-        self.path = Path(self._url.database or "") if self._url.get_backend_name() == "sqlite" else None
+        found = _parse(location)
+        self.path = found if isinstance(found, Path) else None
+        self._server = None if isinstance(found, Path) else found
         self.url_file = Path(f"{self.path}.url") if self.path else None  # where its arena leaves its address
-        self.label = str(self.path or self._url.set(drivername="postgresql", query={}).render_as_string())
+        self.label = str(found) if isinstance(found, Path) else found.label
         self._readers = self._engine(writing=False, pool_size=READERS, max_overflow=0)
         self._writer = self._engine(writing=True, pool_size=1, max_overflow=0)
         self._turn_to_write = asyncio.Lock()  # unlike the pool's queue it is fair, so a busy writer starves nobody
@@ -46,6 +50,11 @@ class Database:
         """For those who must not create a database by a slip in its name."""
         if self.path and not self.path.is_file():
             raise DicecupError(f"There is no database at {self.label}.")
+
+    def require_folder(self) -> None:
+        if self.path and (self.path.is_dir() or not self.path.parent.is_dir()):
+            problem = "it is a folder" if self.path.is_dir() else "its folder does not exist"
+            raise DicecupError(f"The database {self.label} cannot be used: {problem}.")
 
     def read(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
         """One snapshot. Like `write`, it raises Unavailable if the database is at fault."""
@@ -69,37 +78,34 @@ class Database:
     async def _transaction(self, engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
         try:
             connection = await engine.connect()
+        except DicecupError:
+            raise
         except Exception as error:  # the drivers have many ways to say that they cannot connect
             raise self._unavailable(error) from None
         try:
             async with contextlib.aclosing(connection), connection.begin():
                 yield connection
-        except (DataError, IntegrityError):
-            raise  # trying again would not help
         except (DBAPIError, OSError) as error:
+            if _is_lasting(error):
+                raise Unstorable(f"The database refused it: {quoted(_reason(error), 200)}.") from None
             raise self._unavailable(error) from None
 
     def _unavailable(self, error: BaseException) -> Unavailable:
-        cause = getattr(error, "orig", None) or error
-        while cause.__cause__:
-            cause = cause.__cause__
-        silent = isinstance(cause, TimeoutError | PoolTimeout)
-        reason = "it does not answer" if silent else str(cause).partition("\n")[0].rstrip(".") or type(cause).__name__
-        return Unavailable(f"The database {self.label} cannot be used: {reason}.")
+        return Unavailable(f"The database {self.label} cannot be used: {_reason(error)}.")
 
     def _engine(self, writing: bool, migrating: bool = False, **options: Any) -> AsyncEngine:
         options["hide_parameters"] = True  # or a failed statement would put a seed in the log
         if "pool_size" in options:
             options["pool_timeout"] = WAIT_FOR_CONNECTION_SECONDS
-        if self.path is None:
+        if self._server:
             return create_async_engine(
-                self._url,
+                "postgresql+asyncpg://",
                 isolation_level="READ COMMITTED" if writing else "REPEATABLE READ",
                 pool_pre_ping=True,
-                connect_args={"timeout": CONNECT_SECONDS, "command_timeout": None if migrating else STATEMENT_SECONDS},
+                async_creator=partial(self._server.connect, None if migrating else STATEMENT_SECONDS),
                 **options,
             )
-        engine = create_async_engine(self._url, **options)
+        engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(self.path)), **options)
         _tune_sqlite(engine, writing, migrating)
         return engine
 
@@ -123,24 +129,41 @@ def _tune_sqlite(engine: AsyncEngine, writing: bool, migrating: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
 
 
-def _parse(location: str) -> URL:
-    if "://" not in location:
-        return _sqlite_file(location)
+def _cause(error: BaseException) -> BaseException:
+    cause: BaseException = getattr(error, "orig", None) or error
+    while cause.__cause__ and not hasattr(cause, "sqlstate") and not isinstance(cause, TimeoutError):
+        cause = cause.__cause__
+    return cause
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(cause := _cause(error), TimeoutError | PoolTimeout):
+        return "it does not answer"
+    return str(cause.__cause__ or cause).partition("\n")[0].rstrip(".") or type(cause).__name__
+
+
+def _is_lasting(error: Exception) -> bool:
+    state = getattr(_cause(error), "sqlstate", None) or ""
+    return isinstance(error, DataError | IntegrityError) or state.startswith(LASTING_STATES)
+
+
+def _parse(location: str) -> Path | PostgresServer:
+    scheme, is_url, _ = location.partition("://")
+    backend = scheme.partition("+")[0].lower() if is_url else "sqlite"
+    if backend in ("postgresql", "postgres"):
+        return PostgresServer(location)
+    if backend != "sqlite":
+        raise DicecupError(f"Dicecup stores its results in SQLite or PostgreSQL, not in {quoted(backend)}.")
     try:
-        url = make_url(location)
+        return _sqlite_file((make_url(location).database or "") if is_url else location)
     except (ArgumentError, ValueError):
-        raise DicecupError("The database URL cannot be read; write it like postgresql://user@host/name.") from None
-    if url.get_backend_name() == "sqlite":
-        return _sqlite_file(url.database or "")
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise DicecupError(f"Dicecup stores its results in SQLite or PostgreSQL, not in {url.get_backend_name()}.")
-    if importlib.util.find_spec("asyncpg") is None:
-        raise DicecupError("PostgreSQL needs asyncpg; install Dicecup with its extra, as dicecup[postgres].")
-    query = {"ssl" if key == "sslmode" else key: value for key, value in url.query.items()}  # asyncpg's name for it
-    return url.set(drivername="postgresql+asyncpg", query=query)
+        raise DicecupError("The database URL cannot be read; give the path of the SQLite file instead.") from None
 
 
-def _sqlite_file(path: str) -> URL:
+def _sqlite_file(path: str) -> Path:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest, found = (".".join(map(str, version)) for version in (OLDEST_SQLITE, sqlite3.sqlite_version_info))
+        raise DicecupError(f"Dicecup needs SQLite {oldest} or later, but this Python has SQLite {found}.")
     if path in ("", ":memory:"):
         raise DicecupError("The database must be a file, such as dicecup.db, or a PostgreSQL URL.")
-    return URL.create("sqlite+aiosqlite", database=str(Path(path).expanduser()))
+    return Path(path).expanduser()

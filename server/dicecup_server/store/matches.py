@@ -41,8 +41,10 @@ async def read_matches(
         turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
         played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
         for some in played.partitions(MOVES_A_STEP):
-            for _, pair, mirror, _, bot, position, dice, *rest in some:
-                by_match[pair, mirror].append(MoveRecord(names[bot], position, read_dice(dice), *rest))
+            for _, pair, mirror, _, bot, position, dice, *move_and_times, forgiven_ms, search_value in some:
+                move = MoveRecord(names[bot], position, read_dice(dice), *move_and_times)
+                move.forgiven_ms, move.search_value = forgiven_ms, search_value
+                by_match[pair, mirror].append(move)
             await asyncio.sleep(0)
         for row in rows:
             for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
@@ -63,6 +65,7 @@ async def read_matches(
             versions=(row.first_version, row.second_version),
             forfeited=row.forfeited_position and Situation(row.forfeited_position, read_dice(row.forfeited_dice)),
             adjusted_points=None if row.adjusted is None else (row.adjusted, -row.adjusted + 0.0),
+            fingerprints=(row.first_fingerprint, row.second_fingerprint),
         )
         for row in rows
     ]

@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import listed, quoted
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.store.database import Database
-from dicecup_server.store.tables import bots
+from dicecup_server.store.tables import UtcTime, bots
 
 
 def new_token() -> str:
@@ -72,5 +72,7 @@ class Registry:
 
 
 async def _ensure_row(connection: AsyncConnection, name: str) -> None:
+    """Another process may be adding the same name."""
+    add = text("INSERT INTO bots (name, created_at) VALUES (:name, :now) ON CONFLICT DO NOTHING")
     if await connection.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
-        await connection.execute(insert(bots).values(name=name, created_at=datetime.now(UTC)))
+        await connection.execute(add.bindparams(bindparam("now", datetime.now(UTC), UtcTime), name=name))

@@ -45,13 +45,17 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
         schedule.tournament == tournament, schedule.pair.in_(by_number), ~schedule.finished
     )
     claimed = await connection.scalars(claim.values(finished=True).returning(schedule.pair))
-    pairs = [by_number[number] for number in sorted(claimed)]
+    if not (pairs := [by_number[number] for number in sorted(claimed)]):
+        return
     matches = [match for pair in pairs for match in pair]
     await insert_rows(connection, tables.matches, (_match_row(stored, match) for match in matches))
     await insert_rows(connection, tables.moves, (row for match in matches for row in _move_rows(stored, match)))
     await add_tallies(connection, stored, [(pair, tally_of(pair)) for pair in pairs])
     if stored.spec.settings.is_analysed:
         await insert_rows(connection, tables.unanalysed_pairs, ((tournament, pair[0].pair) for pair in pairs))
+    seen = {entry for match in matches for entry in zip(match.bots, match.fingerprints, strict=True) if entry[1]}
+    programs = ((tournament, stored.bot_ids[bot], fingerprint) for bot, fingerprint in seen)
+    await insert_rows(connection, tables.programs, programs, "ON CONFLICT DO NOTHING")
     await _add_move_times(connection, stored, matches)
     await count_finished_pairs(connection, tournament, len(pairs))
 
@@ -62,7 +66,7 @@ def _match_row(stored: StoredTournament, match: MatchRecord) -> Row:
     key = stored.spec.tournament, match.pair, match.mirror
     result = winner, match.points, match.ending.value, match.reason
     forfeited = (match.forfeited.position, write_dice(match.forfeited.dice)) if match.forfeited else (None, None)
-    return *key, match.match, first, second, match.start, *result, *match.versions, *forfeited
+    return *key, match.match, first, second, match.start, *result, *match.versions, *forfeited, *match.fingerprints
 
 
 def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
@@ -82,6 +86,8 @@ def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
             move.cpu_ms,
             move.nodes,
             move.depth,
+            move.forgiven_ms,
+            move.search_value,
         )
 
 
@@ -91,13 +97,17 @@ async def add_tallies(
     tournament, ids = stored.spec.tournament, stored.bot_ids
     by_pairing, by_round = [], []
     for (match, _), tally in tallies:
-        bots, versions = [ids[bot] for bot in match.bots], [version or "" for version in match.versions]
+        bots, versions = [ids[bot] for bot in match.bots], [*map(_variant, match.versions, match.fingerprints)]
         by_pairing.append(((tournament, *bots, *versions), tally))
         if stored.spec.settings.dice is DiceMode.COMMON:
             for bot, version, sign in zip(bots, versions, (1, -1), strict=True):
                 by_round.append(((tournament, bot, match.round, version), round_tally_of(tally, sign)))
     await insert_rows(connection, tables.tallies, _summed(by_pairing), adding(tables.tallies))
     await insert_rows(connection, tables.round_tallies, _summed(by_round), adding(tables.round_tallies))
+
+
+def _variant(version: str | None, fingerprint: str | None) -> str:
+    return (version or "") + (tables.VARIANT_SEPARATOR + fingerprint if fingerprint else "")
 
 
 def _summed(entries: Iterable[tuple[Row, Sequence[float]]]) -> list[Row]:

@@ -19,6 +19,7 @@ REVISIONS = sorted(
 
 async def upgrade(database: Database) -> str | None:
     """Returns the revision that it found. Safe while another process is doing the same."""
+    database.require_folder()
     if database.path and not database.path.exists():
         try:
             # Only its owner may read it, since it holds the seeds of running tournaments.
@@ -33,14 +34,15 @@ async def upgrade(database: Database) -> str | None:
     return found
 
 
-async def require_current(database: Database) -> None:
-    """For commands that only read, and so must neither create a database nor change one."""
+async def open_existing(database: Database) -> None:
+    """For commands that must not create a database. One from an earlier release is brought up to date."""
     database.require_file()
     async with database.read() as connection:
         found = await connection.run_sync(_revision, database.label)
+    if found is None:
+        raise DicecupError(f"The database {database.label} holds no Dicecup tables; run `dicecup db upgrade` on it.")
     if found != REVISIONS[-1]:
-        state = "is from an earlier release" if found else "holds no Dicecup tables"
-        raise DicecupError(f"The database {database.label} {state}; run `dicecup db upgrade` on it.")
+        await upgrade(database)
 
 
 def _revision(connection: Connection, label: str) -> str | None:

@@ -13,11 +13,13 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     ForeignKeyConstraint,
+    Index,
     Integer,
     MetaData,
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 from sqlalchemy.types import TypeEngine
 
@@ -39,6 +41,9 @@ metadata = MetaData(
         "uq": "%(table_name)s_%(column_0_N_name)s_unique",
     }
 )
+
+
+CUT_SHORT = text("ending NOT IN ('played', 'absent')")  # a query must have these very words to use the index
 
 
 def _tournament_key() -> Column[int]:
@@ -90,6 +95,20 @@ tournaments = Table(
     Column("test", Text),  # stats.sequential.TestState, as JSON
 )
 
+extensions = Table(
+    "extensions",
+    metadata,
+    _tournament_key(),
+    Column("first_pair", Integer, primary_key=True),
+    Column("pairs", Integer, nullable=False),  # for each pairing
+    *(Column(name, Text, nullable=False) for name in ("commitment", "salt", "seed")),
+)
+
+# So that no number is used twice.
+deleted_tournaments = Table(
+    "deleted_tournaments", metadata, Column("id", Integer, primary_key=True, autoincrement=False)
+)
+
 entrants = Table(
     "entrants",
     metadata,
@@ -97,6 +116,7 @@ entrants = Table(
     Column("place", Integer, primary_key=True),
     _bot("bot"),
     Column("description", Text),  # how `dicecup play` starts it; null for a bot that connects by itself
+    Column("fingerprint", Text),  # of that program, when the tournament was last started
 )
 
 pairs = Table(
@@ -129,7 +149,10 @@ matches = Table(
     Column("second_version", Text),
     Column("forfeited_position", Text),
     Column("forfeited_dice", Text),
+    Column("first_fingerprint", Text),
+    Column("second_fingerprint", Text),
     ForeignKeyConstraint(["tournament", "pair"], ["pairs.tournament", "pairs.pair"]),
+    Index("matches_cut_short", "tournament", "pair", sqlite_where=CUT_SHORT, postgresql_where=CUT_SHORT),
     sqlite_with_rowid=False,
 )
 
@@ -149,6 +172,8 @@ moves = Table(
     Column("cpu_ms", Double),
     Column("nodes", BigInteger),
     Column("depth", Integer),
+    Column("forgiven_ms", Double),
+    Column("search_value", Double),
     ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
     sqlite_with_rowid=False,
 )
@@ -167,7 +192,9 @@ analyses = Table(
 )
 
 # The rest are sums of the above, kept in the same transactions, so that no query has to read every match or move.
-# Their numbers are the fields of the classes in stats/tallies.py and stats/luck.py. No version is an empty one.
+# Their numbers are the fields of the classes in stats/tallies.py and stats/luck.py.
+# A `version` here is a *variant*: the bot's version or nothing, and then, if it has one, a tab and its fingerprint.
+VARIANT_SEPARATOR = "\t"
 
 tallies = Table(
     "tallies",
@@ -205,6 +232,14 @@ luck_fits = Table(
     *_numbers(Integer, "pairs", "points"),
     *_numbers(Double, "luck", "luck_squared", "products"),
     sqlite_with_rowid=False,
+)
+
+programs = Table(
+    "programs",
+    metadata,
+    _tournament_key(),
+    _bot("bot", primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
 )
 
 move_times = _summaries("move_times")  # stats.move_times.MoveTimes, as JSON

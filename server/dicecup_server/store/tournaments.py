@@ -1,21 +1,23 @@
 """Stores a tournament and its schedule, and loads what is needed to go on playing it."""
 
+import contextlib
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import msgspec
-from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy import delete, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.reports import Status
-from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.records.settings import Extension, NewTournament, Settings
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
-from dicecup_server.store.tables import bots, entrants, pairs, tournaments
+from dicecup_server.store.lock import DatabaseLock
+from dicecup_server.store.tables import bots, deleted_tournaments, entrants, extensions, metadata, pairs, tournaments
 
 FIXTURES_A_READ = 1000
 
@@ -25,6 +27,7 @@ class StoredTournament:
     spec: TournamentSpec
     status: Status
     total_pairs: int
+    finished_pairs: int
     bot_ids: Mapping[str, int]
     descriptions: Mapping[str, str]  # empty unless `dicecup play` starts its bots
 
@@ -48,7 +51,7 @@ async def create(
     row = insert(tournaments).values(
         game=new.settings.game,
         rules=new.settings.rules,
-        status=Status.RUNNING,
+        status=Status.PAUSED if descriptions else Status.RUNNING,
         total_pairs=total_pairs,
         finished_pairs=0,
         created_at=datetime.now(UTC),
@@ -65,16 +68,21 @@ async def create(
             (await connection.execute(select(bots.c.name, bots.c.id).where(bots.c.name.in_(new.bots)))).all()
         )
         ids = [by_name[name] for name in new.bots]
+        if database.path:  # SQLite would give a deleted tournament's number to the next
+            used = [
+                await connection.scalar(select(func.max(table.c.id))) for table in (tournaments, deleted_tournaments)
+            ]
+            row = row.values(id=1 + max(number or 0 for number in used))
         number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
-        entries = ((number, place, ids[place], descriptions.get(name)) for place, name in enumerate(new.bots))
+        entries = ((number, place, ids[place], descriptions.get(name), None) for place, name in enumerate(new.bots))
         await insert_rows(connection, entrants, entries)
-        await insert_rows(connection, pairs, _pair_rows(number, ids, schedule))
+        await insert_rows(connection, pairs, pair_rows(number, ids, schedule))
     return number
 
 
 async def extend_schedule(database: Database, stored: StoredTournament, stage: Iterable[Fixture]) -> None:
     """It may be repeated, as after a commit whose answer was lost."""
-    rows = _pair_rows(stored.spec.tournament, [stored.bot_ids[name] for name in stored.spec.bots], stage)
+    rows = pair_rows(stored.spec.tournament, [stored.bot_ids[name] for name in stored.spec.bots], stage)
     async with database.write() as connection:
         await insert_rows(connection, pairs, rows, "ON CONFLICT DO NOTHING")
 
@@ -84,7 +92,7 @@ async def scheduled_pairs(database: Database, tournament: int) -> int:
         return await connection.scalar(select(func.max(pairs.c.pair) + 1).where(pairs.c.tournament == tournament)) or 0
 
 
-def _pair_rows(tournament: int, ids: list[int], fixtures: Iterable[Fixture]) -> Iterator[Row]:
+def pair_rows(tournament: int, ids: list[int], fixtures: Iterable[Fixture]) -> Iterator[Row]:
     return ((tournament, pair, round_, ids[first], ids[second], False) for pair, round_, first, second in fixtures)
 
 
@@ -95,11 +103,13 @@ async def load(database: Database, tournament: int) -> StoredTournament:
             raise no_such_tournament(tournament)
         entered = select(bots.c.name, bots.c.id, entrants.c.description).join_from(entrants, bots)
         field = (await connection.execute(entered.where(entrants.c.tournament == tournament).order_by("place"))).all()
+        added = (await read_extensions(connection, [tournament]))[tournament]
     settings = msgspec.convert(row.settings, Settings)
     return StoredTournament(
-        TournamentSpec(tournament, settings, [bot.name for bot in field], row.seed, row.positions),
+        TournamentSpec(tournament, settings, [bot.name for bot in field], row.seed, row.positions, added),
         Status(row.status),
         row.total_pairs,
+        row.finished_pairs,
         {bot.name: bot.id for bot in field},
         {bot.name: bot.description for bot in field if bot.description},
     )
@@ -117,13 +127,36 @@ async def unfinished_fixtures(database: Database, stored: StoredTournament) -> A
                 yield Fixture(pair, round_number, place[first], place[second])
 
 
+async def read_extensions(connection: AsyncConnection, numbers: list[int]) -> dict[int, list[Extension]]:
+    """By tournament, with their seeds."""
+    found: dict[int, list[Extension]] = {number: [] for number in numbers}
+    query = select(extensions).where(extensions.c.tournament.in_(numbers)).order_by(extensions.c.first_pair)
+    for tournament, *extension in await connection.execute(query):
+        found[tournament].append(Extension(*extension))
+    return found
+
+
 async def left_running(database: Database) -> list[int]:
-    """The tournaments that a new arena should carry on. Those of `dicecup play` lost their bots, and are paused."""
-    running = tournaments.c.status == Status.RUNNING
+    """The tournaments that a new arena should carry on. Those that `dicecup play` has abandoned are paused."""
     private = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
+    query = select(tournaments.c.id, private).where(tournaments.c.status == Status.RUNNING).order_by(tournaments.c.id)
+    async with database.read() as connection:
+        running = (await connection.execute(query)).all()
+    for number, is_private in running:
+        if is_private and not await DatabaseLock(database, number).is_taken():
+            with contextlib.suppress(Conflict, NotFound):
+                await set_status(database, number, Status.PAUSED)
+    return [number for number, is_private in running if not is_private]
+
+
+async def delete_tournament(database: Database, tournament: int) -> None:
     async with database.write() as connection:
-        await connection.execute(update(tournaments).where(running, private).values(status=Status.PAUSED))
-        return list(await connection.scalars(select(tournaments.c.id).where(running).order_by(tournaments.c.id)))
+        for table in reversed(metadata.sorted_tables):
+            if "tournament" in table.c:
+                await connection.execute(delete(table).where(table.c.tournament == tournament))
+        if not (await connection.execute(delete(tournaments).where(tournaments.c.id == tournament))).rowcount:
+            raise no_such_tournament(tournament)
+        await connection.execute(insert(deleted_tournaments).values(id=tournament))
 
 
 async def set_status(database: Database, tournament: int, status: Status) -> None:

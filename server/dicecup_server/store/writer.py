@@ -43,7 +43,7 @@ class Writer:
         return self.trouble is None and len(self._jobs) < BACKLOG_PAIRS
 
     async def save(self, stored: StoredTournament, pair: Pair) -> None:
-        """Returns once the pair is committed. To cancel this is only to stop waiting."""
+        """Returns once the pair is committed, or raises Unstorable. To cancel this is only to stop waiting."""
         job = _Job(stored, pair, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
         self._has_jobs.set()
@@ -58,15 +58,7 @@ class Writer:
             await self._has_jobs.wait()
             stored = self._jobs[0].stored  # one tournament at a time, so that a fault in one cannot fail another
             batch = [job for job in self._jobs if job.stored is stored][:PAIRS_A_COMMIT]
-            try:
-                await self._commit(stored, [job.pair for job in batch])
-            except Exception as error:
-                for job in batch:
-                    job.saved.set_exception(error)
-            else:
-                for job in batch:
-                    job.saved.set_result(None)
-                self._on_stored(stored)
+            await self._store(stored, batch)
             self._jobs = [job for job in self._jobs if not job.saved.done()]
             if not self._jobs:
                 self._has_jobs.clear()
@@ -74,6 +66,21 @@ class Writer:
             self._on_room()
             if not any(job.stored is not stored for job in self._jobs) and len(self._jobs) < PAIRS_A_COMMIT:
                 await asyncio.sleep(REST_SECONDS)
+
+    async def _store(self, stored: StoredTournament, batch: list[_Job]) -> None:
+        """If a batch can never be stored, its pairs are tried one by one, so that only the one at fault fails."""
+        try:
+            await self._commit(stored, [job.pair for job in batch])
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0].saved.set_exception(error)
+                return
+            for job in batch:
+                await self._store(stored, [job])
+        else:
+            for job in batch:
+                job.saved.set_result(None)
+            self._on_stored(stored)
 
     async def _commit(self, stored: StoredTournament, pairs: list[Pair]) -> None:
         while True:

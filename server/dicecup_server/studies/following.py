@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 from dicecup_protocol.errors import DicecupError
@@ -16,6 +17,10 @@ logger = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
 
 POLL_SECONDS = 0.25
+
+
+# It looks at a tournament in progress, and may cancel it and raise DicecupError.
+Inspector = Callable[[Source, Tournament, Callable[[int], Awaitable[object]]], Awaitable[None]]
 
 
 class Observer:
@@ -31,8 +36,10 @@ class Observer:
         pass
 
 
-async def follow(source: Source, tournament: Tournament, observer: Observer) -> Report:
-    await until_settled(tournament, lambda: source.tournament(tournament.tournament), observer)
+async def follow(
+    source: Source, tournament: Tournament, observer: Observer, look: Callable[[], Awaitable[Tournament]] | None = None
+) -> Report:
+    await until_settled(tournament, look or partial(source.tournament, tournament.tournament), observer)
     return await _persist(lambda: source.report(tournament.tournament), _Notes())
 
 

@@ -24,8 +24,10 @@ from dicecup_server.records.settings import NewTournament, Settings
 from dicecup_server.store import schema
 from dicecup_server.store import tournaments as store
 from dicecup_server.store.database import Database
+from dicecup_server.store.lock import DatabaseLock
 from dicecup_server.store.registry import new_token
-from dicecup_server.studies.following import Observer, until_settled
+from dicecup_server.store.tournaments import StoredTournament
+from dicecup_server.studies.following import Inspector, Observer, until_settled
 from dicecup_server.tournaments.checks import checked_tournament
 from dicecup_server.tournaments.resources import Resources
 
@@ -50,25 +52,38 @@ async def play_or_resume(
 
 
 async def play(
-    location: str, new: NewTournament, descriptions: Sequence[str], cluster: str | None, observer: Observer
+    location: str,
+    new: NewTournament,
+    descriptions: Sequence[str],
+    cluster: str | None,
+    observer: Observer,
+    inspector: Inspector | None = None,
 ) -> Report:
     new, bots = _with_bots(new, descriptions)
     async with _arena_with_bots(location, bots, new.settings, cluster) as (arena, watchers):
         number = await arena.director.create(new, {name: bot.description for name, bot in bots.items()})
-        return await _play_to_the_end(arena, number, observer, watchers, cluster)
+        async with DatabaseLock(arena.database, number).holding():
+            await arena.director.resume(number, own_bots=True)
+            return await _play_to_the_end(arena, number, observer, watchers, cluster, inspector)
 
 
 async def resume(location: str, tournament: int, cluster: str | None, observer: Observer) -> Report:
     async with Database(location) as database:
-        database.require_file()
-        await schema.upgrade(database)
+        await schema.open_existing(database)
         stored = await store.load(database, tournament)
+        async with DatabaseLock(database, tournament).holding():
+            return await _resume(location, stored, cluster, observer)
+
+
+async def _resume(location: str, stored: StoredTournament, cluster: str | None, observer: Observer) -> Report:
+    tournament = stored.spec.tournament
     if stored.status.ended:
         async with _private_arena(location) as arena:
             arena.analyst.wake(tournament)
             return await _play_to_the_end(arena, tournament, observer)
     if not stored.descriptions:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
+    load_game(stored.spec.settings.game, stored.spec.settings.rules)
     bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
     async with _arena_with_bots(location, bots, stored.spec.settings, cluster) as (arena, watchers):
         await arena.director.resume(tournament, own_bots=True)
@@ -123,7 +138,12 @@ async def _arena_with_bots(
 
 
 async def _play_to_the_end(
-    arena: Arena, number: int, observer: Observer, watchers: Sequence[Watcher] = (), cluster: str | None = None
+    arena: Arena,
+    number: int,
+    observer: Observer,
+    watchers: Sequence[Watcher] = (),
+    cluster: str | None = None,
+    inspector: Inspector | None = None,
 ) -> Report:
     reader, page = LiveReader(arena.database, arena.control), f"{arena.url}/tournaments/{number}" if watchers else None
 
@@ -131,6 +151,8 @@ async def _play_to_the_end(
         tournament = await reader.tournament(number)
         if tournament.status is Status.PAUSED or tournament.analysis_failed:
             raise DicecupError(tournament.note or "The tournament has been paused.")
+        if inspector:
+            await inspector(reader, tournament, arena.control.cancel)
         return tournament
 
     try:
@@ -141,9 +163,12 @@ async def _play_to_the_end(
                 task.cancel()
     except BaseException:
         await arena.director.stop()  # before the bots go, or they would forfeit what they are playing
-        with contextlib.suppress(Conflict, Unavailable, TimeoutError):
-            await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
-        logger.warning("Stopped; the finished pairs are kept. To go on: %s", _resume_command(arena, number, cluster))
+        with contextlib.suppress(Conflict):  # it has ended, so there is nothing to go on with
+            with contextlib.suppress(Unavailable, TimeoutError):
+                await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
+            logger.warning(
+                "Stopped; the finished pairs are kept. To go on: %s", _resume_command(arena, number, cluster)
+            )
         raise
     return await reader.report(number)
 

@@ -2,12 +2,13 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from dicecup_server.client.remote import Remote
 from dicecup_server.client.source import every_page
 from dicecup_server.records.reports import Report, Tournament
 from dicecup_server.records.settings import NewTournament
-from dicecup_server.studies.following import Observer, follow
+from dicecup_server.studies.following import Inspector, Observer, follow
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +20,16 @@ async def create(arena: Remote, new: NewTournament, everyone: bool = False) -> T
     return await arena.create(replace(new, bots=new.bots + others))
 
 
-async def create_and_follow(arena: Remote, new: NewTournament, observer: Observer, everyone: bool = False) -> Report:
+async def create_and_follow(
+    arena: Remote, new: NewTournament, observer: Observer, everyone: bool = False, inspector: Inspector | None = None
+) -> Report:
     created = await create(arena, new, everyone)
     logger.warning("Tournament %d has started; it goes on even if this command is stopped.", created.tournament)
-    return await follow(arena, created, observer)
+
+    async def look() -> Tournament:
+        tournament = await arena.tournament(created.tournament)
+        if inspector:
+            await inspector(arena, tournament, partial(arena.steer, action="cancel"))
+        return tournament
+
+    return await follow(arena, created, observer, look)

@@ -1,4 +1,7 @@
-"""All that the API and the pages may ask of a running arena: changes, and what only its memory holds."""
+"""All that the API and the pages may ask of a running arena: changes, and what only its memory holds.
+
+They ask from another process, so every method is a coroutine whose arguments and result can be pickled.
+"""
 
 import logging
 from typing import NamedTuple
@@ -63,6 +66,12 @@ class Control:
         await self._director.cancel(tournament)
         self._analyst.wake(tournament)  # some pairs may have been waiting for earlier ones, which now never come
 
+    async def extend(self, tournament: int, pairs: int) -> None:
+        await self._director.extend(tournament, pairs)
+
+    async def delete(self, tournament: int) -> None:
+        await self._director.delete(tournament)
+
     async def analyse(self, tournament: int) -> None:
         await self._analyst.start_again(tournament)
 
@@ -86,7 +95,3 @@ class Control:
 
     async def metrics(self) -> bytes:
         return self._venue.metrics.render()
-
-    @property
-    def is_playing(self) -> bool:
-        return self._director.is_playing

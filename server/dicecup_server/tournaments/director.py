@@ -6,11 +6,13 @@ import logging
 from collections.abc import Mapping
 from typing import NoReturn
 
-from dicecup_server.records.errors import Conflict
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.settings import NewTournament
 from dicecup_server.referee.referee import Referee
 from dicecup_server.store import tournaments as store
+from dicecup_server.tournaments.changes import check_deletable, extend
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.running import RunningTournament, Venue
 
@@ -21,15 +23,30 @@ class Director:
     def __init__(self, venue: Venue) -> None:
         self._venue, self._database, self._changed = venue, venue.database, venue.resources.changed
         self._running: dict[int, RunningTournament] = {}  # the one that has waited longest for a pair comes first
+        self._unplayable: dict[int, str] = {}
         self._steering = asyncio.Lock()
 
     async def create(self, new: NewTournament, descriptions: Mapping[str, str]) -> int:
-        """`new` has been checked, and its bots exist. There are `descriptions` if the caller runs the bots itself."""
+        """`new` has been checked, and its bots exist. With `descriptions`, the caller runs them and resumes it."""
         schedule = schedule_of(len(new.bots), new.settings)
         number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, descriptions)
         logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)
-        await self.resume(number, own_bots=bool(descriptions))
+        if not descriptions:
+            await self.resume(number)
         return number
+
+    async def carry_on(self, tournament: int) -> None:
+        """Resumes one that the last arena left running. One that cannot be played here only says why."""
+        self._venue.lobby.clock.allow_for_reconnecting()
+        try:
+            await self.resume(tournament)
+        except Unavailable:
+            raise
+        except DicecupError as refusal:
+            self._unplayable[tournament] = str(refusal)
+            logger.warning("Tournament %d cannot go on: %s", tournament, refusal)
+        else:
+            logger.info("Carrying on with tournament %d.", tournament)
 
     async def resume(self, tournament: int, own_bots: bool = False) -> None:
         """`own_bots` says that the caller runs the bots, as `dicecup play` does."""
@@ -52,23 +69,36 @@ class Director:
     async def cancel(self, tournament: int) -> None:
         """Pairs in flight are dropped, since the seed is now public."""
         async with self._steering:
+            if tournament in self._running:  # it is paused until its last pair is stored, for the analysis's order
+                await store.set_status(self._database, tournament, Status.PAUSED)
+                await self._drop(tournament)
             await store.set_status(self._database, tournament, Status.CANCELLED)
+
+    async def extend(self, tournament: int, pairs: int) -> None:
+        async with self._steering:
+            stored = await extend(self._database, tournament, pairs)
+            if running := self._running.get(tournament):
+                running.extend_to(stored.total_pairs)
+            elif stored.status is Status.RUNNING:
+                self._running[tournament] = await RunningTournament.load(self._venue, tournament)
+            self._changed.set()
+
+    async def delete(self, tournament: int) -> None:
+        async with self._steering:
+            await check_deletable(self._database, tournament)
             await self._drop(tournament)
+            await store.delete_tournament(self._database, tournament)
 
     async def conclude(self, tournament: int) -> None:
         """Finishes a tournament whose test has decided. Pairs in flight are dropped."""
         async with self._steering:
             await self._drop(tournament)
-            await self._venue.writer.flush()  # so that nothing is added to a final report
             await store.set_status(self._database, tournament, Status.FINISHED)
 
     async def stop(self) -> None:
         """Drops the pairs in flight. The next arena plays them again."""
-        await asyncio.gather(*map(self._drop, list(self._running)))
-
-    @property
-    def is_playing(self) -> bool:
-        return any(running.playing for running in self._running.values())
+        running, self._running = self._running, {}
+        await asyncio.gather(*(each.stop() for each in running.values()))
 
     def referees(self, tournament: int) -> Mapping[int, Referee]:
         """By pair, until it is stored."""
@@ -78,7 +108,7 @@ class Director:
         """Why a tournament is not moving, if there is more to that than its status."""
         running, trouble = self._running.get(tournament), self._venue.writer.trouble
         if running is None:
-            return None
+            return self._unplayable.get(tournament)
         return f"Waiting. {trouble}" if trouble else running.note()
 
     async def run(self) -> NoReturn:
@@ -93,10 +123,11 @@ class Director:
     async def _drop(self, tournament: int) -> None:
         if running := self._running.pop(tournament, None):
             await running.stop()
+            await self._venue.writer.flush()  # so that nothing is added to a final report
 
     def _start_a_pair(self) -> bool:
         reserved, budget = set[str](), self._venue.resources.budget
-        for number, running in self._running.items():
+        for number, running in sorted(self._running.items(), key=lambda entry: entry[1].playing):
             if not running.may_start_a_pair:
                 continue
             if fixture := running.next_among_free(reserved):

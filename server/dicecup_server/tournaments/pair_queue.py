@@ -1,21 +1,31 @@
-"""The pairs of a tournament that have yet to be played, in 8 bytes each."""
+"""The pairs of a tournament that have yet to be played, in 8 bytes each, and which of them should start next.
 
+A pairing's *claim* is stronger the fewer pairs it has in flight, and then the earlier its next round is. A bot keeps
+its free seats for its strongest claims. So rounds advance level, and a slow bot cannot gather all its opponents' seats.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dicecup_server.referee.spec import Fixture
 
-NONE = np.iinfo(np.int32).max
+NO_PAIR = -1
+# A claim is one number: the pairs in flight, the round and the pair's number, each in so many bits. Lower is stronger.
+BITS = 21
+NO_CLAIM = 2**62
+ROUNDS_AHEAD = 1  # of a bot's strongest claim; with none, bots would idle at the end of every round
 
 
 class PairQueue:
     """Each pairing has a linked list of its pairs, so that those of busy or absent bots cost nothing to pass over."""
 
     def __init__(self, entrants: int, total_pairs: int) -> None:
-        self._heads = np.full((entrants, entrants), NONE, np.int32)
+        self._claims = np.full((entrants, entrants), NO_CLAIM, np.int64)  # symmetric
         self._successors = np.empty(total_pairs, np.int32)
         self._rounds = np.empty(total_pairs, np.int32)
+        self._in_flight = Counter[tuple[int, int]]()
         self._length = 0
 
     def __len__(self) -> int:
@@ -23,36 +33,62 @@ class PairQueue:
 
     def push(self, fixture: Fixture) -> None:
         """Puts a pair at the front of its pairing's list."""
-        pair, pairing = fixture.pair, (fixture.first, fixture.second)
-        self._successors[pair], self._rounds[pair] = self._heads[pairing], fixture.round
-        self._heads[pairing] = pair
+        self._successors[fixture.pair], self._rounds[fixture.pair] = (
+            self._head(fixture.first, fixture.second),
+            fixture.round,
+        )
+        self._set_head(fixture.first, fixture.second, fixture.pair)
         self._length += 1
 
-    def earliest(self, entrants: Sequence[int]) -> Fixture | None:
-        """The first pair in the schedule that needs only these entrants."""
-        if len(entrants) < 2:
+    def next_among(self, free: Sequence[int], present: Sequence[int]) -> Fixture | None:
+        """The pair to start among the `free` entrants, unless they should wait for others who are `present`."""
+        if len(free) < 2:
             return None
-        heads = self._heads.take(entrants, 0).take(entrants, 1)
-        row, column = divmod(int(heads.argmin()), len(entrants))
-        return self._head(entrants[row], entrants[column])
+        rows = self._claims.take(free, 0)
+        strongest = (rows if len(present) == len(self._claims) else rows.take(present, 1)).min(1)
+        weakest_allowed = np.minimum((strongest >> BITS) + ROUNDS_AHEAD + 1 << BITS, NO_CLAIM)
+        claims = rows.take(free, 1)
+        claims[(claims >= weakest_allowed) | (claims >= weakest_allowed[:, None])] = NO_CLAIM
+        row, column = divmod(int(claims.argmin()), len(free))
+        return None if claims[row, column] == NO_CLAIM else self._fixture(*sorted((free[row], free[column])))
 
-    def remove(self, fixture: Fixture) -> None:
-        """Only for a pair that `earliest` has just given."""
-        self._heads[fixture.first, fixture.second] = self._successors[fixture.pair]
-        self._length -= 1
+    def start(self, fixture: Fixture) -> None:
+        """Only for a pair that `next_among` has just given."""
+        self._in_flight[fixture.first, fixture.second] += 1
+        self._remove(fixture)
+
+    def finish(self, fixture: Fixture) -> None:
+        pairing = fixture.first, fixture.second
+        self._in_flight[pairing] -= 1
+        self._set_head(*pairing, self._head(*pairing))
+        if not self._in_flight[pairing]:
+            del self._in_flight[pairing]
 
     def drain(self) -> Iterator[Fixture]:
-        for first, heads in enumerate(self._heads):
-            for second in np.flatnonzero(heads != NONE).tolist():
-                while fixture := self._head(first, second):
-                    self.remove(fixture)
+        for first, claims in enumerate(self._claims):
+            for second in np.flatnonzero(claims != NO_CLAIM).tolist():
+                while self._head(first, second) != NO_PAIR:
+                    self._remove(fixture := self._fixture(*sorted((first, second))))
                     yield fixture
 
     def entrants(self) -> list[int]:
         """Those who still have a pair to play."""
-        waiting = self._heads != NONE
-        return np.flatnonzero(waiting.any(0) | waiting.any(1)).tolist()
+        return np.flatnonzero((self._claims != NO_CLAIM).any(1)).tolist()
 
-    def _head(self, first: int, second: int) -> Fixture | None:
-        pair = int(self._heads[first, second])
-        return None if pair == NONE else Fixture(pair, int(self._rounds[pair]), first, second)
+    def _remove(self, fixture: Fixture) -> None:
+        self._set_head(fixture.first, fixture.second, int(self._successors[fixture.pair]))
+        self._length -= 1
+
+    def _head(self, first: int, second: int) -> int:
+        claim = int(self._claims[first, second])
+        return NO_PAIR if claim == NO_CLAIM else claim % (1 << BITS)
+
+    def _set_head(self, first: int, second: int, pair: int) -> None:
+        claim = NO_CLAIM
+        if pair != NO_PAIR:
+            claim = (self._in_flight[first, second] << BITS | int(self._rounds[pair])) << BITS | pair
+        self._claims[first, second] = self._claims[second, first] = claim
+
+    def _fixture(self, first: int, second: int) -> Fixture:
+        pair = self._head(first, second)
+        return Fixture(pair, int(self._rounds[pair]), first, second)

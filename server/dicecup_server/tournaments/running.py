@@ -4,16 +4,18 @@ import asyncio
 import contextlib
 import itertools
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from dicecup_protocol import load_game
 from dicecup_protocol.errors import listed
 from dicecup_protocol.messages import Ending
 from dicecup_server.connections.lobby import Lobby
 from dicecup_server.connections.seat import Seat
-from dicecup_server.records.errors import Conflict, Unavailable
+from dicecup_server.records.errors import Conflict, Unavailable, Unstorable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope
@@ -34,6 +36,7 @@ from dicecup_server.tournaments.resources import Resources
 logger = logging.getLogger(__name__)
 
 FAULTS_BEFORE_PAUSING = 3
+TRIES_OF_A_VOID_PAIR = 5
 
 
 @dataclass(frozen=True)
@@ -56,26 +59,34 @@ class RunningTournament:
         self._venue, self._queue, self._stage = venue, queue, stage
         self._schedule = schedule_of(len(self.spec.bots), self.spec.settings)
         own_wait = self.spec.settings.absent_after
-        self._absence = Absence(venue.absent_after if own_wait is None else own_wait)
+        self._absence = Absence(venue.absent_after if own_wait is None else own_wait, venue.lobby)
         self._tasks: set[asyncio.Task[None]] = set()
         self._faults: list[str] = []  # our own bugs
+        self._void_tries = Counter[int]()  # by pair
+        self._why_paused: str | None = None
         self._paused = self._forfeiting = False
+        self._total_pairs = stored.total_pairs
 
     @classmethod
     async def load(cls, venue: Venue, tournament: int) -> "RunningTournament":
-        stored = await store.load(venue.database, tournament)
-        queue = PairQueue(len(stored.spec.bots), stored.total_pairs)
-        async for fixture in store.unfinished_fixtures(venue.database, stored):
-            queue.push(fixture)
+        """Raises DicecupError if its game is not installed."""
+        stored, queue = await _load_pairs(venue.database, tournament)
+        load_game(stored.spec.settings.game, stored.spec.settings.rules)
         pairs_a_stage = schedule_of(len(stored.spec.bots), stored.spec.settings).pairs_a_stage
         return cls(venue, stored, queue, await store.scheduled_pairs(venue.database, tournament) // pairs_a_stage - 1)
 
     def pause(self) -> None:
         self._paused = True
+        self._absence.stop_waiting()
 
     def resume(self) -> None:
-        self._paused, self._faults = False, []
+        self._paused, self._why_paused, self._faults = False, None, []
+        self._void_tries.clear()
         self._absence.stop_waiting()
+
+    def extend_to(self, total_pairs: int) -> None:
+        """Its new pairs, which are stored, are loaded once the present ones have been played."""
+        self._total_pairs = total_pairs
 
     async def stop(self) -> None:
         """Drops the pairs in flight."""
@@ -86,7 +97,8 @@ class RunningTournament:
 
     @property
     def is_finished(self) -> bool:
-        return not self._queue and not self._tasks and self._stage + 1 == self._schedule.stages
+        is_last_stage = self._stage + 1 >= self._schedule.stages and self.stored.total_pairs >= self._total_pairs
+        return not self._queue and not self._tasks and is_last_stage
 
     @property
     def may_start_a_pair(self) -> bool:
@@ -96,29 +108,32 @@ class RunningTournament:
 
     def note(self) -> str | None:
         """Why it is not moving, if there is more to that than its status."""
-        if self._paused and self._is_faulty:
-            return f"Paused by a fault in the arena ({self._faults[-1]}); its log has the details."
+        if self._why_paused:
+            return self._why_paused
         if not self._absence.is_waiting or self._paused or not (absentees := self._absentees()):
             return None
         left = self._absence.seconds_left(absentees)
         return f"Waiting for {listed(absentees, 5)} to connect; the pairs left are forfeited in {left:.0f} s."
 
     def next_among_free(self, reserved: Collection[str]) -> Fixture | None:
-        return self._next_among(lambda bot, game: bot not in reserved and self._venue.lobby.has_room(bot, game))
+        lobby, game, bots, present = self._venue.lobby, self.spec.game.name, self.spec.bots, self._present()
+        free = [place for place in present if bots[place] not in reserved and lobby.has_room(bots[place], game)]
+        return self._queue.next_among(free, present)
 
     def next_among_present(self) -> Fixture | None:
-        return self._next_among(self._venue.lobby.is_present)
+        present = self._present()
+        return self._queue.next_among(present, present)
 
     def start(self, fixture: Fixture, cores: float) -> None:
         """Takes both bots' seats at once, so that no two pairs can wait for each other."""
         lobby, resources = self._venue.lobby, self._venue.resources
         seats = [lobby.seat(bot, self.spec.settings) for bot in self.spec.seats(fixture, 0)]
-        self._queue.remove(fixture)
+        self._queue.start(fixture)
         self.playing += 1
         self._absence.seen(seat.bot for seat in seats)
         held = contextlib.ExitStack()
         held.enter_context(resources.budget.holding(cores))
-        held.callback(self._release, seats)
+        held.callback(self._release, fixture, seats)
         first, second = (seat.connection.version if seat.connection else None for seat in seats)
 
         async def play() -> list[MatchRecord] | None:
@@ -147,15 +162,16 @@ class RunningTournament:
     def _is_faulty(self) -> bool:
         return len(self._faults) >= FAULTS_BEFORE_PAUSING
 
-    def _next_among(self, able: Callable[[str, str], bool]) -> Fixture | None:
-        game = self.spec.game.name
-        return self._queue.earliest([place for place, bot in enumerate(self.spec.bots) if able(bot, game)])
+    def _present(self) -> list[int]:
+        is_present, game = self._venue.lobby.is_present, self.spec.game.name
+        return [place for place, bot in enumerate(self.spec.bots) if is_present(bot, game)]
 
     def _absentees(self) -> list[str]:
         waiting = (self.spec.bots[place] for place in self._queue.entrants())
         return [bot for bot in waiting if not self._venue.lobby.is_present(bot, self.spec.game.name)]
 
-    def _release(self, seats: list[Seat]) -> None:
+    def _release(self, fixture: Fixture, seats: list[Seat]) -> None:
+        self._queue.finish(fixture)
         self.playing -= 1
         for seat in seats:
             self._venue.lobby.release(seat)
@@ -172,7 +188,7 @@ class RunningTournament:
             if pair := await decide():
                 await self._save(pair)
             else:
-                self._queue.push(fixture)
+                await self._play_again(fixture)
         except Exception as error:
             logger.exception(
                 "Pair %d of tournament %d failed through a fault of ours.", fixture.pair, self.spec.tournament
@@ -188,31 +204,54 @@ class RunningTournament:
         for match in pair:
             if match.reason and match.ending is not Ending.ABSENT:
                 logger.info("Tournament %d, pair %d: %s", self.spec.tournament, match.pair, match.reason)
-        await self._venue.writer.save(self.stored, pair)
+        try:
+            await self._venue.writer.save(self.stored, pair)
+        except Unstorable as refusal:
+            logger.error("Tournament %d, pair %d counts for nobody: %s", self.spec.tournament, pair[0].pair, refusal)
+            await self._venue.writer.save(self.stored, [_without_result(match, str(refusal)) for match in pair])
+
+    async def _play_again(self, fixture: Fixture) -> None:
+        self._queue.push(fixture)
+        self._void_tries[fixture.pair] += 1
+        if self._void_tries[fixture.pair] >= TRIES_OF_A_VOID_PAIR:
+            which = "Pair {}, of {} and {},".format(fixture.pair, *self.spec.seats(fixture, 0))
+            await self._pause_because(
+                f"{which} lost a worker in each of {TRIES_OF_A_VOID_PAIR} tries; see the workers' logs."
+            )
 
     async def _count_fault(self, error: Exception) -> None:
         self._faults.append(type(error).__name__)
-        if self._is_faulty and not self._paused:
+        if self._is_faulty:
+            await self._pause_because(f"Paused by a fault in the arena ({self._faults[-1]}); its log has the details.")
+
+    async def _pause_because(self, reason: str) -> None:
+        if not self._paused:
+            self._why_paused = reason
             self.pause()
             with contextlib.suppress(Conflict, Unavailable):
                 await store.set_status(self._venue.database, self.spec.tournament, Status.PAUSED)
 
     async def _draw_up_next_stage(self) -> None:
-        database = self._venue.database
         try:
-            async with database.read() as connection:
-                so_far = await (await Aggregates.of(connection, Scope(self.spec.tournament))).results()
-            stage = await asyncio.to_thread(lambda: list(self._schedule.fixtures(self._stage + 1, so_far)))
-            await store.extend_schedule(database, self.stored, stage)
+            await (self._load_extension() if self.stored.total_pairs < self._total_pairs else self._pair_by_results())
         except Unavailable:
             await asyncio.sleep(RETRY_SECONDS)
         except Exception as error:
             logger.exception("The next stage of tournament %d could not be drawn up.", self.spec.tournament)
             await self._count_fault(error)
-        else:
-            self._stage += 1
-            for fixture in reversed(stage):
-                self._queue.push(fixture)
+
+    async def _pair_by_results(self) -> None:
+        async with self._venue.database.read() as connection:
+            so_far = await (await Aggregates.of(connection, Scope(self.spec.tournament))).results()
+        stage = await asyncio.to_thread(lambda: list(self._schedule.fixtures(self._stage + 1, so_far)))
+        await store.extend_schedule(self._venue.database, self.stored, stage)
+        self._stage += 1
+        for fixture in reversed(stage):
+            self._queue.push(fixture)
+
+    async def _load_extension(self) -> None:
+        self.stored, self._queue = await _load_pairs(self._venue.database, self.spec.tournament)
+        self.spec = self.stored.spec
 
     async def _forfeit_the_rest(self, absentees: list[str]) -> None:
         """Forfeits every pair that is left, whoever connects meanwhile, so that all opponents gain alike."""
@@ -230,3 +269,28 @@ class RunningTournament:
                 await asyncio.gather(*(self._settle(fixture, partial(forfeit, fixture)) for fixture in batch))
         finally:
             self._forfeiting = False
+
+
+async def _load_pairs(database: Database, tournament: int) -> tuple[StoredTournament, PairQueue]:
+    stored = await store.load(database, tournament)
+    queue = PairQueue(len(stored.spec.bots), stored.total_pairs)
+    async for fixture in store.unfinished_fixtures(database, stored):
+        queue.push(fixture)
+    return stored, queue
+
+
+def _without_result(match: MatchRecord, reason: str) -> MatchRecord:
+    """Nothing that came from a bot is left in it."""
+    return MatchRecord(
+        match.match,
+        match.pair,
+        match.round,
+        match.mirror,
+        match.bots,
+        match.start,
+        None,
+        0,
+        Ending.NOT_STORED,
+        reason,
+        [],
+    )

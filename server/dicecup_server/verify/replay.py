@@ -41,6 +41,8 @@ def _possible_results(spec: TournamentSpec, match: MatchRecord, points_won: int)
         return [(last_mover, points_won)] if points_won and match.ending is Ending.PLAYED else []
     if match.ending is Ending.TOO_LONG:
         return [(None, 0)] if len(match.moves) >= limits.MATCH_TURNS else []
+    if match.ending is Ending.NOT_STORED:
+        return [] if match.moves else [(None, 0)]
     if match.ending is Ending.ABSENT:
         return [] if match.moves else [(None, 0), (match.bots[0], forfeit), (match.bots[1], forfeit)]
     return [(last_mover, forfeit)]

@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import platform
 import shutil
 import subprocess
 import time
@@ -72,6 +73,15 @@ def test_a_lost_scheduler_stops_the_run_and_its_workers(start, tmp_path):
         log = playing.communicate(timeout=90)[1]
         assert f"dicecup play --resume 1 --db 'my db' --cluster {cluster.address}" in log
         assert worker.wait(60) is not None
+
+
+async def test_another_python_is_refused_before_any_code_is_sent_to_it():
+    async def run(function):
+        assert function is platform.python_version_tuple
+        return "3", "9", "1"
+
+    with pytest.raises(DicecupError, match=r"The worker w has Python 3\.9, but this is 3\.1"):
+        await dask_pool._check_versions("The worker w", run)
 
 
 async def test_no_scheduler_and_no_dask(monkeypatch):

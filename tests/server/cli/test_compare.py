@@ -1,8 +1,10 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
-from tests.support.commands import dicecup
+from tests.support.commands import dicecup, json_of, mistake_of
 
 
 @pytest.mark.parametrize(
@@ -17,3 +19,11 @@ def test_verdicts_at_default_settings(arguments, verdict, status):
     found = json.loads(dicecup("compare", *arguments, "--json", status=status).stdout)
     assert (found["verdict"], found["status"], abs(found["llr"]) > 2.94) == (verdict, "finished", found["pairs"] > 5)
     assert found["pairs"] <= found["finished_pairs"] == found["analysed_pairs"] < 1000
+
+
+def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
+    Path("broken.py").write_text("def choose(turn): raise KeyError('oops')")
+    said = dicecup("compare", "random", "broken.py", "--no-luck", status=2).stderr.splitlines()[-1]
+    assert re.match(r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*--allow-forfeits", said)
+    found = json_of("compare", "random", "broken.py", "--no-luck", "--h1", 0.5, "--allow-forfeits")
+    assert (found["verdict"], found["forfeits"]) == ("better", 2 * found["pairs"])

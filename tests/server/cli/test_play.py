@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.commands import (
+    COMMAND,
     dicecup,
     is_gone,
     json_of,
@@ -40,7 +43,15 @@ def test_a_whole_tournament_and_every_question_about_it():
 
     matches = lines_of("export", 1)
     moves = [move for match in matches for move in match["moves"]]
-    assert json_of("verify", 1) == {"tournament": 1, "ok": True, "matches": 20, "moves": len(moves), "problems": []}
+    assert json_of("verify", 1) == {
+        "tournament": 1,
+        "ok": True,
+        "matches": 20,
+        "moves": len(moves),
+        "problems": [],
+        "luck_checked": True,
+        "luck": f"Luck was worked out again, by {report['judge']}.",
+    }
     searched = [move for move in moves if move["bot"] == "expectimax" and move["wall_ms"]]
     assert all(move["depth"] == 2 and move["nodes"] and move["wall_ms"] >= move["think_ms"] > 0 for move in searched)
     dicecup("export", 1, "--format", "csv", "--output", "moves.csv")
@@ -97,3 +108,39 @@ def test_broken_bots_forfeit_and_the_tournament_finishes():
 def test_mistakes(arguments, cause):
     Path("empty.py").touch()
     assert cause in mistake_of("play", *arguments)
+
+
+@pytest.mark.slow
+def test_plays_share_a_database_with_each_other_and_with_serve(start, location):
+    endless = start("play", "random", "random", "--game", "nim", "--pairs", 99_999, "--db", location)
+    wait_for(
+        lambda: (
+            '"running"'
+            in subprocess.run(
+                [*COMMAND, "tournament", "list", "--db", location, "--json"], capture_output=True, text=True
+            ).stdout
+        )
+    )
+    url = json.loads(start("serve", "--port", 0, "--db", location, "--json").stdout.readline())["url"]
+    assert json_of("play", "random", "random", "--pairs", 2, "--db", location)["finished_pairs"] == 2
+    assert [each["status"] for each in json_of("tournament", "list", "--url", url)] == ["running", "finished"]
+    assert "is playing tournament 1" in mistake_of("play", "--resume", 1, "--db", location)
+    assert "is playing tournament 1" in mistake_of("tournament", "delete", 1, "--db", location)
+    assert endless.poll() is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("everything", [False, True], ids=["ctrl-z", "sleep"])
+def test_stopping_and_continuing_forfeits_nobody(start, everything):
+    Path("steady.py").write_text("import time\ndef choose(turn): time.sleep(0.02); return turn.legal[0]")
+    limits = "--move-time", 1, "--grace", 0, "--absent-after", 0
+    playing = start("play", "steady.py", "steady.py", "--game", "nim", "--pairs", 16, *limits, "--json")
+    wait_for(stored_pairs)
+    stopped = [playing, *playing.children(recursive=True)] if everything else [playing]
+    for process in stopped:
+        process.suspend()
+    time.sleep(2.5)
+    for process in stopped:
+        process.resume()
+    report = json.loads(playing.communicate(timeout=120)[0])
+    assert [row["forfeits"] for row in report["leaderboard"]] == [0, 0]

@@ -115,3 +115,40 @@ def test_registered_bots_are_compared(serve):
     arena = serve()
     arena.connect("new", "champion:workers=1"), arena.connect("old", "random")
     assert json_of("compare", "new", "old", "--game", "nim", "--rules", "dice", "--h1", 0.2)["verdict"] == "better"
+
+
+@pytest.mark.slow
+def test_play_goes_on_when_the_http_process_dies_and_it_is_started_again(serve):
+    arena = serve()
+    arena.connect("ada", "random"), arena.connect("bob", "random")
+    dicecup("tournament", "create", "ada", "bob", "--game", "nim", "--pairs", 99_999, "--grace", 0)
+    before = wait_for(arena.finished_pairs)
+    (http,) = arena.process.children()
+    assert http.nice() > arena.process.nice()
+    http.kill()
+    wait_for(lambda: is_gone(http))
+    wait_for(lambda: arena.finished_pairs() > before)
+    assert [row["forfeits"] for row in json_of("leaderboard", "--tournament", 1)] == [0, 0]
+    (http,) = arena.process.children()
+    arena.process.kill()
+    wait_for(lambda: is_gone(http))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("log", ["closed", "unread", "full"])
+def test_a_log_that_cannot_be_written_costs_no_play(start, log):
+    Path("noisy.py").write_text(
+        "def choose(turn): print('x' * 9999); return 'no move' if turn.id % 2 else turn.legal[0]"
+    )
+    with Path("/dev/full").open("w") as full:
+        stderr = full if log == "full" else subprocess.PIPE
+        processes = [start("serve", "--port", 0, "--json", stderr=stderr)]
+        url = json.loads(processes[0].stdout.readline())["url"]
+        for name in "ada", "bob":
+            token = json_of("bot", "register", name, "--url", url)["token"]
+            processes.append(start("bot", "run", "noisy.py", "--token", token, "--url", url, stderr=stderr))
+    for process in processes if log == "closed" else ():
+        process.stderr.close()
+        process.stderr = None
+    dicecup("tournament", "create", "ada", "bob", "--game", "nim", "--pairs", 200, "--wait", "--url", url)
+    assert {match["ending"] for match in lines_of("export", 1, "--url", url)} - {"played"} == {"illegal_move"}

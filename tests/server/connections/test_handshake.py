@@ -1,12 +1,10 @@
 """Whatever a connection sends harms only that connection, and it is told why."""
 
-import asyncio
 import contextlib
 import json
 
 import pytest
-from websockets.asyncio.client import connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import ConnectionClosed
 
 from dicecup_protocol.messages import MESSAGE_BYTES
 from dicecup_server.connections import handshake
@@ -37,6 +35,7 @@ async def others_can_play(arena):
     [
         ({"token": "wrong\0"}, "bad_token"),
         ({"protocol": 2}, "bad_protocol"),
+        ({"version": 10**3000}, "bad_message"),
         ({"capacity": 0}, "bad_message"),
         ({"capacity": 10**30}, "bad_message"),
         ({"type": "resign", "id": 1}, "no_hello"),
@@ -51,6 +50,7 @@ async def test_a_bad_hello_is_refused_for_good(arena, hello, code):
 
 
 async def test_silence_before_hello(arena, monkeypatch):
+    monkeypatch.setattr(handshake, "STEP_SECONDS", 0.05)
     monkeypatch.setattr(handshake, "HELLO_SECONDS", 0.1)
     wire = await arena.open()
     assert ((await wire.next())["code"], await wire.close_code()) == ("no_hello", 1013)
@@ -71,11 +71,6 @@ async def test_connections_are_limited(arena, monkeypatch, limit):
     await wire.send(type="hello", protocol=1, token=await arena.token("ada"))
     assert ((await wire.next())["code"], await wire.close_code()) == ("overloaded", 1013)
     await arena.connect("ada", instance="x")
-
-
-async def test_only_the_play_path_is_a_websocket(arena):
-    with pytest.raises(InvalidStatus, match="404"):
-        await connect(arena.url.replace("http", "ws") + "/other", proxy=None)
 
 
 async def test_garbage_and_wrong_ids_leave_the_turn_open(arena):
@@ -143,14 +138,3 @@ async def test_revoking_closes_every_connection_and_the_token_is_dead(arena):
     for wire in wires:
         assert ((await wire.next())["code"], await wire.close_code()) == ("bad_token", 1008)
     await arena.connect("ada")  # registered anew
-
-
-async def test_http_connections_that_say_nothing_are_closed(arena, monkeypatch):
-    monkeypatch.setattr(limits, "HTTP_CONNECTIONS", 2)
-    monkeypatch.setattr(limits, "HTTP_SECONDS", 0.5)
-    silent = [await asyncio.open_connection("127.0.0.1", arena.http.base_url.port) for _ in range(4)]
-    assert await others_can_play(arena)
-    for reader, writer in silent:
-        with contextlib.suppress(ConnectionError):
-            assert await asyncio.wait_for(reader.read(), 5) == b""
-        writer.close()

@@ -97,13 +97,13 @@ def test_overtime_comes_out_of_each_bots_bank_for_each_match():
         assert (match.ending, match.winner) == ("timeout", "bob")
 
 
-@pytest.mark.parametrize(("think_ms", "recorded"), [(None, 10), (2, 10), (70, 70), (10**9, 110)])
-def test_thinking_during_a_stall_is_recorded_but_not_charged(think_ms, recorded):
+@pytest.mark.parametrize("think_ms", [None, 2, 10**9])
+def test_forgiven_time_is_stored_but_not_charged_whatever_the_bot_claims(think_ms):
     def stalled(ask):
-        return Reply(Move(ask.turn.id, ask.turn.plays()[0].move, Info(think_ms)), charged_ms=10, stalled_ms=100)
+        return Reply(Move(ask.turn.id, ask.turn.plays()[0].move, Info(think_ms)), charged_ms=10, forgiven_ms=100)
 
     (first, _), _ = referee_pair(spec_of(move_time=0.02, lag=0), stalled)
-    assert (first.ending, first.moves[0].wall_ms, first.moves[0].think_ms) == ("played", recorded, think_ms)
+    assert (first.ending, first.moves[0].wall_ms, first.moves[0].forgiven_ms) == ("played", 110, 100)
 
 
 def test_an_endless_match_is_called_off(monkeypatch):

@@ -1,4 +1,7 @@
 import asyncio
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +9,7 @@ from dicecup_server.referee.referee import Referee
 from dicecup_server.tournaments.resources import Resources
 from dicecup_server.verify.tournament import verify
 from tests.support.arena import endings, eventually, running_arena
-from tests.support.commands import without_times
+from tests.support.commands import lines_of, mistake_of, without_times
 
 
 async def most_in_flight(arena, tournament):
@@ -101,18 +104,77 @@ async def test_pausing_lets_the_running_pair_finish(arena):
     assert endings(await arena.finish(tournament)) == ["played"] * 6
 
 
-async def test_cancelling_drops_the_running_pair_and_frees_its_bots(arena):
+@pytest.mark.parametrize("answers_late", [False, True])
+async def test_cancelling_drops_the_running_pair_and_frees_its_seats_at_once(arena, answers_late):
     ada = await arena.connect("ada")
     await arena.bot("bob")
-    tournament = await arena.create("ada", "bob")
+    tournament = await arena.create("ada", "bob", move_time=3600)
     turn = await ada.next("turn")
     cancelled = (await arena.post(f"/tournaments/{tournament}/cancel")).json()
     assert (cancelled["status"], cancelled["seed"], cancelled["finished_pairs"]) == ("cancelled", "a seed", 0)
+    assert await ada.next() == {"type": "withdraw", "id": turn["id"]}
     assert (await arena.post(f"/tournaments/{tournament}/resume")).status_code == 409
-    await ada.answer(turn)
+    await arena.create("ada", "bob")
+    following = await ada.next("turn")
+    if answers_late:
+        await asyncio.sleep(0.1)
+        await ada.answer(turn)
+    await ada.answer(following)
     seen = arena.autoplay(ada)
-    assert endings(await arena.finish(await arena.create("ada", "bob"))) == ["played"] * 2
+    matches = await arena.finish(2)
+    assert endings(matches) == ["played"] * 2
     assert "error" not in {message["type"] for message in seen}
+    assert not answers_late or matches[0]["moves"][0]["forgiven_ms"] >= 99
+
+
+async def test_rounds_advance_level_though_two_bots_are_quicker(arena):
+    for name, think in zip("abcd", (0.002, 0, 0, 0.002), strict=True):
+        await arena.bot(name, think)
+    await arena.until(await arena.create(*"abcd", pairs=500), lambda found: found["finished_pairs"] >= 40)
+    await arena.post("/tournaments/1/cancel")
+    pairs = [cell["matches"] // 2 for cell in (await arena.get("/tournaments/1/report"))["cross_table"]]
+    assert len(pairs) == 6
+    assert max(pairs) - min(pairs) <= 3
+
+
+async def test_a_slow_bot_with_a_large_capacity_leaves_its_opponents_their_share_of_seats(arena):
+    await arena.connect("slow", capacity=100)
+    await arena.bot("a", capacity=2), await arena.bot("b", capacity=2)
+    await arena.create("slow", "a", "b", pairs=20, move_time=3600)
+    await arena.until(1, lambda found: found["finished_pairs"] == 20)
+    assert {row["ranked_by"] for row in await arena.get("/leaderboard", tournament=1)} == {"rating"}
+
+
+async def test_a_pair_that_is_void_every_time_pauses_its_tournament_with_the_cause():
+    tries = []
+
+    async def never_fair(matches):
+        tries.append(matches)
+
+    async with running_arena("arena.db", resources=replace(Resources.of_this_machine(), were_fair=never_fair)) as arena:
+        await arena.bot("ada"), await arena.bot("bob")
+        paused = await arena.until(await arena.create("ada", "bob"), lambda found: found["status"] == "paused")
+    assert (len(tries), paused["finished_pairs"]) == (5, 0)
+    assert "Pair 0, of ada and bob, lost a worker in each of 5 tries" in paused["note"]
+
+
+async def test_a_game_that_is_no_longer_installed_stops_only_what_needs_its_rules():
+    async with running_arena("dicecup.db") as arena:
+        await arena.bot("ada"), await arena.bot("bob")
+        await arena.finish(await arena.create("ada", "bob"))
+        await arena.create("ada", "late")
+    with closing(sqlite3.connect("dicecup.db")) as database, database:
+        database.execute("UPDATE tournaments SET game = 'gone', settings = json_set(settings, '$.game', 'gone')")
+    async with running_arena("dicecup.db") as arena:
+        assert "no game called 'gone'" in (await arena.progress(2))["note"]
+        for page in "", "leaderboard", "timing", "tournaments/1", "tournaments/1/pairs", "bot?name=ada":
+            assert (await arena.http.get(f"{arena.url}/{page}")).status_code == 200
+        assert len(await arena.get("/leaderboard", game="gone")) == 2
+        assert "no game called 'gone'" in (await arena.http.get("/tournaments/1/pairs/0")).text
+        await arena.bot("cy"), await arena.bot("dee")
+        assert endings(await arena.finish(await arena.create("cy", "dee"))) == ["played"] * 2
+    assert len(lines_of("export", 1)) == 2
+    assert "no game called 'gone'" in mistake_of("verify", 1)
 
 
 async def test_our_own_bug_pauses_the_tournament_and_costs_no_bot_a_match(arena, monkeypatch, caplog):

@@ -5,17 +5,41 @@ from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.pair_queue import PairQueue
 
 
-def test_the_queue_agrees_with_a_plain_list():
-    rng, waiting = random.Random(1), list(schedule_of(7, Settings(pairs=4)).fixtures())
-    queue = PairQueue(7, len(waiting))
-    for fixture in reversed(waiting):
+def filled(entrants, pairs):
+    fixtures = list(schedule_of(entrants, Settings(pairs=pairs)).fixtures())
+    queue = PairQueue(entrants, len(fixtures))
+    for fixture in reversed(fixtures):
         queue.push(fixture)
+    return queue, fixtures
+
+
+def slow_next(waiting, playing, free, present):
+    def claim(fixture):
+        return sum(other[2:] == fixture[2:] for other in playing), fixture.round
+
+    def is_allowed(fixture, bot):
+        in_flight, round_number = min(claim(other) for other in among(present) if bot in other[2:])
+        return claim(fixture) <= (in_flight, round_number + 1)
+
+    def among(bots):
+        return [fixture for fixture in waiting if set(fixture[2:]) <= set(bots)]
+
+    allowed = [fixture for fixture in among(free) if all(is_allowed(fixture, bot) for bot in fixture[2:])]
+    return min(allowed, key=lambda fixture: (claim(fixture), fixture.pair), default=None)
+
+
+def test_the_queue_agrees_with_a_plain_list():
+    rng, (queue, waiting), playing = random.Random(1), filled(6, 4), []
     while len(waiting) > 10:
-        free = sorted(rng.sample(range(7), rng.randint(0, 7)))
-        expected = next((fixture for fixture in waiting if {fixture.first, fixture.second} <= set(free)), None)
-        assert queue.earliest(free) == expected
+        present = sorted(rng.sample(range(6), rng.randint(4, 6)))
+        free = sorted(rng.sample(present, rng.randint(0, len(present))))
+        expected = slow_next(waiting, playing, free, present)
+        assert queue.next_among(free, present) == expected
         if expected:
-            queue.remove(expected)
+            queue.start(expected)
             waiting.remove(expected)
+            playing.append(expected)
+        if playing and rng.random() < 0.4:
+            queue.finish(playing.pop(rng.randrange(len(playing))))
     assert queue.entrants() == sorted({place for fixture in waiting for place in fixture[2:]})
     assert (len(queue), sorted(queue.drain()), len(queue)) == (10, waiting, 0)

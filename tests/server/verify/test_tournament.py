@@ -37,3 +37,26 @@ async def test_tampering_is_found(arena, tampering, problem):
 async def test_a_running_tournament_cannot_be_verified(arena):
     with pytest.raises(Conflict, match="only once it has ended"):
         await verify(arena.services.reader, await arena.create("ada", "bob"))
+
+
+@pytest.mark.parametrize(
+    ("tampering", "problem"),
+    [
+        ("UPDATE analyses SET adjusted = adjusted + 0.01 WHERE pair = 1", "with luck taken out"),
+        ("UPDATE analyses SET notes = json_set(notes, '$[0][0]', 9)", "luck or loss of move 1"),
+        ("UPDATE tallies SET adjusted = adjusted + 0.01", "adjusted_points"),
+        ("UPDATE tallies SET adjusted_squared = adjusted_squared + 1", "adjusted_points_error"),
+        ("UPDATE tournaments SET judge = 'an older judge'", None),
+    ],
+)
+async def test_luck_is_worked_out_again_or_it_says_why_not(arena, tampering, problem):
+    await arena.bot("ada"), await arena.bot("bob")
+    await arena.until(
+        await arena.create("ada", "bob", rules="dice", pairs=3), lambda found: found["analysed_pairs"] == 3
+    )
+    assert (await verify(arena.services.reader, 1)).ok
+    with closing(sqlite3.connect("arena.db")) as database, database:
+        database.execute(tampering)
+    verification = await verify(arena.services.reader, 1)
+    assert (verification.ok, verification.luck_checked) == (not problem, bool(problem))
+    assert problem in verification.problems[0] if problem else "an older judge" in verification.luck

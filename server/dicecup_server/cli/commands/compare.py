@@ -31,18 +31,22 @@ def compare(
     alpha: Annotated[float, Option(metavar="P", help="The chance of `better` at h0.")] = Hypotheses.alpha,
     beta: Annotated[float, Option(metavar="P", help="The chance of `not-better` at h1.")] = Hypotheses.beta,
     url: Annotated[str | None, Option("--url", metavar="URL", help="The bots are registered on this arena.")] = None,
+    allow_forfeits: Annotated[bool, Option("--allow-forfeits", help="Go on though a bot forfeits everything.")] = False,
     cluster: Cluster = None,
     db: Db = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
     """Play two bots against each other until a sequential test decides.
 
-    Exits with 0 if NEW is better, and with 1 if it is not or the test is undecided.
+    Exits with 0 if NEW is better, and with 1 if it is not or the test is undecided. A bot that forfeits
+    everything is a mistake, which exits with 2.
     """
     from dicecup_server.cli.progress import ProgressBar
     from dicecup_server.studies import compare as study
 
     test = Hypotheses(h0=h0, h1=DEFAULT_H1[scale] if h1 is None else h1, scale=scale, alpha=alpha, beta=beta)
-    report = run(study.compare(with_test(tournament, pairs, test), new, old, db, url, cluster, ProgressBar()))
+    report = run(
+        study.compare(with_test(tournament, pairs, test), new, old, db, url, cluster, ProgressBar(), allow_forfeits)
+    )
     emit(study.with_verdict(report), as_json, lambda _: print_report(report))
     raise typer.Exit(0 if report.test and report.test.verdict is TestVerdict.BETTER else 1)

@@ -98,7 +98,10 @@ def export(
 
 
 def verify(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
-    """Roll the dice again from the revealed seed, and replay every move. Exits with 1 if anything differs."""
+    """Roll the dice again from the revealed seed, replay every move, and work out the luck again.
+
+    Exits with 1 if anything differs.
+    """
     from dicecup_server.verify import verify as check
 
     verification = ask(db, url, lambda source: check(source, tournament))
@@ -113,3 +116,4 @@ def _print_verification(verification: "Verification") -> None:
     finding = "all agree with the seed and the rules" if verification.ok else "NOT all is as it should be"
     counts = f"{verification.matches:,} matches and {verification.moves:,} moves"
     print(f"Tournament {verification.tournament}: {counts}; {finding}.")
+    print(verification.luck)

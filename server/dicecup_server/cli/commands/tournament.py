@@ -10,6 +10,7 @@ from dicecup_server.cli.asking import ask, ask_arena
 from dicecup_server.cli.options import AsJson, ReadDb, ReadUrl, TournamentId, Url, with_tournament_options
 from dicecup_server.cli.output import emit
 from dicecup_server.cli.reports import print_report, print_tournaments, title
+from dicecup_server.cli.running import run
 from dicecup_server.client.source import Source, every_page
 from dicecup_server.records.reports import Report, Tournament
 from dicecup_server.records.settings import NewTournament
@@ -70,6 +71,27 @@ def resume(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = F
 def cancel(tournament: TournamentId, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
     """End a tournament for good. Its finished pairs stay, and its seed is revealed."""
     emit(ask_arena(url, lambda arena: arena.steer(tournament, "cancel")), as_json, _print_status)
+
+
+def extend(
+    tournament: TournamentId,
+    pairs: Annotated[int, Option(metavar="N", help="More pairs for each pairing.")],
+    db: ReadDb = None,
+    url: ReadUrl = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add pairs to a tournament. They get a new secret seed, so the one that was revealed tells nothing of them."""
+    from dicecup_server.studies import changes
+
+    emit(run(changes.extend(tournament, pairs, db, url)), as_json, _print_status)
+
+
+def delete(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+    """Remove a tournament for good, as if it had never been played. It must not be running."""
+    from dicecup_server.studies import changes
+
+    run(changes.delete(tournament, db, url))
+    emit({"tournament": tournament, "deleted": True}, as_json, lambda _: print(f"Tournament {tournament} is deleted."))
 
 
 def _print_status(tournament: Tournament) -> None:

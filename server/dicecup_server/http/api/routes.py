@@ -7,14 +7,13 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
 from dicecup_protocol.addresses import API_PATH
-from dicecup_server.http.parameters import Limit, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.http.parameters import Limit, Number, Offset, ServicesOf
 from dicecup_server.records import limits
 from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
 from dicecup_server.records.errors import Conflict
-from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
+from dicecup_server.records.reports import Tournament
 from dicecup_server.records.results import MatchRecord
-from dicecup_server.records.scope import TimingBy
-from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.settings import NewExtension, NewTournament
 
 ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is what enforces it
 
@@ -83,17 +82,24 @@ async def cancel_tournament(services: ServicesOf, tournament: Number) -> Tournam
     return await show_tournament(services, tournament)
 
 
+@router.post("/tournaments/{tournament}/extend", dependencies=ADMIN)
+async def extend_tournament(services: ServicesOf, tournament: Number, extension: NewExtension) -> Tournament:
+    """Adds so many pairs to each pairing, on a new secret seed."""
+    await services.control.extend(tournament, extension.pairs)
+    return await show_tournament(services, tournament)
+
+
+@router.delete("/tournaments/{tournament}", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
+async def delete_tournament(services: ServicesOf, tournament: Number) -> None:
+    """Removes it for good, with all its results. It must not be running."""
+    await services.control.delete(tournament)
+
+
 @router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
 async def analyse_tournament(services: ServicesOf, tournament: Number) -> Tournament:
     """Starts its luck analysis anew, with the arena's present judge."""
     await services.control.analyse(tournament)
     return await show_tournament(services, tournament)
-
-
-@router.get("/tournaments/{tournament}/report")
-async def show_report(services: ServicesOf, tournament: Number) -> Report:
-    """The tournament with its leaderboard, timing, cross-table and error rates."""
-    return await services.reader.report(tournament)
 
 
 @router.get("/tournaments/{tournament}/positions")
@@ -114,23 +120,3 @@ async def list_matches(
     """Both matches of each of the next finished pairs, with their moves."""
     await services.spectators.open_tournament(tournament)
     return await services.reader.matches(tournament, from_pair, pairs)
-
-
-@router.get("/leaderboard")
-async def show_leaderboard(
-    services: ServicesOf, scope: ScopeOf, anchor: str | None = None, versions: bool = False
-) -> list[Standing]:
-    """Of one tournament, or over all of one game and rules. `anchor` is rated 0; `versions` keeps those apart."""
-    return await services.reader.leaderboard(scope, anchor, versions)
-
-
-@router.get("/timing")
-async def show_timing(services: ServicesOf, scope: ScopeOf, by: TimingBy | None = None) -> list[Timing]:
-    """Of one tournament, or over all of one game and rules; or broken down `by` game or tournament."""
-    return await services.reader.timing(scope, by)
-
-
-@router.get("/errors")
-async def show_error_rates(services: ServicesOf, scope: ScopeOf) -> list[ErrorRate]:
-    """Each bot's mean loss against the judge's plays, and its worst blunders."""
-    return await services.reader.error_rates(scope)

@@ -6,9 +6,9 @@ from fastapi import APIRouter
 
 from dicecup_protocol.addresses import API_PATH
 from dicecup_protocol.messages import json_schema
-from dicecup_server.http.parameters import Bots, Limit, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.http.parameters import Bots, Limit, Number, Offset, ServicesOf
 from dicecup_server.records.results import MatchRecord
-from dicecup_server.records.views import Career, Distribution, Forfeit, LivePair, PairReplay
+from dicecup_server.records.views import Career, Forfeit, LivePair, PairReplay
 
 router = APIRouter(prefix=API_PATH)
 
@@ -33,12 +33,6 @@ async def list_pairs(
 async def show_pair(services: ServicesOf, tournament: Number, pair: Number) -> PairReplay:
     """Both matches with their boards. Of a live pair, only the rolls that both matches have played."""
     return await services.spectators.replay(tournament, pair)
-
-
-@router.get("/timing/distributions")
-async def list_distributions(services: ServicesOf, scope: ScopeOf) -> list[Distribution]:
-    """Each bot's move times, in bins on a logarithmic scale."""
-    return await services.spectators.distributions(scope)
 
 
 @router.get("/career")

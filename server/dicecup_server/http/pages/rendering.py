@@ -1,14 +1,12 @@
-"""From a template to a response, at a pace that leaves the arena's loop to the matches."""
+"""From a template to a response."""
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlencode
 
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.responses import HTMLResponse
-from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dicecup_protocol.addresses import API_PATH
@@ -21,7 +19,17 @@ HEADERS = {
 }
 
 
+# The way up from the page in hand to the arena's root.
+_root = ContextVar("root", default="./")
+
+
+async def note_root(request: Request) -> None:
+    _root.set("../" * (request.url.path.count("/") - 1) or "./")
+
+
 def link(path: str, **query: object) -> str:
+    """Links are relative, so that the pages work behind a proxy under any path."""
+    path = _root.get() + path.removeprefix("/")
     given = urlencode({key: value for key, value in query.items() if value not in (None, [], False)}, doseq=True)
     return f"{path}?{given}" if given else path
 
@@ -42,41 +50,3 @@ _templates.filters |= {"commas": "{:,}".format, "signed": "{:+,}".format}
 async def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:
     html = await asyncio.to_thread(lambda: _templates.get_template(template).render(context))
     return HTMLResponse(html, status, HEADERS)
-
-
-class RenderQueue:
-    """One page is made at a time, and all who wait for the same one share it. During play, a rest follows each."""
-
-    def __init__(self, is_playing: Callable[[], bool]) -> None:
-        self._is_playing = is_playing
-        self._turn = asyncio.Lock()
-        self._waiting: dict[str, asyncio.Task[Response]] = {}
-        self._rested_at = 0.0
-
-    async def answer(self, key: str, make: Callable[[], Awaitable[Response]]) -> Response:
-        if key not in self._waiting:
-            self._waiting[key] = asyncio.create_task(self._in_turn(key, make))
-        return await asyncio.shield(self._waiting[key])
-
-    async def _in_turn(self, key: str, make: Callable[[], Awaitable[Response]]) -> Response:
-        async with self._turn:
-            await asyncio.sleep(self._rested_at - time.monotonic())
-            del self._waiting[key]  # whoever asks from now on must get a fresher one
-            cpu_start = time.process_time()
-            try:
-                return await make()
-            finally:
-                self._rested_at = time.monotonic() + (
-                    min(time.process_time() - cpu_start, 1) if self._is_playing() else 0
-                )
-
-
-class QueuedRoute(APIRoute):
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def queued(request: Request) -> Response:
-            render_queue: RenderQueue = request.app.state.render_queue
-            return await render_queue.answer(f"{request.url.path}?{request.url.query}", lambda: handle(request))
-
-        return queued

@@ -1,26 +1,24 @@
 """Each page's address, and what goes on it."""
 
 from collections import defaultdict
-from dataclasses import replace
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 
-from dicecup_protocol import load_game
 from dicecup_server.http.pages.charts import TimeAxis, elo_axis, points_axis
-from dicecup_server.http.pages.rendering import QueuedRoute, page
+from dicecup_server.http.pages.rendering import note_root, page
 from dicecup_server.http.parameters import Bots, Number, Offset, ScopeOf, ServicesOf
+from dicecup_server.http.queueing import QueuedRoute
 from dicecup_server.http.spectators import keeps_rolls_secret
 from dicecup_server.records import limits
-from dicecup_server.records.reports import Pairing, Report
 from dicecup_server.records.scope import Scope
-from dicecup_server.records.settings import Settings
+from dicecup_server.stats.cross_table import cells_between
 
 ROWS = 50
 PAIRS_AT_A_GLANCE = 6
 CROSS_TABLE_AT_A_GLANCE = 12
 CROSS_TABLE_SIDE = 100
 
-router = APIRouter(route_class=QueuedRoute, include_in_schema=False)
+router = APIRouter(route_class=QueuedRoute, dependencies=[Depends(note_root)], include_in_schema=False)
 
 
 @router.get("/")
@@ -31,7 +29,7 @@ async def tournaments(services: ServicesOf, offset: Offset = 0) -> Response:
 
 @router.get("/tournaments/{number}")
 async def tournament(services: ServicesOf, number: Number) -> Response:
-    report, spectators = await services.reader.report(number), services.spectators
+    (report, results), spectators = await services.reader.report_and_results(number), services.spectators
     is_secret = keeps_rolls_secret(report)
     return await page(
         "tournament.html",
@@ -40,15 +38,17 @@ async def tournament(services: ServicesOf, number: Number) -> Response:
         live=await spectators.live_pairs(number, 0, PAIRS_AT_A_GLANCE),
         matches=[] if is_secret else await spectators.finished_pairs(number, [], 0, PAIRS_AT_A_GLANCE),
         axes=(points_axis(report.leaderboard), elo_axis(report.leaderboard)),
-        cells=_cells(report) if len(report.bots) <= CROSS_TABLE_AT_A_GLANCE else None,
+        cells=cells_between(results, report.bots, report.bots) if len(report.bots) <= CROSS_TABLE_AT_A_GLANCE else None,
     )
 
 
 @router.get("/tournaments/{number}/cross-table")
 async def cross_table(services: ServicesOf, number: Number, offset: Offset = 0, column: Offset = 0) -> Response:
-    report = await services.reader.report(number)
+    report, results = await services.reader.report_and_results(number)
+    ranked = [standing.bot for standing in report.leaderboard]
+    cells = cells_between(results, ranked[offset:][:CROSS_TABLE_SIDE], ranked[column:][:CROSS_TABLE_SIDE])
     return await page(
-        "cross_table.html", about=report, cells=_cells(report), offset=offset, column=column, side=CROSS_TABLE_SIDE
+        "cross_table.html", about=report, cells=cells, offset=offset, column=column, side=CROSS_TABLE_SIDE
     )
 
 
@@ -110,13 +110,5 @@ async def _spelt_out(services: ServicesOf, scope: Scope) -> tuple[Scope, list[tu
     boards = await services.reader.games()
     if scope.tournament is not None:
         return scope, boards
-    game = load_game(*boards[0]) if boards and scope == Scope() else load_game(scope.game or Settings.game, scope.rules)
-    return Scope(None, game.name, game.rules), sorted(boards)
-
-
-def _cells(report: Report) -> dict[tuple[str, str], Pairing]:
-    """Each pairing from both sides."""
-    cells = {cell.bots: cell for cell in report.cross_table}
-    for (first, second), cell in list(cells.items()):
-        cells[second, first] = replace(cell, wins=cell.losses, losses=cell.wins, points=-cell.points)
-    return cells
+    game, rules = boards[0] if boards and scope == Scope() else await services.reader.game_of(scope)
+    return Scope(None, game, rules), sorted(boards)

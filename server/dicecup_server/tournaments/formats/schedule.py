@@ -4,6 +4,7 @@ A schedule comes in *stages*, each drawn up when the one before has been played.
 tournament has only one. A pair's number chooses its dice, so the order within a stage must never change.
 """
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -47,10 +48,16 @@ class Schedule(ABC):
     def total_pairs(self) -> int:
         return self.stages * self.pairs_a_stage
 
+    @property
+    def rounds(self) -> int:
+        return self.stages * self.settings.pairs
+
     def fixtures(self, stage: int = 0, so_far: Results | None = None) -> Iterator[Fixture]:
-        """Every pairing has its first pair before any has its second, so that a half-played stage is balanced."""
-        pair, pairings = stage * self.pairs_a_stage, self.pairings(stage, so_far)
-        for round_number in range(stage * self.settings.pairs, (stage + 1) * self.settings.pairs):
-            for first, second in pairings:
-                yield Fixture(pair, round_number, first, second)
-                pair += 1
+        rounds = range(stage * self.settings.pairs, (stage + 1) * self.settings.pairs)
+        return fixtures_of(self.pairings(stage, so_far), stage * self.pairs_a_stage, rounds)
+
+
+def fixtures_of(pairings: Sequence[tuple[int, int]], first_pair: int, rounds: range) -> Iterator[Fixture]:
+    """Every pairing has its first pair before any has its second, so that a half-played stage is balanced."""
+    for pair, (round_number, pairing) in enumerate(itertools.product(rounds, pairings), first_pair):
+        yield Fixture(pair, round_number, *pairing)

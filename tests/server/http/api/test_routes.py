@@ -25,7 +25,7 @@ async def test_every_change_needs_the_admin_token(arena, authorization):
     await arena.create("ada", "bob")
     before = await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}
     changes = await operations(arena, reading=False)
-    assert len(changes) == 8
+    assert len(changes) == 10
     for method, url in changes:
         headers = {"Authorization": authorization.format(bot=arena.tokens["ada"]).encode()}
         assert (await arena.http.request(method, url, headers=headers, json={"name": "ada"})).status_code == 401
@@ -131,3 +131,15 @@ async def test_health_and_metrics(arena):
     assert metrics['dicecup_forfeits_total{ending="absent"}'] == 4
     assert (metrics["dicecup_connections"], metrics["dicecup_writer_queue_pairs"]) == (2, 0)
     assert metrics["dicecup_loop_lag_seconds_count"] > 0
+
+
+async def test_an_all_time_board_has_one_scale_and_says_which(arena):
+    async def scales():
+        board = await arena.get("/leaderboard", game="nim", rules="dice")
+        return {(row["points_scale"], row["adjusted_points"] is None) for row in board}
+
+    await arena.bot("ada"), await arena.bot("bob")
+    await arena.until(await arena.create("ada", "bob", rules="dice"), lambda found: found["analysed_pairs"])
+    assert await scales() == {("adjusted", False)}
+    await arena.finish(await arena.create("ada", "bob", rules="dice", luck=False))
+    assert await scales() == {("raw", True)}

@@ -9,6 +9,7 @@ from playwright.async_api import async_playwright, expect
 
 from dicecup_protocol import load_game
 from dicecup_server.client.live import LiveReader
+from tests.support.nginx import nginx_before
 from tests.support.outside import missing
 
 NASTY = "<script>alert(1)</script>&\"'/ö"
@@ -25,13 +26,29 @@ async def page(arena):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=FLAGS)
         page, faults = await browser.new_page(base_url=arena.url, viewport={"width": 375, "height": 700}), []
+        page.allowed = arena.url
         for event in "pageerror", "dialog":
             page.on(event, faults.append)
         page.on("console", lambda message: "404" in message.text or faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(arena.url) or faults.append(request.url))
+        page.on("request", lambda request: request.url.startswith(page.allowed) or faults.append(request.url))
         yield page
         await browser.close()
     assert faults == []
+
+
+async def visit_all(page, start):
+    """The text of every page that a link leads to, by its address."""
+    seen, waiting = {}, {start}
+    while waiting:
+        address = waiting.pop()
+        assert (await page.goto(address)).status == 200
+        if re.search(r"pairs/\d", address):
+            await expect(page.locator(".board svg")).to_have_count(2)
+        assert await page.evaluate("document.documentElement.scrollWidth") <= 375, address
+        seen[address] = await page.locator("main").inner_text()
+        links = await page.locator("header a, main a").evaluate_all("links => links.map(a => a.href.split('#')[0])")
+        waiting |= set(links) - set(seen)
+    return seen
 
 
 async def test_from_an_empty_arena_to_a_live_match_and_its_replay(arena, page):
@@ -69,16 +86,8 @@ async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_t
     await cheat.send(type="move", id=(await cheat.next("turn"))["id"], move="<b>win</b>")
     arena.autoplay(cheat)
     await arena.finish(1)
-    seen, waiting, texts = set(), {arena.url + "/"}, ""
-    while waiting:
-        seen.add(address := waiting.pop())
-        assert (await page.goto(address)).status == 200
-        if re.search(r"pairs/\d", address):
-            await expect(page.locator(".board svg")).to_have_count(2)
-        assert await page.evaluate("document.documentElement.scrollWidth") <= 375, address
-        texts += await page.locator("main").inner_text()
-        links = await page.locator("header a, main a").evaluate_all("links => links.map(a => a.href.split('#')[0])")
-        waiting |= set(links) - seen
+    seen = await visit_all(page, arena.url + "/")
+    texts = "".join(seen.values())
     assert len(seen) > 15
     assert f"{NASTY} forfeited in position" in texts
     assert "'<b>win</b>' is not a legal play" in texts
@@ -103,3 +112,14 @@ async def test_a_crowd_shares_one_rendering(arena, monkeypatch):
     replies = await asyncio.gather(*(arena.http.get(arena.url + "/") for _ in range(30)))
     assert {reply.status_code for reply in replies} == {200}
     assert len(asked) <= 4
+
+
+async def test_behind_a_proxy_under_a_path_every_link_and_request_stays_under_it(arena, page):
+    await arena.bot("ada"), await arena.bot("bob")
+    await arena.finish(await arena.create("ada", "bob"))
+    with nginx_before(arena.url) as (root, _):
+        page.allowed = root
+        assert len(await visit_all(page, root + "/")) > 10
+        assert (await page.goto(f"{root}/tournaments/7/pairs/1")).status == 404
+        await page.get_by_role("link", name="Back to the tournaments").click()
+        assert page.url == root + "/"

@@ -20,6 +20,7 @@ const nextBlunder = () =>
 function describeMove(move) {
   const facts = [
     move.wall_ms === null ? "forced" : `${move.wall_ms.toLocaleString("en", { maximumSignificantDigits: 3 })} ms`,
+    move.forgiven_ms >= 1 && `${Math.round(move.forgiven_ms).toLocaleString("en")} ms of it forgiven`,
     move.depth !== null && `depth ${move.depth}`,
     move.luck !== null && `luck ${signed(move.luck)}`,
   ].filter(Boolean);

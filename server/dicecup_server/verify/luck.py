@@ -1,0 +1,45 @@
+"""Checks the analysis: each turn's luck and loss, by the judge that was used, and each match's adjusted points."""
+
+from collections import defaultdict
+
+from dicecup_bots.judges import has_judge, load_judge
+from dicecup_protocol import Game
+from dicecup_server.analysis.judging import analyse_matches, turns_of
+from dicecup_server.records.reports import Report
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.verify.totals import agree
+
+TOLERANCE = 1e-3  # points; another processor may round the network's last layer differently
+
+
+class LuckCheck:
+    def __init__(self, report: Report, game: Game) -> None:
+        self._game, self._judge = game, report.judge
+        self._fits = defaultdict[tuple[str, str], LuckFit](LuckFit)
+        self.can_judge = (
+            has_judge(game) and self._judge == load_judge(game.name, game.rules).identity if self._judge else False
+        )
+
+    @property
+    def remark(self) -> str:
+        if self._judge is None:
+            return "No luck has been taken out."
+        if self.can_judge:
+            return f"Luck was worked out again, by {self._judge}."
+        return f"Luck could not be worked out again: it was judged by {self._judge}, which this release does not have."
+
+    def problem(self, pair: list[MatchRecord]) -> str | None:
+        """Pairs must come in the schedule's order, and be legal."""
+        if not self.can_judge or pair[0].adjusted_points is None:
+            return None
+        found = analyse_matches(self._game.name, self._game.rules, [*map(turns_of, pair)]).matches
+        points = [match.points_of(match.bots[0]) for match in pair]
+        adjusted, self._fits[pair[0].bots] = adjust(points, found, self._fits[pair[0].bots])
+        for match, turns, expected in zip(pair, found, adjusted, strict=True):
+            for number, (move, turn) in enumerate(zip(match.moves, turns, strict=False), 1):
+                if not (agree(move.luck, turn.luck, TOLERANCE) and agree(move.loss, turn.loss, TOLERANCE)):
+                    return f"the luck or loss of move {number} of match {match.match} is not the judge's"
+            if not match.adjusted_points or not agree(match.adjusted_points[0], expected, TOLERANCE):
+                return f"with luck taken out, match {match.match} should have {expected:+.4f} points"
+        return None
