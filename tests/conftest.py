@@ -52,6 +52,7 @@ def own_folder(tmp_path, monkeypatch):
     """No test sees the developer's database, admin token or arena."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each of many processes compiles all anew
     for name in [name for name in os.environ if name.startswith("DICECUP_")]:
         monkeypatch.delenv(name)

@@ -58,6 +58,19 @@ def test_they_pass_the_check_from_outside(start, example):
 
 
 @pytest.mark.slow
+def test_the_programs_play_and_those_in_c_and_java_choose_as_the_python_file_does():
+    if not shutil.which("javac") or not shutil.which("node"):
+        missing("Java or Node.js")
+    bots = [EXAMPLES / name for name in ("greedy.py", "c_bot", "java_bot", "js_bot")]
+    report = json_of("play", *bots, "--pairs", 2, "--no-luck")
+    assert [(row["matches"], row["forfeits"]) for row in report["leaderboard"]] == [(12, 0)] * 4
+    alike = [pairing for pairing in report["cross_table"] if "js_bot" not in pairing["bots"]]
+    assert [(pairing["wins"], pairing["points"]) for pairing in alike] == [(2, 0)] * 3  # each pair is a mirror image
+    for bot in bots[1:]:
+        assert json_of("bot", "check", bot)["ok"]
+
+
+@pytest.mark.slow
 def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(monkeypatch, tmp_path):
     source = shutil.copytree(EXAMPLES / "coin_race", "source")
     install = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"

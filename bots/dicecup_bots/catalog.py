@@ -1,5 +1,7 @@
 """The built-in bots, by name. A new one is a class in `builtin/`, and a line here."""
 
+from pathlib import Path
+
 from dicecup_bots.builtin.champion import ChampionBot
 from dicecup_bots.builtin.depth_limited import AlphaBetaBot, ExpectimaxBot, MinimaxBot, Star1Bot, Star2Bot
 from dicecup_bots.builtin.gnubg import GnubgBot
@@ -9,6 +11,7 @@ from dicecup_bots.builtin.random import RandomBot
 from dicecup_bots.builtin.ubgi import UbgiBot
 from dicecup_client.bot import Bot
 from dicecup_client.description import read_description
+from dicecup_client.program_bot import ProgramBot
 
 BUILTINS: dict[str, type[Bot]] = {
     bot.kind: bot
@@ -26,10 +29,11 @@ BUILTINS: dict[str, type[Bot]] = {
         ChampionBot,
         GnubgBot,
         UbgiBot,
+        ProgramBot,
     )
 }
 
 
-def parse_bot(description: str) -> Bot:
+def parse_bot(description: str, directory: Path | None = None) -> Bot:
     """The bot that a description gives, built in or not."""
-    return read_description(description, BUILTINS)
+    return read_description(description, BUILTINS, directory)

@@ -3,29 +3,29 @@
 import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Annotated, ClassVar, get_args, get_origin
+from pathlib import Path
+from typing import Annotated, ClassVar, Self, get_args, get_origin
+
+from msgspec import Struct
 
 from dicecup_client.executor import Executor
+from dicecup_client.fingerprint import fingerprint_of
+from dicecup_client.setting_list import Setting, join_settings
 from dicecup_client.setting_values import short_text, whole_number
 from dicecup_protocol import DicecupError, Game, Turn
 
 MAX_WORKERS = 256
 
 
-class BotFault(DicecupError):
-    """A user's bot raised an exception, or returned something that is no move."""
-
-
-@dataclass(frozen=True)
-class Choice:
+class SearchResult(Struct):
     move: str
     value: float | None = None  # expected points for the mover
     nodes: int | None = None
     depth: int | None = None
-    cpu_seconds: float = 0.0  # over all workers
+    cpu_seconds: float | None = None  # over all workers
 
 
 def available_cores() -> int:
@@ -38,10 +38,13 @@ class Bot(ABC):
 
     kind: ClassVar[str]  # what a built-in bot's description starts with
     games: ClassVar[tuple[str, ...] | None] = None  # None: all
+    advice_if_late: ClassVar[str] = ""
 
     name: Annotated[str, short_text]
     version: Annotated[str | None, short_text] = None
     workers: Annotated[int | None, whole_number(MAX_WORKERS)] = None
+    is_named: bool = False  # by its `name` key
+    fingerprint: str | None = None  # once it has been `built`
 
     @property
     def head(self) -> str:
@@ -50,10 +53,12 @@ class Bot(ABC):
 
     @property
     def description(self) -> str:
-        """A description that gives the same bot from any folder, but for its name."""
+        """A description that gives the same bot, but for its name. Its paths are absolute."""
+        return f"{self.head}:{join_settings(self.settings())}".removesuffix(":")
+
+    def settings(self) -> Iterator[Setting]:
         values = {key: getattr(self, key) for key in keys_of(type(self)) if key != "name"}
-        settings = ",".join(f"{key}={value}" for key, value in values.items() if value is not None)
-        return f"{self.head}:{settings}".removesuffix(":")
+        return (Setting(key, str(value)) for key, value in values.items() if value is not None)
 
     @property
     def cores_per_search(self) -> int:
@@ -68,6 +73,27 @@ class Bot(ABC):
         if self.games and game.name not in self.games:
             raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game.name}.")
 
+    def files(self) -> list[Path]:
+        """Its code and data, which a cluster needs copies of."""
+        return [value for value in vars(self).values() if isinstance(value, Path)]
+
+    def identity(self) -> Iterator[str | Path]:
+        """The texts and files that decide how it plays. Neither its name nor the place of its files is among them."""
+        from importlib.metadata import version
+
+        yield from (self.kind, version("dicecup"), str(self.cores_per_search))
+        for key in sorted(keys_of(type(self)).keys() - Bot.__dataclass_fields__.keys()):
+            value = getattr(self, key)
+            yield value if isinstance(value, Path) else f"{key}={value}"
+
+    def built(self) -> Self:
+        """The bot as it is ready to be loaded on this machine. It may run a compiler."""
+        return replace(self, fingerprint=fingerprint_of(self.identity()))
+
+    def up_to_date(self) -> Self:
+        """Built again only if its files have changed."""
+        return self if self.fingerprint and self.fingerprint == fingerprint_of(self.identity()) else self.built()
+
     def prepare_master(self) -> int | None:
         """Runs in the parent before its workers start. It may return the descriptor of a file to share with them."""
         return None
@@ -79,8 +105,11 @@ class Bot(ABC):
     def warm_up(self) -> None:  # noqa: B027 (most bots have nothing to prepare)
         """Runs once in every worker, before any clock does."""
 
+    def shut_down(self) -> None:  # noqa: B027
+        """Runs in an idle worker just before it is ended."""
+
     @abstractmethod
-    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         """Must leave all real work to `executor`. `deadline` is on the clock of `time.monotonic`."""
 
 
@@ -89,15 +118,16 @@ class SerialBot(Bot):
     """A bot whose whole search runs in one worker."""
 
     @abstractmethod
-    def think(self, turn: Turn, deadline: float) -> Choice: ...
+    def think(self, turn: Turn, deadline: float) -> SearchResult: ...
 
-    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
-        return await executor.submit(self._think_and_measure, turn, deadline)
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
+        return await executor.submit(self.think_and_measure, turn, deadline)
 
-    def _think_and_measure(self, turn: Turn, deadline: float) -> Choice:
+    def think_and_measure(self, turn: Turn, deadline: float) -> SearchResult:
         cpu_start = time.process_time()
-        choice = self.think(turn, deadline)
-        return replace(choice, cpu_seconds=time.process_time() - cpu_start)
+        result = self.think(turn, deadline)
+        result.cpu_seconds = time.process_time() - cpu_start
+        return result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +141,23 @@ class ParallelBot(Bot):
     @property
     def capacity(self) -> int | None:
         return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutsideBot(SerialBot):
+    """Somebody else's code. It never shares a worker with another bot."""
+
+    directory: Path  # where it runs
+    extra: tuple[Setting, ...] = ()  # the settings whose keys are not Dicecup's
+
+    @classmethod
+    def takes(cls, key: str) -> bool:
+        """Whether the key may be among the `extra` ones."""
+        return False
+
+    def settings(self) -> Iterator[Setting]:
+        yield from self.extra
+        yield from super().settings()
 
 
 @cache

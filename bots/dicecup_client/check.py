@@ -37,6 +37,8 @@ from dicecup_protocol.messages import (
 Result = TypeVar("Result")
 
 SHORT_CLOCK_SECONDS = 0.2
+LEAVING_SECONDS = 0.2
+LEFT_IN_ORDER = (1000, 1011)  # close codes
 BACKGAMMON_CASES = {
     "The opening": ("4HPwATDgc/ABMA", (3, 1)),
     "On the bar": ("4HPwASHgc/ABUA", (5, 1)),
@@ -55,8 +57,9 @@ class Finding:
 
 
 class BotCheck:
-    def __init__(self, game: Game, move_time: float) -> None:
-        self._game, self._move_time = game, move_time
+    def __init__(self, game: Game, move_time: float, return_seconds: float = DEFAULT_GRACE_SECONDS) -> None:
+        """`return_seconds` is how long the bot may take to connect again."""
+        self._game, self._move_time, self._return_seconds = game, move_time, return_seconds
         self._arrivals = asyncio.Queue[ServerConnection]()
         self._socket: ServerConnection | None = None
         self._capacity = 1
@@ -80,9 +83,12 @@ class BotCheck:
             if self._socket is None:  # an earlier case lost it, and it did not come back
                 return
             yield (finding := await _tried(case, check))
+            if not finding.ok:
+                with contextlib.suppress(TimeoutError):  # a bot that is started again leaves just after its answer
+                    await asyncio.wait_for(self._socket.wait_closed(), LEAVING_SECONDS)
             if not finding.ok and self._socket.close_code is not None:
                 with contextlib.suppress(DicecupError, ConnectionClosed):
-                    await self._greet(DEFAULT_GRACE_SECONDS)
+                    await self._greet(self._return_seconds)
 
     def _cases(self) -> Iterator[tuple[str, Callable[[], Awaitable[str]]]]:
         game = self._game
@@ -116,7 +122,15 @@ class BotCheck:
         return msgspec.structs.replace(turn, id=next(self._turn_ids), match="check")
 
     async def _play(self, situations: list[tuple[str, Dice]], seconds: float) -> str:
-        return await self._ask([self._turn(situation, seconds) for situation in situations])
+        turns = [self._turn(situation, seconds) for situation in situations]
+        try:
+            return await self._ask(turns)
+        except ConnectionClosed as closed:
+            if closed.rcvd is None or closed.rcvd.code not in LEFT_IN_ORDER:
+                raise
+        await self._greet(self._return_seconds)  # as an arena does, it sends the turn again, and then hears the reason
+        await self._ask(turns)
+        raise DicecupError("It left in the middle of a turn, though it came back and answered. Did it crash?")
 
     async def _ask(self, turns: list[Turn], **more: object) -> str:
         assert self._socket is not None
@@ -132,7 +146,7 @@ class BotCheck:
             if isinstance(answer, Hello) or answer.id not in waiting:
                 raise DicecupError("Answer each turn once, with its `id` exactly as it came; it needs 53 bits.")
             if not isinstance(answer, Move):
-                raise DicecupError(f"It resigned in {where}. A Python file does so when it fails; see its log.")
+                raise DicecupError(f"It resigned in {where}. {answer.reason or 'It gave no reason; see its log.'}")
             asked = waiting.pop(answer.id)
             self._game.read_move(asked.position, answer.move, asked.legal)
         ms = 1000 * (time.monotonic() - start)
@@ -151,7 +165,7 @@ class BotCheck:
         turn, start = self._turn(situation, self._move_time), time.monotonic()
         await self._socket.send(encode(turn), text=True)
         self._socket.transport.abort()
-        await self._greet(DEFAULT_GRACE_SECONDS)
+        await self._greet(self._return_seconds)
         away = time.monotonic() - start
         await self._ask([turn])
         return f"back in {away:.1f} s"

@@ -1,23 +1,31 @@
-"""Connects a player to an arena, and connects again whenever the line drops."""
+"""Connects a bot's players to an arena, and connects each again whenever its line drops.
+
+Each player has a connection of its own. The arena keeps a pair on one connection, and so a match stays on one worker.
+A player that must be started again leaves first, so that no clock runs meanwhile.
+"""
 
 import asyncio
 import logging
 import random
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from enum import IntEnum
 from typing import Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from dicecup_client.bot import Bot, BotFault
+from dicecup_client.bot import Bot
+from dicecup_client.faults import BotFault
 from dicecup_client.network import proxy_for, system_trust
-from dicecup_client.player import WorkersLost
+from dicecup_client.player import NeedsRestart
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.errors import DicecupError, first_error
 from dicecup_protocol.messages import (
+    MAX_CAPACITY,
     PROTOCOL_VERSION,
     CloseCode,
     End,
@@ -27,6 +35,7 @@ from dicecup_protocol.messages import (
     Resign,
     Turn,
     Welcome,
+    Withdraw,
     decode_from_arena,
     encode,
 )
@@ -35,6 +44,12 @@ logger = logging.getLogger(__name__)
 
 FIRST_CONTACT_SECONDS = 10.0
 BACK_OFF_SECONDS = (0.1, 3.0)
+
+
+class Stage(IntEnum):
+    LOADED = 1
+    CONNECTED = 2
+    NOT_LOADING = 3  # it was started again, and failed
 
 
 class PlayerLike(Protocol):
@@ -47,68 +62,79 @@ class PlayerLike(Protocol):
 
     async def answer(self, turn: Turn) -> Move | Resign: ...
 
+    def withdraw(self, turn_id: int) -> None: ...
+
 
 class Client:
     def __init__(
         self,
-        player: PlayerLike,
+        players: Sequence[PlayerLike],
         address: ArenaAddress,
         token: str,
         games: Sequence[str] | None = None,
-        on_welcome: Callable[[], object] = lambda: None,
+        on_stage: Callable[[Stage], object] = lambda stage: None,
+        arena_is_there: bool = False,
     ) -> None:
-        self._player = player
-        games = games or player.bot.games
-        for game in games or ():
-            player.bot.check_game(load_game(game))
-        self._address = address
-        self._on_welcome = on_welcome
-        # With the same instance, a new connection takes over from one that the arena still believes in.
-        self._hello = Hello(
-            PROTOCOL_VERSION,
-            token,
-            list(games) if games else None,
-            player.capacity,
-            secrets.token_hex(8),
-            player.bot.version,
-        )
+        """Unless the `arena_is_there` for certain, one that never answers is taken for a wrong address."""
+        self._players, self._address, self._token, self._on_stage = players, address, token, on_stage
+        self._games = list(games or players[0].bot.games or ()) or None
+        for game in self._games or ():
+            players[0].bot.check_game(load_game(game))
+        self._arena_is_there = arena_is_there
         self._last_error = "it gave no reason."
-        self._welcomed_at: float | None = None
+        self._welcomed_at: dict[PlayerLike, float] = {}
+        self._tried_once = deque[int](maxlen=MAX_CAPACITY)  # turns in which a player crashed
 
     async def run(self) -> None:
         """Plays until it is cancelled. Raises DicecupError if the arena refuses the bot or is never reached."""
-        started = time.monotonic()
-        delay = BACK_OFF_SECONDS[0]
+        with first_error():
+            async with asyncio.TaskGroup() as lines:
+                for player in self._players:
+                    lines.create_task(self._keep_connected(player))
+
+    async def _keep_connected(self, player: PlayerLike) -> None:
+        # With the same instance, a new connection takes over from one that the arena still believes in.
+        started, delay, instance = time.monotonic(), BACK_OFF_SECONDS[0], secrets.token_hex(8)
         while True:
             attempt = time.monotonic()
-            trouble = await self._play_until_dropped()
+            trouble = await self._play_until_dropped(player, instance)
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError  # a task group drops it if one of its tasks fails at the same moment
             if trouble is None:
                 continue
-            if self._welcomed_at is None and attempt - started > FIRST_CONTACT_SECONDS:
+            if not self._arena_is_there and attempt - started > FIRST_CONTACT_SECONDS:
                 raise DicecupError(f"No arena answers at {self._address.http} ({trouble}).")
-            if self._welcomed_at is not None and attempt <= self._welcomed_at < time.monotonic() - 1:
+            if attempt <= self._welcomed_at.get(player, -1) < time.monotonic() - 1:
                 delay = BACK_OFF_SECONDS[0]
-            if delay == BACK_OFF_SECONDS[0]:
-                logger.warning("No connection to %s (%s); trying again.", self._address.http, trouble)
+            if delay == BACK_OFF_SECONDS[0] and (player is self._players[0] or isinstance(trouble, BotFault)):
+                what = (
+                    "The bot cannot start"
+                    if isinstance(trouble, BotFault)
+                    else f"No connection to {self._address.http}"
+                )
+                logger.warning("%s (%s); trying again.", what, trouble)
             await asyncio.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, BACK_OFF_SECONDS[1])
 
-    async def _play_until_dropped(self) -> str | None:
-        """Why the connection failed; None if we left, so that new workers can start while our clocks are stopped."""
+    async def _play_until_dropped(self, player: PlayerLike, instance: str) -> BotFault | str | None:
+        """Why the connection failed; None if we left, to start the player again."""
         proxy, trust = proxy_for(self._address), system_trust() if self._address.is_secure else None
         try:
-            await self._player.warm()  # say hello only when warm
+            await player.warm()  # say hello only when warm
             async with connect(
                 self._address.websocket, compression=None, proxy=proxy, ssl=trust, close_timeout=1
             ) as socket:
-                await socket.send(encode(self._hello), text=True)
-                await self._serve(socket)
-        except WorkersLost:
+                bot = player.bot
+                hello = Hello(
+                    PROTOCOL_VERSION, self._token, self._games, player.capacity, instance, bot.version, bot.fingerprint
+                )
+                await socket.send(encode(hello), text=True)
+                await self._serve(player, socket)
+        except NeedsRestart:
             return None
         except BotFault as fault:
-            return str(fault)
+            self._on_stage(Stage.NOT_LOADING)
+            return fault
         except ConnectionClosed as closed:
             if closed.rcvd is not None and closed.rcvd.code == CloseCode.REFUSED:
                 raise DicecupError(f"The arena refused the bot: {self._last_error}") from None
@@ -116,29 +142,33 @@ class Client:
             return str(error) or type(error).__name__
         return "the connection was closed"
 
-    async def _serve(self, socket: ClientConnection) -> None:
-        try:
+    async def _serve(self, player: PlayerLike, socket: ClientConnection) -> None:
+        with first_error():
             async with asyncio.TaskGroup() as answers:
                 while True:
-                    match decode_from_arena(await socket.recv()):
+                    match decode_from_arena(await socket.recv(decode=False)):
                         case Turn() as turn:
-                            answers.create_task(self._answer(socket, turn))
-                        case Welcome(bot=name):
-                            self._welcomed_at = time.monotonic()
-                            logger.info("Connected to %s as %s.", self._address.http, name)
-                            self._on_welcome()
+                            answers.create_task(self._answer(player, socket, turn))
                         case End() as end:
                             logger.info("Match %s: %+d (%s).", end.match, end.points, end.ending)
+                        case Withdraw(id=turn_id):
+                            player.withdraw(turn_id)
+                        case Welcome(bot=name):
+                            self._welcomed_at[player], self._arena_is_there = time.monotonic(), True
+                            if player is self._players[0]:
+                                logger.info("Connected to %s as %s.", self._address.http, name)
+                            self._on_stage(Stage.CONNECTED)
                         case Error(message=message):
                             self._last_error = message
-                            logger.warning("The arena tells %s: %s", self._player.bot.name, message)
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+                            logger.warning("The arena tells %s: %s", player.bot.name, message)
 
-    async def _answer(self, socket: ClientConnection, turn: Turn) -> None:
+    async def _answer(self, player: PlayerLike, socket: ClientConnection, turn: Turn) -> None:
         try:
-            await socket.send(encode(await self._player.answer(turn)), text=True)
-        except WorkersLost as loss:
-            if loss.reply:
-                await socket.send(encode(loss.reply), text=True)
+            await socket.send(encode(await player.answer(turn)), text=True)
+        except NeedsRestart as restart:
+            if restart.may_retry and turn.id not in self._tried_once:
+                self._tried_once.append(turn.id)  # the arena sends it again
+                logger.warning("%s is started again, and gets a second try at that turn.", player.bot.name)
+            elif restart.reply:
+                await socket.send(encode(restart.reply), text=True)
             raise

@@ -8,7 +8,7 @@ Result = TypeVar("Result")
 
 
 class WorkerDied(Exception):
-    """The process that had a task ended without a result."""
+    """The process that had a task ended without a result. The message, if it has one, says how."""
 
 
 class Executor(Protocol):

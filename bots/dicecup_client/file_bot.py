@@ -1,72 +1,152 @@
 """A user's own bot: a Python file with a function `choose(turn)`. It is only ever imported in a worker."""
 
+import contextlib
 import importlib.util
+import logging
+import math
+import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from dicecup_client.bot import BotFault, Choice, SerialBot
-from dicecup_protocol import Play, Turn
-from dicecup_protocol.errors import quoted
+from dicecup_client.bot import OutsideBot, SearchResult
+from dicecup_client.bot_files import OUTPUT_KEY, files_named, files_used_by, without_outputs
+from dicecup_client.faults import BotFault
+from dicecup_client.process_tree import adopt_orphans
+from dicecup_client.setting_list import join_settings
+from dicecup_client.setup_call import setup_call
+from dicecup_protocol import Choice, Play, Turn
+from dicecup_protocol.errors import one_line, quoted
 from dicecup_protocol.games.game import MAX_MOVE_LENGTH
+from dicecup_protocol.messages import LARGEST_VALUE, MOST_DEPTH, MOST_NODES
+
+logger = logging.getLogger(__name__)
 
 # Not the file's own name, which may well be that of a standard module, like random.py.
 MODULE_NAME = "dicecup_user_bot"
+MESSAGE_LENGTH = 500  # of an exception, so that the line that raised it still fits in the reason
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileBot(SerialBot):
+class FileBot(OutsideBot):
     path: Path
+
+    @classmethod
+    def takes(cls, key: str) -> bool:
+        return True
 
     @property
     def head(self) -> str:
         return str(self.path)
 
-    def warm_up(self) -> None:
-        _load(self.path)
+    def files(self) -> list[Path]:
+        return [*files_used_by(self.path), *self._files_in_settings()]
 
-    def think(self, turn: Turn, deadline: float) -> Choice:
-        choose = _load(self.path)
+    def identity(self) -> Iterator[str | Path]:
+        yield from without_outputs(files_used_by(self.path))
+        yield from self._identity_of_settings()
+
+    def warm_up(self) -> None:
+        adopt_orphans()
+        with contextlib.suppress(FileNotFoundError):  # as when a tournament is resumed after it has been removed
+            os.chdir(self.directory)
+        spec = importlib.util.spec_from_file_location(MODULE_NAME, self.path)
+        if spec is None or spec.loader is None:
+            raise BotFault(f"{self.path.name} must end in .py, in small letters.")
+        module = sys.modules[MODULE_NAME] = importlib.util.module_from_spec(spec)
+        self._offer_modules(module)
+        with self._faults_as(f"{self.path.name} could not be loaded:"):
+            spec.loader.exec_module(module)
+        if not callable(getattr(module, "choose", None)):
+            raise BotFault(f"{self.path.name} must define a function choose(turn).")
+        if setup := setup_call(self.path.name, getattr(module, "setup", None), self.extra):
+            given = f" refused {quoted(join_settings(self.extra), 200)}:" if self.extra else " failed:"
+            with self._faults_as(f"setup() in {self.path.name}{given}"):
+                setup()
+
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
         try:
-            answer = choose(turn)
+            answer = sys.modules[MODULE_NAME].choose(turn)
         except BaseException as error:  # sys.exit() too: that must not take the worker down
-            raise BotFault(f"{self.path.name} raised an exception:\n{_own_traceback(error, self.path)}") from None
-        move = answer.move if isinstance(answer, Play) else answer
-        if isinstance(move, str) and len(move) <= MAX_MOVE_LENGTH:
-            return Choice(move.encode(errors="replace").decode())
-        raise BotFault(
-            f"choose() in {self.path.name} returned {quoted(repr(answer))}, not one of turn.legal or a move."
-        )
+            raise BotFault(f"choose() raised {self._cause(error)}\n{self._traceback(error)}") from None
+        play = answer.play if isinstance(answer, Choice) else answer
+        move = play.move if isinstance(play, Play) else play
+        if not isinstance(move, str) or len(move) > MAX_MOVE_LENGTH:
+            raise BotFault(
+                f"choose() in {self.path.name} returned {quoted(repr(play))}, not one of turn.legal or a move."
+            )
+        result = SearchResult(move.encode(errors="replace").decode())
+        if isinstance(answer, Choice):
+            result.value = _figure("value", answer.value, float, -LARGEST_VALUE, LARGEST_VALUE)
+            result.nodes = _figure("nodes", answer.nodes, int, 0, MOST_NODES)
+            result.depth = _figure("depth", answer.depth, int, 0, MOST_DEPTH)
+        return result
+
+    def _offer_modules(self, main: ModuleType) -> None:
+        sys.path.append(str(self.path.parent))  # for its neighbours; last, so that they shadow nothing
+
+    def _files_in_settings(self) -> list[Path]:
+        """As in `book=openings.txt`. A key such as `log` or `output` is taken to name a file that the bot writes."""
+        texts = (text for key, text, _ in sorted(self.extra) if not OUTPUT_KEY.search(key))
+        return files_named(texts, self.directory)
+
+    def _identity_of_settings(self) -> Iterator[str | Path]:
+        yield join_settings(sorted(self.extra))
+        yield from self._files_in_settings()
+
+    @contextlib.contextmanager
+    def _faults_as(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            raise BotFault(f"{what} {self._cause(error)}") from None
+
+    def _cause(self, error: BaseException) -> str:
+        """Its type and message, and the last line of the bot's own that it passed through."""
+        cause = one_line(_said(error), MESSAGE_LENGTH)
+        lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        lines += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
+        for file, line in reversed(lines):
+            if Path(file).is_relative_to(self.path.parent) and "site-packages" not in file and not _is_ours(file):
+                return f"{cause} ({Path(file).relative_to(self.path.parent)}, line {line})"
+        return cause
+
+    def _traceback(self, error: BaseException) -> str:
+        """From the user's first frame on."""
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def _is_ours(file: str) -> bool:
+    return Path(file).parent.name == __package__
+
+
+def _said(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}".removesuffix(": ")
+    except Exception:  # a __str__ of the bot's own
+        return type(error).__name__
+
+
+def _figure(name: str, given: Any, kind: Callable[[Any], Any], least: float, most: float) -> Any:
+    """A figure that cannot be stored costs the bot nothing but that figure."""
+    if given is None:
+        return None
+    try:
+        figure = math.nan if isinstance(given, str) else kind(given)
+    except (TypeError, ValueError, OverflowError):
+        figure = math.nan
+    if least <= figure <= most:
+        return figure
+    _warn_once(f"A Choice's {name} must be a number from {least:,.0f} to {most:,.0f}; any other is left out.")
+    return None
 
 
 @cache
-def _load(path: Path) -> Callable[[Turn], object]:
-    spec = importlib.util.spec_from_file_location(MODULE_NAME, path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[MODULE_NAME] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.parent))  # for its neighbours; last, so that they shadow nothing
-    try:
-        spec.loader.exec_module(module)
-    except BaseException as error:
-        raise BotFault(f"{path.name} could not be loaded: {_cause(error, path)}") from None
-    choose: Callable[[Turn], object] | None = getattr(module, "choose", None)
-    if not callable(choose):
-        raise BotFault(f"{path.name} must define a function choose(turn).")
-    return choose
-
-
-def _cause(error: BaseException, path: Path) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
-
-
-def _own_traceback(error: BaseException, path: Path) -> str:
-    """The traceback from the user's first frame on."""
-    frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_code.co_filename != str(path):
-        frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+def _warn_once(warning: str) -> None:
+    logger.warning("%s", warning)

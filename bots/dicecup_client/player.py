@@ -1,4 +1,4 @@
-"""A bot at work: it answers turns from its pool, in time, whatever becomes of a worker."""
+"""A bot at work: it answers one turn at a time from its own workers, in time, whatever becomes of them."""
 
 import asyncio
 import contextlib
@@ -6,15 +6,19 @@ import logging
 import math
 import shlex
 import time
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Self
 
-from dicecup_client.awake import awake_timeout
-from dicecup_client.bot import Bot, BotFault, Choice
+from dicecup_client.awake import AwakeTimer
+from dicecup_client.bot import Bot, OutsideBot, SearchResult, SerialBot
 from dicecup_client.deadline import Deadline
 from dicecup_client.executor import WorkerDied
+from dicecup_client.faults import BotBroken, BotCrashed, BotFault, OutOfStep
+from dicecup_client.resident import load, think
 from dicecup_client.workers import Pool
 from dicecup_protocol import Turn
+from dicecup_protocol.errors import first_error
 from dicecup_protocol.games.game import roll_as_text
 from dicecup_protocol.messages import Info, Move, Resign
 
@@ -24,73 +28,91 @@ logger = logging.getLogger(__name__)
 MARGIN_SECONDS = (0.025, 0.25)
 # A search is given up when it has overrun by half of its time, or by this much if that is more.
 LEAST_OVERRUN_SECONDS = 0.25
+# One whose answer is no longer wanted is given up sooner: in any case, and if another turn is waiting.
+WITHDRAWN_SECONDS, IN_THE_WAY_SECONDS = 2.0, 0.02
 
 
-class WorkersLost(Exception):
-    """The pool is gone, and with it every search. `reply` is None if the turn deserves another try."""
+class NeedsRestart(Exception):
+    """The player can take no turn until it is `warm` again. With `may_retry`, it might answer this one then."""
 
-    def __init__(self, reply: Resign | None) -> None:
-        self.reply = reply
+    def __init__(self, reply: Move | Resign | None, may_retry: bool = False) -> None:
+        self.reply, self.may_retry = reply, may_retry
 
 
 class Player:
-    def __init__(self, bot: Bot, capacity: int = 1) -> None:
-        self.bot = bot
-        self.capacity = capacity
-        shared_file = bot.prepare_master()
-        initializer, size = partial(bot.start_worker, shared_file), capacity * bot.cores_per_search
-        self.pool = Pool(bot.name, initializer, size, [] if shared_file is None else [shared_file])
-        self._thinking: set[int] = set()
-        # One of the turns in hand when a worker died has killed it. They get their second try one at a time.
-        self._suspects: set[int] = set()
-        self._second_try = asyncio.Lock()
+    capacity = 1  # so all the turns of a match reach the same worker
+
+    def __init__(self, bot: Bot) -> None:
+        self.bot = bot if bot.fingerprint else bot.built()
+        self.pool = self._new_pool()
+        self._is_broken = self._was_given_up = False
+        self._in_hand: tuple[int, AwakeTimer] | None = None
+        self._one_at_a_time = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         await self.warm()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        self.pool.kill()
+        await self.pool.stop()
 
-    async def choose(self, turn: Turn, deadline: float = math.inf) -> Choice:
+    async def choose(self, turn: Turn, deadline: float = math.inf) -> SearchResult:
         """Raises WorkerDied if a worker dies."""
+        if isinstance(self.bot, SerialBot):
+            return await self.pool.submit(think, turn, float(deadline))
         return await self.bot.choose(turn, deadline, self.pool)
 
     async def warm(self) -> None:
+        if self._is_broken:
+            await self.pool.stop()
+            self.bot = await asyncio.to_thread(self.bot.up_to_date)  # what is loaded now may be another program
+            self.pool = self._new_pool()
         await self.pool.start()
+        self._is_broken = self._was_given_up = False
+
+    def withdraw(self, turn_id: int) -> None:
+        if self._in_hand and self._in_hand[0] == turn_id:
+            self._in_hand[1].shorten(WITHDRAWN_SECONDS)
 
     async def answer(self, turn: Turn) -> Move | Resign:
-        """A bot that fails resigns the match, and says why in its log. Raises WorkersLost if it dies or hangs."""
+        """A bot that fails resigns the match, and says why. Raises NeedsRestart if it dies or hangs."""
         start, (deadline, timeout) = time.monotonic(), allowance_for(turn)
-        is_suspect = turn.id in self._suspects
-        self._thinking.add(turn.id)
-        try:
-            async with (
-                awake_timeout(timeout),
-                self._second_try if is_suspect else contextlib.nullcontext(),
-            ):
-                choice = await self.choose(turn, deadline)
-        except BotFault as fault:
-            return resign(self.bot, turn, str(fault))
-        except TimeoutError:
-            self.pool.kill()
-            raise WorkersLost(
-                resign(self.bot, turn, "It ran far past its time, so its workers are replaced.")
-            ) from None
-        except WorkerDied:
-            self.pool.kill()
-            self._suspects |= self._thinking
-            logger.warning("A worker of %s died; starting new ones.", self.bot.name)
-            raise WorkersLost(
-                resign(self.bot, turn, "Its worker died twice on this turn.") if is_suspect else None
-            ) from None
-        except asyncio.CancelledError:
-            self.pool.kill()  # a running search cannot be called off, and would hold up the next turn
-            raise
-        finally:
-            self._thinking.discard(turn.id)
-        self._suspects.discard(turn.id)
-        return move_of(turn, choice, start)
+        if self._in_hand:  # the arena has given up on that turn
+            self._in_hand[1].shorten(IN_THE_WAY_SECONDS)
+        async with self._one_at_a_time:
+            if self._is_broken:
+                raise NeedsRestart(None)
+            self._in_hand = turn.id, (timer := AwakeTimer(timeout, self._give_up))
+            try:
+                return move_of(turn, await self.choose(turn, deadline), start)
+            except (BotBroken, WorkerDied) as trouble:
+                self._is_broken = True
+                raise self._restart_after(trouble, turn) from None
+            except BotFault as fault:
+                return resign(self.bot, turn, fault)
+            except asyncio.CancelledError:
+                self._is_broken = True  # a running search cannot be called off, and would hold up the next turn
+                raise
+            finally:
+                timer.cancel()
+                self._in_hand = None
+
+    def _new_pool(self) -> Pool:
+        bot, shared_file = self.bot, self.bot.prepare_master()
+        shared_files = [] if shared_file is None else [shared_file]
+        shut_down = bot.shut_down if isinstance(bot, OutsideBot) else None
+        return Pool(bot.name, partial(load, bot, shared_file), bot.cores_per_search, shared_files, shut_down)
+
+    def _give_up(self) -> None:
+        self._is_broken = self._was_given_up = True
+        self.pool.kill()
+
+    def _restart_after(self, trouble: BotBroken | WorkerDied, turn: Turn) -> NeedsRestart:
+        if self._was_given_up:
+            return NeedsRestart(resign(self.bot, turn, overran(self.bot)))
+        if isinstance(trouble, WorkerDied):
+            trouble = BotCrashed(f"Its worker died on this turn: it {trouble}.")
+        return NeedsRestart(reply_after(self.bot, turn, trouble), may_retry=isinstance(trouble, BotCrashed))
 
 
 def allowance_for(turn: Turn, least_margin: float = MARGIN_SECONDS[0]) -> tuple[Deadline, float]:
@@ -100,14 +122,43 @@ def allowance_for(turn: Turn, least_margin: float = MARGIN_SECONDS[0]) -> tuple[
     return Deadline.after(seconds - margin), seconds + max(seconds / 2, LEAST_OVERRUN_SECONDS)
 
 
-def move_of(turn: Turn, choice: Choice, start: float) -> Move:
-    think_ms, cpu_ms = 1000 * (time.monotonic() - start), 1000 * choice.cpu_seconds
-    return Move(turn.id, choice.move, Info(round(think_ms, 3), round(cpu_ms, 3), choice.nodes, choice.depth))
+def move_of(turn: Turn, result: SearchResult, start: float) -> Move:
+    think_ms = round(1e6 * (time.monotonic() - start)) / 1000
+    cpu_ms = None if result.cpu_seconds is None else round(1e6 * result.cpu_seconds) / 1000
+    value = None if result.value is None else float(result.value)
+    return Move(turn.id, result.move, Info(think_ms, cpu_ms, result.nodes, result.depth, value))
 
 
-def resign(bot: Bot, turn: Turn, reason: str) -> Resign:
+def overran(bot: Bot) -> BotBroken:
+    return BotBroken(
+        f"It was still at a turn whose time was over, so it is started again. {bot.advice_if_late}".strip()
+    )
+
+
+def reply_after(bot: Bot, turn: Turn, fault: BotFault) -> Move | Resign:
+    resignation = resign(bot, turn, fault)
+    return Move(turn.id, fault.answer) if isinstance(fault, OutOfStep) else resignation
+
+
+def resign(bot: Bot, turn: Turn, fault: BotFault) -> Resign:
+    """Logs the whole fault, with a command that repeats it."""
     roll = ["--roll", roll_as_text(turn.dice)] if turn.dice else []
     situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
     again = shlex.join(["dicecup", "hint", bot.description, *situation])
-    logger.error("%s resigns a match. %s\nTo see it again: %s", bot.name, reason, again)
-    return Resign(turn.id)
+    logger.error("%s failed a turn. %s\nTo see it again: %s", bot.name, fault, again)
+    return Resign(turn.id, fault.reason)
+
+
+@contextlib.asynccontextmanager
+async def warm_players(bot: Bot, count: int) -> AsyncIterator[list[Player]]:
+    """One for each pair that the bot plays at once."""
+    first = Player(bot)
+    players = [first, *(Player(first.bot) for _ in range(count - 1))]
+    try:
+        with first_error():
+            async with asyncio.TaskGroup() as loading:
+                for player in players:
+                    loading.create_task(player.warm())
+        yield players
+    finally:
+        await asyncio.gather(*(player.pool.stop() for player in players))

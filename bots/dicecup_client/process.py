@@ -11,25 +11,19 @@ import pickle
 import signal
 import sys
 from collections.abc import AsyncIterator
-from enum import IntEnum
 from typing import NamedTuple
 
 import msgspec
 import uvloop
 
 from dicecup_client.bot import Bot
-from dicecup_client.client import Client
-from dicecup_client.player import Player
+from dicecup_client.client import Client, Stage
+from dicecup_client.player import warm_players
 from dicecup_client.worker_main import LENGTH, frame
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
 
 STOP_SECONDS = 3.0
-
-
-class Stage(IntEnum):
-    LOADED = 1
-    CONNECTED = 2
 
 
 class Launch(NamedTuple):
@@ -45,6 +39,7 @@ class BotProcess:
     def __init__(self, launch: Launch, process: asyncio.subprocess.Process) -> None:
         self._name = launch.bot.name
         self._process = process
+        self.is_loadable = True  # so far as is known
 
     async def loaded(self) -> None:
         """Like `connected`, it raises DicecupError if the process fails instead."""
@@ -63,6 +58,7 @@ class BotProcess:
         event: int | str = msgspec.json.decode(line)
         if isinstance(event, str):
             raise DicecupError(event)
+        self.is_loadable = event != Stage.NOT_LOADING
         return event
 
     def ask_to_stop(self) -> None:
@@ -102,11 +98,9 @@ def _tell_parent(event: Stage | str) -> None:
 
 
 async def _play(launch: Launch) -> None:
-    async with Player(launch.bot, launch.capacity) as player:
+    async with warm_players(launch.bot, launch.capacity) as players:
         _tell_parent(Stage.LOADED)
-        await Client(
-            player, ArenaAddress(launch.url), launch.token, on_welcome=lambda: _tell_parent(Stage.CONNECTED)
-        ).run()
+        await Client(players, ArenaAddress(launch.url), launch.token, on_stage=_tell_parent, arena_is_there=True).run()
 
 
 async def _play_while_wanted(launch: Launch) -> None:
@@ -122,7 +116,7 @@ async def _play_while_wanted(launch: Launch) -> None:
     except asyncio.CancelledError:
         pass
     except DicecupError as error:
-        _tell_parent(str(error)[:2000])
+        _tell_parent(str(error)[:5000])
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """Readers for the values in a bot's description. Each raises ValueError with what the value should have been."""
 
 import math
+import os
 import re
-import shlex
-import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated
@@ -55,15 +54,11 @@ def existing_file(text: str) -> Path:
     return path
 
 
-def command_line(text: str) -> str:
-    try:
-        program, *arguments = shlex.split(text)
-    except ValueError:
-        raise ValueError("a program and its arguments, with no quote left open") from None
-    found = shutil.which(Path(program).expanduser() if program.startswith("~") else program)
-    if found is None:
-        raise ValueError("a program that exists and may be run")
-    return shlex.join([str(Path(found).absolute()), *arguments])
+def existing_folder(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    if not os.path.isdir(path):  # noqa: PTH112 (the method raises for a name that is too long)
+        raise ValueError("a folder that exists")
+    return path
 
 
 def short_text(text: str) -> str:
@@ -74,3 +69,7 @@ def short_text(text: str) -> str:
 
 Switch = Annotated[bool, switch]
 Seconds = Annotated[float | None, real_number(86_400, " of seconds", may_be_zero=False)]
+
+
+LONGEST_START_SECONDS = 290  # just under the time that a worker has to load
+StartSeconds = Annotated[float | None, real_number(LONGEST_START_SECONDS, " of seconds", may_be_zero=False)]

@@ -18,13 +18,16 @@ from typing import Any
 
 from dicecup_client import worker_main
 from dicecup_client.awake import awake_timeout
-from dicecup_client.bot import BotFault
 from dicecup_client.executor import Arguments, Result, WorkerDied
+from dicecup_client.faults import BotFault, how_it_ended
+from dicecup_client.process_tree import kill_descendants
 from dicecup_client.worker_main import LENGTH, frame
 
 logger = logging.getLogger(__name__)
 
 SLOW_SECONDS, LOAD_SECONDS = 10, 300
+STOP_SECONDS = 2.0
+EXIT_SECONDS = 0.1  # from the closing of a worker's socket to its exit status
 
 
 class _Worker(asyncio.Protocol):
@@ -68,15 +71,24 @@ class _Worker(asyncio.Protocol):
         self._settle(result, error)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._settle(None, WorkerDied())
+        if self._outcome is not None:
+            self._settle(None, WorkerDied(self._how_it_ended()))
 
-    def kill(self) -> None:
+    def kill(self, has_children: bool) -> None:
+        if has_children and self._process.poll() is None:
+            kill_descendants(self._process.pid)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()  # in case it has left its group
         self._process.communicate()
         if self._transport:
             self._transport.abort()
+
+    def _how_it_ended(self) -> str:
+        try:
+            return how_it_ended(self._process.wait(EXIT_SECONDS))
+        except subprocess.TimeoutExpired:
+            return "closed its socket"
 
     def _settle(self, result: object, error: Exception | None) -> None:
         outcome, self._outcome = self._outcome, None
@@ -90,8 +102,19 @@ class _Worker(asyncio.Protocol):
 class Pool:
     """An `Executor`, once it has been started."""
 
-    def __init__(self, owner: str, warm_up: Callable[[], object], size: int, shared_files: Sequence[int] = ()) -> None:
-        """Each worker runs `warm_up` first, and has the `shared_files` open under the same descriptors as we do."""
+    def __init__(
+        self,
+        owner: str,
+        warm_up: Callable[[], object],
+        size: int,
+        shared_files: Sequence[int] = (),
+        shut_down: Callable[[], object] | None = None,
+    ) -> None:
+        """Each worker runs `warm_up` first, and has the `shared_files` open under the same descriptors as we do.
+
+        `shut_down` is for workers that may start processes of their own.
+        """
+        self._shut_down = shut_down
         self.size = size
         self._owner, self._warm_up, self._shared_files = owner, warm_up, shared_files
         self._workers: list[_Worker] = []
@@ -123,11 +146,21 @@ class Pool:
         """Runs `work` once in each worker. They must all be idle."""
         return await asyncio.gather(*(self.submit(work) for _ in self._workers))
 
+    async def stop(self) -> None:
+        """Like `kill`, but idle workers first get a moment to `shut_down`."""
+        try:
+            if self._shut_down and self._idle:
+                farewells = [self.submit(self._shut_down) for _ in list(self._idle)]
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), STOP_SECONDS)
+        finally:
+            self.kill()
+
     def kill(self) -> None:
-        """Ends the workers at once, and whatever they have started. They hold nothing that is worth waiting for."""
+        """Ends the workers at once, and whatever they have started."""
         workers, self._workers, self._idle = self._workers, [], []
         for worker in workers:
-            worker.kill()
+            worker.kill(has_children=self._shut_down is not None)
         while self._waiting:
             if not (outcome := self._waiting.pop()[1]).done():
                 outcome.set_exception(WorkerDied())
@@ -156,7 +189,7 @@ class Pool:
                 await self.on_every_worker(self._warm_up)
         except TimeoutError:
             raise BotFault(f"{self._owner} had not loaded after {LOAD_SECONDS} s.") from None
-        except WorkerDied:
-            raise BotFault(f"A worker of {self._owner} died while it was starting.") from None
+        except WorkerDied as death:
+            raise BotFault(f"A worker of {self._owner} died while it was starting: it {death}.") from None
         finally:
             slow.cancel()

@@ -36,3 +36,9 @@ def first_error() -> Iterator[None]:
         while isinstance(first, BaseExceptionGroup):
             first = first.exceptions[0]
         raise first from first.__cause__
+
+
+def one_line(text: str, limit: int) -> str:
+    """Like `quoted`, but for a whole sentence, which needs no quotes."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * limit]).split())
+    return line if len(line) <= limit and len(text) <= 2 * limit else line[: limit - 3] + "..."

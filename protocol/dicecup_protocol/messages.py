@@ -1,17 +1,21 @@
 """The wire protocol. Every field that a bot sends is bounded here, so that nothing further in has to doubt it."""
 
+from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.errors import DicecupError, one_line, quoted
 from dicecup_protocol.games import Board, Dice, Game, Play, load_game
 
 PROTOCOL_VERSION = 1
 MAX_CAPACITY = 1024
 MESSAGE_BYTES = 64 * 1024  # from a bot
+REASON_LENGTH = 1000
+FINGERPRINT_LENGTH = 64
+MOST_NODES, MOST_DEPTH, LARGEST_VALUE = 2**53, 10_000, 1e9
 HELLO_SECONDS = 10.0
 DEFAULT_LAG_SECONDS = 0.05
 DEFAULT_GRACE_SECONDS = 10.0
@@ -19,6 +23,9 @@ DEFAULT_GRACE_SECONDS = 10.0
 ShortText = Annotated[str, Meta(max_length=200)]
 TurnId = Annotated[int, Meta(ge=0, le=2**53)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1e12)]
+# Release 0.1.0 ignored these keys, whatever they held. So a wrong type is dropped, and is no error.
+LooseText = Annotated[Any, Meta(extra_json_schema={"type": ["string", "null"]})]
+LooseNumber = Annotated[Any, Meta(extra_json_schema={"type": ["number", "null"]})]
 
 
 class Ending(StrEnum):
@@ -56,8 +63,13 @@ class Info(Struct, omit_defaults=True, frozen=True):
 
     think_ms: Milliseconds | None = None
     cpu_ms: Milliseconds | None = None
-    nodes: Annotated[int, Meta(ge=0, le=2**53)] | None = None
-    depth: Annotated[int, Meta(ge=0, le=10_000)] | None = None
+    nodes: Annotated[int, Meta(ge=0, le=MOST_NODES)] | None = None
+    depth: Annotated[int, Meta(ge=0, le=MOST_DEPTH)] | None = None
+    value: LooseNumber = None  # the points that it expects after its move
+
+    def __post_init__(self) -> None:
+        if self.value is not None and not (type(self.value) in (int, float) and abs(self.value) <= LARGEST_VALUE):
+            msgspec.structs.force_setattr(self, "value", None)
 
 
 class Hello(Struct, tag="hello", omit_defaults=True):
@@ -67,8 +79,10 @@ class Hello(Struct, tag="hello", omit_defaults=True):
     capacity: Annotated[int, Meta(ge=1, le=MAX_CAPACITY)] = 1
     instance: ShortText | None = None
     version: ShortText | int | float | None = None  # the bot's own, stored with its matches
+    fingerprint: LooseText = None  # a hash of its code, data and settings
 
     def __post_init__(self) -> None:
+        self.fingerprint = _bounded(self.fingerprint, FINGERPRINT_LENGTH)
         if isinstance(self.version, int) and abs(self.version) >= 10**199:
             raise ValueError("`version` has too many digits")
 
@@ -79,8 +93,16 @@ class Move(Struct, tag="move", omit_defaults=True):
     info: Info | None = None
 
 
-class Resign(Struct, tag="resign"):
+class Resign(Struct, tag="resign", omit_defaults=True):
     id: TurnId
+    reason: LooseText = None
+
+    def __post_init__(self) -> None:
+        self.reason = _bounded(self.reason, REASON_LENGTH)
+
+
+def _bounded(text: object, limit: int) -> str | None:
+    return one_line(text, limit) or None if isinstance(text, str) else None
 
 
 class Welcome(Struct, tag="welcome"):
@@ -112,6 +134,10 @@ class Turn(Struct, tag="turn"):
     def board_after(self, play: Play) -> Board:
         """The board that `play` leaves, seen from the opponent's side, since the opponent is then to move."""
         return load_game(self.game, self.rules).board(play.position)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Turn"], tuple[bytes]]:
+        """As JSON, a turn reaches a worker several times faster than as a pickle of each play."""
+        return _decode_turn, (encode(self),)
 
 
 class End(Struct, tag="end"):
@@ -164,6 +190,11 @@ class _MoveWithoutInfo(Struct):
 encode = msgspec.json.Encoder().encode
 _decode_from_bot = msgspec.json.Decoder(BotMessage).decode
 _decode_from_arena = msgspec.json.Decoder(ArenaMessage).decode
+_turn_decoder = msgspec.json.Decoder(Turn)
+
+
+def _decode_turn(text: bytes) -> Turn:
+    return _turn_decoder.decode(text)
 
 
 def decode_from_bot(frame: str | bytes) -> BotMessage:

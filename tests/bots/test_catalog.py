@@ -1,10 +1,10 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_protocol import DicecupError
+from tests.support.bots import write_files
 
 
 def test_settings_are_read():
@@ -13,10 +13,19 @@ def test_settings_are_read():
 
 
 @pytest.mark.parametrize(
-    "description", ["random", "mcts:seed=x,time=1e-3", "parallel-expectimax:workers=3", "my bot.py"]
+    "description",
+    [
+        *("random", "mcts:seed=x,time=1e-3", "parallel-expectimax:workers=3", "my bot.py", 'random:seed=" a, ""b"""'),
+        *(
+            "my bot.py:a=1,b='2',version=x",
+            "a:b, c",
+            "program:command=sh -c 'a,b',dir=a:b, c",
+            "ubgi:command=sh,option.A b=1",
+        ),
+    ],
 )
 def test_a_description_gives_the_same_bot_back(description):
-    Path("my bot.py").touch()
+    write_files({"my bot.py": "", "a:b, c/bot.py": ""})
     bot = parse_bot(description)
     assert replace(parse_bot(bot.description), name=bot.name) == bot
 
@@ -31,7 +40,17 @@ def test_a_description_gives_the_same_bot_back(description):
         ("star2:depth=1,depth=2", "twice"),
         ("mcts:time=nan", "seconds"),
         ("star2:eval=oracle", "linear"),
-        ("absent.py", "no file"),
+        ("absent.py:x=1", "no file or folder 'absent.py'"),
+        ("./absent", "no file or folder"),
+        ("random:name=Team A, B", "in quotes"),
+        (".", "holds no bot"),
+        ("/bin/sh", "program:command="),
+        ("program", "which program"),
+        ("program:command=./none", "that exists"),
+        ("program:command=sh 'a", "quote open"),
+        ("program:command=sh,dir=none", "a folder that exists"),
+        ("program:command=sh,blot=2", "no setting 'blot'"),
+        ("ubgi:command=sh,ply=2", "no setting 'ply'"),
     ],
 )
 def test_mistakes_name_their_cause(description, cause):

@@ -1,5 +1,3 @@
-import asyncio
-import contextlib
 import itertools
 import time
 from pathlib import Path
@@ -9,21 +7,10 @@ from websockets.asyncio.server import serve
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client import client
-from dicecup_client.client import Client
-from dicecup_client.player import Player
 from dicecup_protocol import DicecupError
-from dicecup_protocol.addresses import ArenaAddress
 from tests.support.arena import endings, eventually
+from tests.support.bots import playing, write_files
 from tests.support.commands import free_port
-
-
-@contextlib.asynccontextmanager
-async def playing(url, token, bot="random", capacity=1):
-    async with Player(parse_bot(bot), capacity) as player:
-        task = asyncio.create_task(Client(player, ArenaAddress(url), token).run())
-        yield task
-        task.cancel()
-        await asyncio.wait([task])
 
 
 async def test_it_comes_back_after_a_drop_and_loses_nothing(arena, monkeypatch):
@@ -61,13 +48,53 @@ def choose(turn):
     ids=["dies once", "hangs in a child", "always dies", "returns no text"],
 )
 async def test_a_workers_trouble_costs_that_match_at_most(arena, trouble, expected):
-    Path("mine.py").write_text(SLOW_TO_LOAD.format(trouble=trouble))  # noqa: ASYNC240
+    write_files({"mine.py": SLOW_TO_LOAD.format(trouble=trouble)})
     await arena.bot("other", capacity=2)
     async with playing(arena.url, await arena.token("ours"), "mine.py", capacity=2):
         tournament = await arena.create("ours", "other", pairs=2, positions=["7", "9-9"], move_time=0.6, grace=30)
         first, *others = endings(await arena.finish(tournament))
     assert first in expected
     assert others == ["played"] * 3
+
+
+WHERE_AND_WHY = """
+import os
+from dicecup_protocol import Choice
+def choose(turn):
+    if turn.position == "7":
+        raise KeyError("<b>\\x1b[2J\\n" + "x" * 100_000)
+    return Choice(turn.legal[0], nodes=os.getpid(), depth=3, value=-0.25)
+"""
+
+
+async def test_a_match_stays_on_one_worker_and_what_the_bot_says_is_stored(arena):
+    write_files({"mine.py": WHERE_AND_WHY})
+    await arena.bot("other", capacity=3, think=0.001)
+    async with playing(arena.url, await arena.token("ours"), "mine.py", capacity=3):
+        await eventually(lambda: len(arena.parts.lobby.connections("ours")) == 3)
+        matches = await arena.finish(await arena.create("ours", "other", pairs=9, positions=["7", *["20-30"] * 8]))
+    reason = matches[0]["reason"]
+    assert "It resigned: choose() raised KeyError: '<b>" in reason
+    assert reason.endswith("... (mine.py, line 6)")
+    assert reason.isprintable()
+    assert len(reason) < 1000
+    moves = [[move for move in match["moves"] if move["bot"] == "ours" and move["wall_ms"]] for match in matches[2:]]
+    workers = [{move["nodes"] for move in own} for own in moves]
+    assert ({len(each) for each in workers}, len(set.union(*workers))) == ({1}, 3)
+    assert {(move["depth"], move["search_value"]) for own in moves for move in own} == {(3, -0.25)}
+    assert matches[0]["fingerprints"] == [parse_bot("mine.py").built().fingerprint, None]
+
+
+async def test_a_cancelled_tournaments_search_is_not_in_the_next_ones_way(arena):
+    hanging = "import time\ndef choose(turn):\n    open('asked', 'w'); time.sleep(60 * (turn.position == '7'))"
+    write_files({"mine.py": hanging + "\n    return turn.legal[0]"})
+    await arena.bot("other")
+    async with playing(arena.url, await arena.token("ours"), "mine.py"):
+        hung = await arena.create("ours", "other", positions=["7"], move_time=600)
+        await eventually(Path("asked").exists)
+        await arena.post(f"/tournaments/{hung}/cancel")
+        tournament = await arena.create("ours", "other", positions=["4"], grace=30)
+        assert endings(await arena.finish(tournament)) == ["played"] * 2
 
 
 async def test_it_stops_when_its_token_is_refused_or_revoked(arena):

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.bot import BotFault
+from dicecup_client.faults import BotFault
 from dicecup_client.player import Player
 from dicecup_protocol import Turn
-from dicecup_protocol.messages import Move, Resign
+from dicecup_protocol.messages import Move
 from tests.support.commands import is_gone, wait_for
 from tests.support.positions import BACKGAMMON, START
 
@@ -58,12 +58,14 @@ async def test_a_users_file_may_have_the_name_of_a_standard_module():
 )
 async def test_a_failing_bot_resigns_and_says_why(line, logged, caplog):
     async with own_bot(line) as player:
-        assert await player.answer(turn()) == Resign(0)
+        assert logged in (await player.answer(turn())).reason
     assert logged in caplog.text
 
 
 async def test_what_a_worker_started_ends_with_it():
-    async with own_bot("return str(subprocess.Popen(['sleep', '60']).pid)") as player:
+    async with own_bot(
+        "return str(subprocess.check_output('setsid sleep 60 >/dev/null & echo $!', shell=True, text=True))"
+    ) as player:
         child = psutil.Process(int((await player.answer(turn())).move))
     wait_for(lambda: is_gone(child), 5)
 

@@ -11,7 +11,7 @@ from dicecup_bots.parallel.filtered_split import go_on_in_parallel
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.search.star import Star
-from dicecup_client.bot import Choice, ParallelBot
+from dicecup_client.bot import ParallelBot, SearchResult
 from dicecup_client.deadline import sooner
 from dicecup_client.executor import Executor
 from dicecup_client.setting_values import Seconds, Switch
@@ -41,33 +41,33 @@ class ChampionBot(ParallelBot):
         for rules in "split", "grundy":
             grundy_values(rules)
 
-    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         found = await executor.submit(self.begin, turn, deadline)
         if isinstance(found, filtered.Ranking):
             await go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
-            return _choice(turn, found)
+            return _result(turn, found)
         return found
 
-    def begin(self, turn: Turn, deadline: float) -> Choice | filtered.Ranking:
+    def begin(self, turn: Turn, deadline: float) -> SearchResult | filtered.Ranking:
         """A ranking, if there is work left that is worth sharing. The bot's own time starts here, in the worker."""
         deadline = sooner(deadline, self.time)
         if turn.game == Nim.name:
             return _play_nim(turn, deadline)
         uses_book = self.book and turn.rules == "money" and self.weights is None
         if uses_book and (opening := openings().get((turn.position, turn.dice))):
-            return Choice(opening.move, opening.value, 0, opening.depth)
+            return SearchResult(opening.move, opening.value, 0, opening.depth)
         depth = self.depth or (filtered.DEEPEST if self.time else DEFAULT_DEPTH)
         if self.cores_per_search == 1:
-            return _choice(turn, filtered.rank(turn, self.weights, depth, deadline))
+            return _result(turn, filtered.rank(turn, self.weights, depth, deadline))
         return filtered.rank(turn, self.weights, depth, deadline, alone_below=filtered.SHARED_FROM_DEPTH)
 
 
-def _choice(turn: Turn, ranking: filtered.Ranking) -> Choice:
+def _result(turn: Turn, ranking: filtered.Ranking) -> SearchResult:
     play, value = ranking.best()
-    return Choice(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
+    return SearchResult(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
 
 
-def _play_nim(turn: Turn, deadline: float) -> Choice:
+def _play_nim(turn: Turn, deadline: float) -> SearchResult:
     cpu_start, table = time.process_time(), shared_dice_table()
     reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal]
     if turn.rules != "dice":
@@ -77,8 +77,8 @@ def _play_nim(turn: Turn, deadline: float) -> Choice:
     else:
         limit = Limit(MAX_DEPTH, sooner(deadline, UNSOLVED_NIM_SECONDS))
         found = deepen(Setup(Star, turn.game, turn.rules), turn.position, turn.dice, limit)
-        return Choice(
+        return SearchResult(
             turn.legal[found.play].move, found.value, found.nodes, found.depth, time.process_time() - cpu_start
         )
     best = max(values)
-    return Choice(turn.legal[values.index(best)].move, best, len(values), 1, time.process_time() - cpu_start)
+    return SearchResult(turn.legal[values.index(best)].move, best, len(values), 1, time.process_time() - cpu_start)

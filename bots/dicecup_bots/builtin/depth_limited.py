@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 from dicecup_bots.backgammon.evaluators import NamedEvaluator
@@ -12,9 +13,8 @@ from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_bots.search.tree import TreeNode, search_tree
-from dicecup_client.bot import Bot, Choice
+from dicecup_client.bot import Bot, SearchResult, SerialBot
 from dicecup_client.deadline import sooner
-from dicecup_client.executor import Executor
 from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import DicecupError, Game, Turn
 
@@ -42,23 +42,35 @@ class DepthLimitedBot(Bot):
         searcher(self.setup("backgammon", "money"))
 
     def setup(self, game: str, rules: str) -> Setup:
-        given: dict[str, Any] = {
-            field.name: getattr(self, field.name, field.default) for field in dataclasses.fields(Options)
-        }
-        speed = {"nim": 25_000, "backgammon": 2500 if self.eval == "linear" else 1000}.get(game, 100)
-        return Setup(self.algorithm, game, rules, NamedEvaluator(self.eval, self.weights), Options(**given), speed)
+        return _setup_of(self, game, rules)
 
     def tree(self, turn: Turn, depth: int) -> list[TreeNode]:
         return search_tree(self.setup(turn.game, turn.rules), turn.position, turn.dice, depth)
 
-    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
-        limit = Limit(self.depth or (MAX_DEPTH if self.time else self.default_depth), sooner(deadline, self.time))
-        found = await self.search(self.setup(turn.game, turn.rules), turn, limit, executor)
-        depth = limit.depth if found.solved and limit.depth < MAX_DEPTH else found.depth
-        return Choice(turn.legal[found.play].move, found.value + 0.0, found.nodes, depth, found.cpu_seconds)
+    def limit(self, deadline: float) -> Limit:
+        return Limit(self.depth or (MAX_DEPTH if self.time else self.default_depth), sooner(deadline, self.time))
 
-    async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening:
-        return await executor.submit(deepen, setup, turn.position, turn.dice, limit)
+
+@cache
+def _setup_of(bot: DepthLimitedBot, game: str, rules: str) -> Setup:
+    given: dict[str, Any] = {
+        field.name: getattr(bot, field.name, field.default) for field in dataclasses.fields(Options)
+    }
+    speed = {"nim": 25_000, "backgammon": 2500 if bot.eval == "linear" else 1000}.get(game, 100)
+    return Setup(bot.algorithm, game, rules, NamedEvaluator(bot.eval, bot.weights), Options(**given), speed)
+
+
+def result_of(turn: Turn, found: Deepening) -> SearchResult:
+    depth = found.limit.depth if found.solved and found.limit.depth < MAX_DEPTH else found.depth
+    return SearchResult(turn.legal[found.play].move, found.value + 0.0, found.nodes, depth, found.cpu_seconds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _InOneWorker(DepthLimitedBot, SerialBot):
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
+        return result_of(
+            turn, deepen(self.setup(turn.game, turn.rules), turn.position, turn.dice, self.limit(deadline))
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +97,7 @@ class PruningBot(DepthLimitedBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExpectimaxBot(DepthLimitedBot):
+class ExpectimaxBot(_InOneWorker):
     """Plain expectiminimax: every roll and every play."""
 
     kind = "expectimax"
@@ -102,7 +114,7 @@ class MinimaxBot(_WithoutDice, ExpectimaxBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Star1Bot(PruningBot):
+class Star1Bot(PruningBot, _InOneWorker):
     """Expectimax's value from fewer nodes, by bounding the rolls that are yet to be searched."""
 
     kind = "star1"
@@ -120,7 +132,7 @@ class AlphaBetaBot(_WithoutDice, Star1Bot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Star2Bot(PruningBot):
+class Star2Bot(PruningBot, _InOneWorker):
     """Expectimax's value from far fewer nodes, by probing every roll first; with more probes, Star2.5."""
 
     kind = "star2"

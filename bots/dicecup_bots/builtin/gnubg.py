@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-from dicecup_client.bot import BotFault, Choice, SerialBot
+from dicecup_client.bot import SearchResult, SerialBot
+from dicecup_client.faults import BotCrashed, BotFault
 from dicecup_client.setting_values import whole_number
 from dicecup_protocol import Turn
 from dicecup_protocol.errors import quoted
@@ -97,12 +98,10 @@ class GnubgBot(SerialBot):
     def warm_up(self) -> None:
         _engine(self.ply)
 
-    def think(self, turn: Turn, deadline: float) -> Choice:
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
         question = board_line(turn.board, turn.dice, turn.rules)
         try:
             move = _engine(self.ply).ask(question)
-        except BotFault:  # it has probably crashed; a new one gets one chance
-            _engine(self.ply).close()
-            _engine.cache_clear()
-            move = _engine(self.ply).ask(question)
-        return Choice(move or "pass", depth=self.ply + 1)
+        except BotFault as fault:
+            raise BotCrashed(str(fault)) from None
+        return SearchResult(move or "pass", depth=self.ply + 1)

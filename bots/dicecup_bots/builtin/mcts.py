@@ -12,7 +12,7 @@ from dicecup_bots.builtin.seeds import seed_for
 from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.mcts import LEAVES, UCB1_POINTS, Mcts
 from dicecup_bots.search.per_thread import kept_per_thread
-from dicecup_client.bot import Choice, ParallelBot
+from dicecup_client.bot import ParallelBot, SearchResult
 from dicecup_client.deadline import sooner
 from dicecup_client.executor import Executor
 from dicecup_client.setting_values import Seconds, one_of, real_number, whole_number
@@ -66,7 +66,7 @@ class MctsBot(ParallelBot):
     def warm_up(self) -> None:
         _searcher(self, "backgammon", "money")
 
-    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> Choice:
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         """Root-parallel: each worker grows a tree of its own, and their visits at the root are added up."""
         deadline = sooner(deadline, self.time)
         trees = await asyncio.gather(
@@ -79,7 +79,9 @@ class MctsBot(ParallelBot):
                 plays[play] = visits_so_far + visits, points_so_far + points
         play, (visits, points) = max(plays.items(), key=lambda entry: entry[1])
         nodes, cpu_seconds = sum(tree.nodes for tree in trees), sum(tree.cpu_seconds for tree in trees)
-        return Choice(turn.legal[play].move, points / visits, nodes, max(tree.depth for tree in trees), cpu_seconds)
+        return SearchResult(
+            turn.legal[play].move, points / visits, nodes, max(tree.depth for tree in trees), cpu_seconds
+        )
 
     def grow(self, turn: Turn, worker: int, deadline: float) -> _Tree:
         cpu_start, search = time.process_time(), _searcher(self, turn.game, turn.rules)

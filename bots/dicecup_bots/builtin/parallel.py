@@ -1,10 +1,11 @@
 """The bots that search to a depth, with several workers."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from dicecup_bots.builtin.depth_limited import DepthLimitedBot, PruningBot
+from dicecup_bots.builtin.depth_limited import DepthLimitedBot, PruningBot, result_of
 from dicecup_bots.builtin.keys import Probes
 from dicecup_bots.parallel import shared_memory
 from dicecup_bots.parallel.aphid import aphid
@@ -12,7 +13,7 @@ from dicecup_bots.parallel.chance_split import deepen_by_rolls
 from dicecup_bots.parallel.master import Scheduler, deepen_in_parallel
 from dicecup_bots.parallel.ybwc import parallel_aspiration, young_brothers_wait
 from dicecup_bots.search.deepening import Deepening, Limit, Setup
-from dicecup_client.bot import ParallelBot
+from dicecup_client.bot import ParallelBot, SearchResult
 from dicecup_client.executor import Executor
 from dicecup_client.setting_values import one_of
 from dicecup_protocol import Turn
@@ -25,7 +26,17 @@ SPLITS: dict[str, Scheduler] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParallelExpectimaxBot(DepthLimitedBot, ParallelBot):
+class _InSeveralWorkers(DepthLimitedBot, ParallelBot):
+    @abstractmethod
+    async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening: ...
+
+    async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
+        setup = self.setup(turn.game, turn.rules)
+        return result_of(turn, await self.search(setup, turn, self.limit(deadline), executor))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParallelExpectimaxBot(_InSeveralWorkers):
     """Expectimax with chance nodes shared among its workers: the same move and value, sooner."""
 
     kind = "parallel-expectimax"
@@ -35,7 +46,7 @@ class ParallelExpectimaxBot(DepthLimitedBot, ParallelBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ParallelPruningBot(PruningBot, ParallelBot):
+class _ParallelPruningBot(PruningBot, _InSeveralWorkers):
     probes: Probes = None
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dicecup_bots.builtin.keys import Seed
 from dicecup_bots.builtin.seeds import seed_for
-from dicecup_client.bot import Choice, SerialBot
+from dicecup_client.bot import SearchResult, SerialBot
 from dicecup_protocol import Turn
 
 
@@ -16,5 +16,5 @@ class RandomBot(SerialBot):
 
     seed: Seed = "0"
 
-    def think(self, turn: Turn, deadline: float) -> Choice:
-        return Choice(turn.legal[seed_for(self.seed, turn) % len(turn.legal)].move, nodes=0, depth=0)
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
+        return SearchResult(turn.legal[seed_for(self.seed, turn) % len(turn.legal)].move, nodes=0, depth=0)

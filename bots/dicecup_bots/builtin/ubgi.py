@@ -1,118 +1,140 @@
-"""Any backgammon engine that speaks UBGI 0.1, a line protocol on its standard input and output."""
+"""Any backgammon engine that speaks UBGI 0.1 or 0.2, a line protocol on its standard input and output.
+
+Real engines compare whole lines, whatever the specifications allow. So each line is sent in its plainest form.
+"""
 
 import contextlib
+import itertools
 import logging
 import math
-import os
-import select
-import shlex
-import subprocess
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated
 
-from dicecup_bots.search.per_thread import kept_per_thread
-from dicecup_client.bot import BotFault, Choice, SerialBot
-from dicecup_client.setting_values import Seconds, command_line
-from dicecup_protocol import DicecupError, Turn
+from dicecup_client.bot import SearchResult
+from dicecup_client.command_bot import CommandBot
+from dicecup_client.faults import BotBroken, BotCrashed, BotFault
+from dicecup_client.line_process import Ended, LineProcess
+from dicecup_client.setting_values import Seconds, StartSeconds
+from dicecup_protocol import Turn
 from dicecup_protocol.errors import quoted
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH
+from dicecup_protocol.messages import MOST_DEPTH, MOST_NODES
 
 logger = logging.getLogger(__name__)
 
 START_SECONDS = 60
-LONGEST_LINE = 65_536
-TIME_SHARE = 0.8  # of what is left, that the engine is offered
+OPTION_PREFIX = "option."
+SET_OPTION = {"0.1": "setoption name {} value {}", "0.2": "set {} {}"}
+TIME_SHARE = 0.8  # of what is left, that a bot with a `time` is offered at most
+MOST_LINES_KEPT = 1000
 
 
-class EngineLost(BotFault):
+class EngineRefused(BotBroken):
     pass
 
 
 class Engine:
-    """It is started when it is first needed, and again after it has been lost."""
+    def __init__(self, process: LineProcess) -> None:
+        self.process = process
+        self.version = "0.1"
+        self.takes_movetime = True  # until it refuses one
+        self.matches: list[str] = []  # the last two
 
-    def __init__(self, command: str) -> None:
-        self._command, self._unread = command, b""
-        self._process: subprocess.Popen[bytes] | None = None
+    def ask(self, lines: list[str], answers: Collection[str], seconds: float = math.inf) -> list[list[str]]:
+        """The words of each line, up to the first that starts with one of `answers`."""
+        self.process.send("".join(f"{line}\n" for line in lines).encode())
+        heard, give_up = list[list[str]](), time.monotonic() + seconds
+        while not heard or heard[-1][0] not in answers:
+            line = (
+                self.process.read_line(seconds) if len(heard) < MOST_LINES_KEPT or time.monotonic() < give_up else None
+            )
+            if line is None:
+                raise BotBroken(f"The engine did not answer {quoted(lines[-1])} within {seconds:g} s. Does it flush?")
+            heard[MOST_LINES_KEPT - 1 :] = [line.split()]
+            if heard[-1][0] == "error":
+                sent = [each for each in lines if each != "isready"] or lines
+                raise EngineRefused(f"The engine answered {quoted(line, 200)} to {quoted('; '.join(sent), 200)}.")
+        return heard
 
-    def start(self) -> subprocess.Popen[bytes]:
-        if self._process is None:
-            try:
-                pipe = subprocess.PIPE
-                self._process = subprocess.Popen(shlex.split(self._command), stdin=pipe, stdout=pipe, bufsize=0)
-            except OSError as error:
-                raise BotFault(f"The engine {quoted(self._command)} cannot be started: {error.strerror}.") from None
-            deadline = time.monotonic() + START_SECONDS
-            self.ask(["ubgi"], {"ubgiok"}, deadline)
-            self.ask(["isready"], {"readyok"}, deadline)
-            self.ask(["newgame", "isready"], {"readyok"}, deadline)
-        return self._process
-
-    def ask(self, lines: list[str], answers: set[str], deadline: float) -> list[str]:
-        """The words of the first line that starts with one of `answers`. After any fault the engine is ended."""
-        process = self.start()
-        assert process.stdin is not None
-        try:
-            with contextlib.suppress(BrokenPipeError):  # reading will tell
-                process.stdin.write("".join(f"{line}\n" for line in lines).encode())
-            while not (words := self._read_line(process, deadline).split()) or words[0] not in answers:
-                if words[:1] == ["error"]:
-                    raise BotFault(f"The engine answered {quoted(' '.join(words), 200)} to {quoted(lines[-1])}.")
-        except BotFault:
-            process.kill()
-            with process:  # which closes its pipes
-                self._process, self._unread = None, b""
-            raise
-        return words
-
-    def _read_line(self, process: subprocess.Popen[bytes], deadline: float) -> str:
-        assert process.stdout is not None
-        while b"\n" not in self._unread or time.monotonic() > deadline:
-            seconds = None if deadline == math.inf else deadline - time.monotonic()
-            if (seconds is not None and seconds <= 0) or not select.select([process.stdout], [], [], seconds)[0]:
-                raise BotFault(f"The engine {quoted(self._command)} did not answer in time.")
-            if not (more := os.read(process.stdout.fileno(), LONGEST_LINE)):
-                raise EngineLost(f"The engine {quoted(self._command)} ended without an answer.")
-            self._unread = self._unread[-LONGEST_LINE:] + more
-        line, _, self._unread = self._unread.partition(b"\n")
-        return line.decode(errors="replace")
+    def tell(self, lines: list[str], seconds: float = math.inf) -> None:
+        """`isready` shows whether it took them, and drops what is left of its last answer."""
+        self.ask([*lines, "isready"], {"readyok"}, seconds)
 
 
-_engine = kept_per_thread(Engine)
+_engines: list[Engine] = []  # this worker's one
 
 
 @dataclass(frozen=True, kw_only=True)
-class UbgiBot(SerialBot):
-    """Any backgammon engine that speaks UBGI; it is started again if it crashes."""
+class UbgiBot(CommandBot):
+    """Any backgammon engine that speaks UBGI 0.1 or 0.2; option.NAME=VALUE sets one of its options."""
 
     kind = "ubgi"
     games = ("backgammon",)
+    advice_if_late = "UBGI gives an engine no clock; lower its depth with option.NAME=VALUE, or raise --move-time."
 
-    command: Annotated[str | None, command_line] = None
     time: Seconds = None
+    ready_within: StartSeconds = None
 
-    def __post_init__(self) -> None:
-        if self.command is None:
-            raise DicecupError("Say which engine to run, like ubgi:command=./engine.")
+    @classmethod
+    def takes(cls, key: str) -> bool:
+        return key.startswith(OPTION_PREFIX) and key != OPTION_PREFIX
 
     def warm_up(self) -> None:
-        _engine(self.command or "").start()
-
-    def think(self, turn: Turn, deadline: float) -> Choice:
+        _engines[:] = [engine := Engine(self.start_program())]
+        seconds = self.ready_within or START_SECONDS
         try:
-            return self._ask(turn, deadline)
-        except EngineLost as loss:
-            logger.warning("%s Starting it again.", loss)
-            return self._ask(turn, deadline)
+            greeting = engine.ask(["ubgi"], {"ubgiok"}, seconds)
+            engine.version = next((" ".join(words[1:]) for words in greeting if words[0] == "proto"), "0.1")
+            if engine.version not in SET_OPTION:
+                raise BotFault(f"It speaks UBGI {quoted(engine.version)}, and Dicecup only 0.1 and 0.2.")
+            for key, text, _ in self.extra:
+                if not (key + text).isprintable():
+                    raise BotFault(f"Its setting {quoted(key)} must be one line of printable text.")
+                engine.tell([SET_OPTION[engine.version].format(key.removeprefix(OPTION_PREFIX), text)], seconds)
+            engine.tell([], seconds)
+        except BotFault as fault:
+            self.shut_down()
+            raise BotFault(f"{self.name} could not be started. {fault}") from None
 
-    def _ask(self, turn: Turn, deadline: float) -> Choice:
-        engine = _engine(self.command or "")
-        engine.start()
-        seconds = min(self.time or math.inf, TIME_SHARE * (deadline - time.monotonic()))
-        limit = f" movetime {max(1, int(1000 * seconds))}" if seconds < math.inf else ""
-        lines = [f"position gnubgid {turn.position}", "dice {} {}".format(*turn.dice), f"go role chequer{limit}"]
-        # An engine may give its answer in both forms; waiting for `readyok` drops what is left of the last one.
-        engine.ask(["isready"], {"readyok"}, deadline)
-        form, *answer = engine.ask(lines, {"bestmove", "bestmoveid"}, deadline)
+    def shut_down(self) -> None:
+        while _engines:
+            _engines.pop().process.stop(b"quit\n")
+
+    def think_and_measure(self, turn: Turn, deadline: float) -> SearchResult:
+        return self.think(turn, deadline)  # the worker's processor time says nothing of the engine's
+
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
+        engine = _engines[0]
+        try:
+            # The two matches of a pair take turns on one engine, so only the first sight of one is a new game.
+            is_new = turn.match not in engine.matches
+            engine.matches = [*engine.matches[-1:], turn.match] if is_new else engine.matches
+            situation = [f"position gnubgid {turn.position}", "dice {} {}".format(*turn.dice)]
+            engine.tell(["newgame", *situation] if is_new else situation)
+            *info, (form, *answer) = self._go(engine, deadline)
+        except Ended as end:
+            raise BotCrashed(str(end)) from None
         moves = {play.position: play.move for play in turn.legal} if form == "bestmoveid" else {}
-        return Choice(moves.get("".join(answer)) or " ".join(answer)[:200] or "pass")
+        move = moves.get("".join(answer)) or " ".join(answer)[:MAX_MOVE_LENGTH] or "pass"
+        return SearchResult(
+            move, nodes=_last_count(info, "nodes", MOST_NODES), depth=_last_count(info, "depth", MOST_DEPTH)
+        )
+
+    def _go(self, engine: Engine, deadline: float) -> list[list[str]]:
+        answers = {"bestmove", "bestmoveid"}
+        if self.time and engine.takes_movetime:
+            milliseconds = max(1, int(1000 * min(self.time, TIME_SHARE * (deadline - time.monotonic()))))
+            role = "role chequer" if engine.version == "0.1" else "chequer"
+            with contextlib.suppress(EngineRefused):
+                return engine.ask([f"go {role} movetime {milliseconds}"], answers)
+            engine.takes_movetime = False
+            logger.warning("The engine of %s takes no movetime, so its `time` has no effect.", self.name)
+        return engine.ask(["go"], answers)
+
+
+def _last_count(lines: list[list[str]], key: str, most: int) -> int | None:
+    """From lines such as `info depth 2 nodes 1200`."""
+    pairs = (pair for words in reversed(lines) if words[0] == "info" for pair in itertools.pairwise(words))
+    counts = (int(count) for word, count in pairs if word == key and count.isdecimal() and len(count) < 20)
+    return next((count for count in counts if count <= most), None)

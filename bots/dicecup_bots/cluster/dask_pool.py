@@ -90,19 +90,21 @@ class DaskPool:
                 return slot
         return None
 
+    def give_back(self, slot: Slot) -> None:
+        self._free.append(slot)
+
     async def run(self, slot: Slot, process: str, task: Callable[[], Result], seconds: float) -> Result:
-        """Frees the slot afterwards. Raises WorkerLost, or what the task raised."""
+        """Raises WorkerLost, or what the task raised."""
         arguments = self._run, slot.thread, process, pack(task), seconds
+        if slot.gone.done():
+            raise WorkerLost
+        sent = self._client.submit(dask_worker.work, *arguments, workers=[slot.worker], pure=False)
+        answer = asyncio.ensure_future(_outcome(sent))
         try:
-            sent = self._client.submit(dask_worker.work, *arguments, workers=[slot.worker], pure=False)
-            answer = asyncio.ensure_future(_outcome(sent))
-            try:
-                await asyncio.wait([answer, slot.gone], return_when=asyncio.FIRST_COMPLETED)
-            finally:
-                answer.cancel()
-            outcome: tuple[Any, Exception | None] = answer.result() if answer.done() else (None, WorkerLost())
+            await asyncio.wait([answer, slot.gone], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._free.append(slot)
+            answer.cancel()
+        outcome: tuple[Any, Exception | None] = answer.result() if answer.done() else (None, WorkerLost())
         result: Result
         result, error = outcome
         if isinstance(error, WorkerLost) and not isinstance(error, SearchDied) and not slot.gone.done():

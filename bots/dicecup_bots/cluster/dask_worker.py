@@ -11,11 +11,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from dicecup_bots.cluster.transfer import copy_of, pack, unpack
+from dicecup_bots.cluster.transfer import SentFile, pack, unpack, write_copies
 from dicecup_client.awake import awake_timeout
-from dicecup_client.bot import Bot, BotFault
+from dicecup_client.bot import Bot, OutsideBot
 from dicecup_client.executor import WorkerDied
-from dicecup_client.file_bot import FileBot
+from dicecup_client.faults import BotBroken, BotCrashed
 from dicecup_client.workers import Pool
 from dicecup_protocol import DicecupError
 
@@ -28,12 +28,16 @@ class WorkerLost(Exception):
 
 
 class SearchDied(WorkerLost):
-    """Only the process that ran it."""
+    """Only the process that ran it. The message says how."""
+
+
+class Overran(BotBroken):
+    pass
 
 
 def process_name(bot: Bot) -> str:
-    """Our own bots and the analysis share a process. A user's file has one to itself."""
-    return bot.name if isinstance(bot, FileBot) else SHARED
+    """Our own bots and the analysis share a process. Anybody else's bot has one to itself."""
+    return bot.name if isinstance(bot, OutsideBot) else SHARED
 
 
 def _warm_up(bots: list[Bot]) -> None:
@@ -42,15 +46,13 @@ def _warm_up(bots: list[Bot]) -> None:
 
 
 class _WorkerState:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, SentFile]) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="dicecup-")
         self.folder, self.pools = Path(self._folder.name), dict[tuple[int, str], Pool]()
         self.expiry: asyncio.TimerHandle | None = None
         # Also run as Dask's worker exits, which would otherwise leave the files behind.
         self.close = multiprocessing.util.Finalize(None, self._close, exitpriority=100)
-        for path, contents in files.items():
-            copy_of(path, self.folder).parent.mkdir(parents=True, exist_ok=True)
-            copy_of(path, self.folder).write_bytes(contents)
+        write_copies(files, self.folder)
 
     def _close(self) -> None:
         for pool in self.pools.values():
@@ -61,15 +63,19 @@ class _WorkerState:
 _runs: dict[str, _WorkerState] = {}
 
 
-async def open_run(run: str, threads: int, packed_bots: bytes, files: Mapping[str, bytes]) -> str | None:
+async def open_run(run: str, threads: int, packed_bots: bytes, files: Mapping[str, SentFile]) -> str | None:
     """Returns what went wrong, if anything."""
     await close_run(run)
     state = _runs[run] = _WorkerState(files)
     bots: list[Bot] = unpack(packed_bots, state.folder)
-    for process in {SHARED, *map(process_name, bots)}:
-        warm_up = partial(_warm_up, [bot for bot in bots if process_name(bot) == process])
-        state.pools |= {(thread, process): Pool(process or "the bots", warm_up, 1) for thread in range(threads)}
     try:
+        ours = partial(_warm_up, [bot for bot in bots if not isinstance(bot, OutsideBot)])
+        state.pools |= {(thread, SHARED): Pool("the bots", ours, 1) for thread in range(threads)}
+        for copy in (bot for bot in bots if isinstance(bot, OutsideBot)):
+            copy.directory.mkdir(parents=True, exist_ok=True)
+            bot = await asyncio.to_thread(copy.built)
+            for thread in range(threads):
+                state.pools[thread, bot.name] = Pool(bot.name, bot.warm_up, 1, shut_down=bot.shut_down)
         for pool in asyncio.as_completed([pool.start() for pool in state.pools.values()]):
             await pool
     except DicecupError as error:
@@ -87,6 +93,8 @@ async def keep_alive(run: str) -> None:
 
 
 async def close_run(run: str) -> None:
+    if state := _runs.get(run):
+        await asyncio.gather(*(pool.stop() for pool in state.pools.values()))
     _close(run)
 
 
@@ -96,22 +104,25 @@ def _close(run: str) -> None:
 
 
 async def work(run: str, thread: int, process: str, packed: bytes, seconds: float) -> bytes:
-    """Returns a packed result and exception, one of them None. Its process is warm again when it returns."""
+    """Returns a packed result and exception, one of them None. The next task starts a broken process again."""
     if run not in _runs:
         return pack((None, WorkerLost()))
     state = _runs[run]
-    pool, failure = state.pools[thread, process], Exception()
+    pool = state.pools[thread, process]
     try:
         await pool.start()
         task: Callable[[], object] = unpack(packed, state.folder)
         async with awake_timeout(seconds):
             return pack((await pool.submit(task), None))
     except TimeoutError:
-        failure = BotFault("It ran far past its time, so its process is replaced.")
-    except WorkerDied:
-        failure = SearchDied()
+        failure: Exception = Overran()
+    except WorkerDied as death:
+        failure = SearchDied(f"Its process died on this turn: it {death}.")
+    except BotCrashed as crash:
+        failure = SearchDied(str(crash))
+    except BotBroken as fault:
+        failure = fault
     except Exception as error:
         return pack((None, error))
     pool.kill()
-    await pool.start()
     return pack((None, failure))

@@ -1,17 +1,18 @@
 """Bots and the analysis on a Dask cluster, through the same `Executor` interface as on a pool of processes."""
 
 import asyncio
+import contextlib
 import time
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Coroutine
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterator
 from functools import partial
 from typing import Any
 
 from dicecup_bots.cluster.dask_pool import POLL_SECONDS, DaskPool
-from dicecup_bots.cluster.dask_worker import SHARED, SearchDied, WorkerLost, process_name
-from dicecup_client.bot import Bot, BotFault
+from dicecup_bots.cluster.dask_worker import SHARED, Overran, SearchDied, WorkerLost, process_name
+from dicecup_client.bot import Bot
 from dicecup_client.executor import Arguments, Result
-from dicecup_client.player import allowance_for, move_of, resign
+from dicecup_client.faults import BotBroken, BotFault
+from dicecup_client.player import allowance_for, move_of, overran, reply_after
 from dicecup_protocol import Turn
 from dicecup_protocol.messages import MAX_CAPACITY, Move, Resign
 
@@ -52,73 +53,120 @@ class DaskAnalysis(_Tasks):
 
     async def _run_somewhere(self, task: Callable[[], Any]) -> Any:
         while True:
-            try:
-                if slot := self._pool.take_slot():
+            if slot := self._pool.take_slot():
+                try:
                     return await self._pool.run(slot, SHARED, task, ANALYSIS_SECONDS)
-            except SearchDied:
-                raise
-            except WorkerLost:
-                pass
+                except SearchDied:
+                    raise
+                except WorkerLost:
+                    pass
+                finally:
+                    self._pool.give_back(slot)
             await asyncio.sleep(POLL_SECONDS)
 
 
-class VoidMatches:
-    """Knows which matches the cluster has made void, by losing a search or having no room for one."""
+class ClusterPair:
+    """A pair keeps one slot from its start to its end, so that each bot's turns all reach the same process."""
 
-    def __init__(self) -> None:
-        self._matches: set[str] = set()
-        self.unanswered: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+    def __init__(self, pool: DaskPool) -> None:
+        self.is_void = False  # since it has lost a search, or had no room for one
+        self._pool, self._slot = pool, pool.take_slot()
+        self._slot_is_busy = False
+        self._work: set[asyncio.Task[Any]] = set()
 
-    def add(self, match: str) -> None:
-        self._matches.add(match)
-
-    async def none_among(self, matches: Collection[str]) -> bool:
+    async def settle(self) -> None:
         """A turn can run out of time before its worker is missed, so this waits for every search's outcome."""
-        for match in matches:
-            for answered in list(self.unanswered.pop(match, ())):
-                await answered.wait()
-        is_sound = self._matches.isdisjoint(matches)
-        self._matches.difference_update(matches)
-        return is_sound
+        while self._work:
+            await asyncio.wait(self._work)
+
+    def track(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        self._work.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._work.discard)
+        return task
+
+    async def run(self, process: str, seconds: float, task: Callable[[], Result]) -> Result:
+        """On its own slot; the other tasks of a parallel search take any that are free."""
+        with contextlib.ExitStack() as stack:
+            if (slot := self._pool.take_slot() if self._slot_is_busy else self._slot) is None:
+                raise WorkerLost  # only when workers have left
+            if slot is self._slot:
+                self._slot_is_busy = True
+                stack.callback(setattr, self, "_slot_is_busy", False)
+            else:
+                stack.callback(self._pool.give_back, slot)
+            return await self._pool.run(slot, process, task, seconds)
+
+    async def restart(self, process: str) -> None:
+        with contextlib.suppress(WorkerLost, BotFault):  # its next turn will tell
+            await self.run(process, ANALYSIS_SECONDS, int)
+
+    def end(self) -> None:
+        if self._work:
+            next(iter(self._work)).add_done_callback(lambda _: self.end())
+        elif self._slot:
+            self._pool.give_back(self._slot)
+
+
+class ClusterPairs:
+    """The pairs in flight, by the ids of their matches."""
+
+    def __init__(self, pool: DaskPool) -> None:
+        self.pool = pool
+        self.by_match: dict[str, ClusterPair] = {}
+
+    @contextlib.contextmanager
+    def hosting(self, matches: Collection[str]) -> Iterator[ClusterPair]:
+        self.by_match |= dict.fromkeys(matches, pair := ClusterPair(self.pool))
+        try:
+            yield pair
+        finally:
+            for match in matches:
+                del self.by_match[match]
+            pair.end()
 
 
 class DaskPlayer:
     capacity = MAX_CAPACITY  # it is the arena that keeps the pairs to the free slots
 
-    def __init__(self, bot: Bot, pool: DaskPool, void: VoidMatches) -> None:
-        self.bot, self._pool, self._void = bot, pool, void
+    def __init__(self, bot: Bot, pairs: ClusterPairs) -> None:
+        self.bot, self._pairs = bot, pairs
         self._deaths: set[tuple[str, str]] = set()
 
     async def warm(self) -> None:
         pass
 
+    def withdraw(self, turn_id: int) -> None:
+        pass  # a search cannot be called off
+
     async def answer(self, turn: Turn) -> Move | Resign:
         """It resigns a void match, to be done with it: the arena will not count it."""
-        start, answered = time.monotonic(), asyncio.Event()
+        pair = self._pairs.by_match.get(turn.match)
+        return Resign(turn.id) if pair is None or pair.is_void else await pair.track(self._answer(turn, pair))
+
+    async def _answer(self, turn: Turn, pair: ClusterPair) -> Move | Resign:
+        start, process = time.monotonic(), process_name(self.bot)
         deadline, timeout = allowance_for(turn, LEAST_MARGIN_SECONDS)
-        own_slots = asyncio.Semaphore(min(self.bot.cores_per_search, max(self._pool.size, 1)))
+        own_slots = asyncio.Semaphore(min(self.bot.cores_per_search, max(self._pairs.pool.size, 1)))
 
         async def run(task: Callable[[], Any]) -> Any:
             async with own_slots:
-                if (slot := self._pool.take_slot()) is None:  # only when workers have left
-                    raise WorkerLost
-                return await self._pool.run(slot, process_name(self.bot), task, timeout)
+                return await pair.run(process, timeout, task)
 
-        self._void.unanswered[turn.match].add(answered)
-        tasks = _Tasks(run)
+        tasks, must_restart = _Tasks(run), False
         try:
             return move_of(turn, await self.bot.choose(turn, deadline, tasks), start)
         except BotFault as fault:
-            return resign(self.bot, turn, str(fault))
+            must_restart = isinstance(fault, BotBroken)
+            return reply_after(self.bot, turn, overran(self.bot) if isinstance(fault, Overran) else fault)
         except WorkerLost as loss:
-            if isinstance(loss, SearchDied):
+            if must_restart := isinstance(loss, SearchDied):
                 if (turn.match, turn.position) in self._deaths:
-                    return resign(self.bot, turn, "Its process died twice on this turn.")
+                    return reply_after(self.bot, turn, BotFault(str(loss)))
                 self._deaths.add((turn.match, turn.position))
-            self._void.add(turn.match)
+            pair.is_void = True
             return Resign(turn.id)
         finally:
             if tasks.running:
                 await asyncio.wait(tasks.running)
-            answered.set()
-            self._void.unanswered.get(turn.match, set()).discard(answered)
+            if must_restart:
+                pair.track(pair.restart(process))

@@ -1,19 +1,20 @@
 """How work and files travel to a machine that has another clock and other folders."""
 
 import io
-import modulefinder
+import os
 import pickle
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from dicecup_client.bot import Bot
 from dicecup_client.deadline import Deadline
-from dicecup_client.file_bot import FileBot
 from dicecup_protocol import DicecupError
 
 MOST_BYTES = 256 * 2**20
+
+SentFile = tuple[bytes, bool]  # its contents, and whether it may be run
 
 
 class _Packer(pickle.Pickler):
@@ -43,29 +44,21 @@ def unpack(packed: bytes, folder: Path = Path("/")) -> Any:
 
 
 def copy_of(path: str, folder: Path) -> Path:
-    return folder.joinpath(*(part.replace("..", "__") for part in Path(path).parts[1:]))
+    return folder / os.path.normpath(path).lstrip("/")
 
 
-def files_of(bots: Iterable[Bot]) -> Mapping[str, bytes]:
+def files_of(bots: Iterable[Bot]) -> Mapping[str, SentFile]:
     try:
-        paths = {path for bot in bots for path in _paths_of(bot)}
+        paths = {path for bot in bots for path in bot.files()}
         if sum(path.stat().st_size for path in paths) > MOST_BYTES:
             raise DicecupError(f"The bots' files are too large to send to a cluster, at over {MOST_BYTES >> 20} MiB.")
-        return {str(path): path.read_bytes() for path in paths}
+        return {str(path): (path.read_bytes(), os.access(path, os.X_OK)) for path in paths}
     except OSError as error:
         raise DicecupError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
 
-def _paths_of(bot: Bot) -> Iterator[Path]:
-    """Its weights; or its file, the modules beside it that it imports, and the files beside it that those name."""
-    yield from (value for value in vars(bot).values() if isinstance(value, Path))
-    if isinstance(bot, FileBot):
-        finder = modulefinder.ModuleFinder([str(bot.path.parent)])
-        try:
-            finder.run_script(str(bot.path))
-        except (SyntaxError, ImportError, AttributeError):
-            return  # loading it will say what is wrong
-        modules = [Path(file) for module in finder.modules.values() if (file := getattr(module, "__file__", None))]
-        source = b"".join(module.read_bytes() for module in modules).decode(errors="replace").replace("'", '"')
-        yield from modules
-        yield from (path for path in bot.path.parent.iterdir() if path.is_file() and f'"{path.name}"' in source)
+def write_copies(files: Mapping[str, SentFile], folder: Path) -> None:
+    for path, (contents, is_program) in files.items():
+        (copy := copy_of(path, folder)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(contents)
+        copy.chmod(0o700 if is_program else 0o600)

@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("matches", sa.Column("first_fingerprint", sa.Text))
     op.add_column("matches", sa.Column("second_fingerprint", sa.Text))
     op.add_column("entrants", sa.Column("fingerprint", sa.Text))
+    op.add_column("entrants", sa.Column("directory", sa.Text))
     op.create_table(
         "programs",
         sa.Column("tournament", sa.Integer, nullable=False),

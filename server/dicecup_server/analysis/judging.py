@@ -43,7 +43,7 @@ def _analyse_turn(judge: Judge, number: int, position: str, dice: Dice, move: st
     luck = round(judge.luck(position, dice, number), DIGITS)
     if move is None:
         return TurnAnalysis(luck)
-    moves, values = [play.move for play in judge.game.legal(position, dice)], judge.play_values(position, dice)
-    value, best = values[moves.index(move)], max(values)
-    loss = round(best - value, DIGITS) if len(moves) > 1 else None
-    return TurnAnalysis(luck, round(value, DIGITS), loss, moves[values.index(best)] if loss else None)
+    legal, values = judge.game.legal(position, dice), judge.play_values(position, dice)
+    value, best = values[legal.index(judge.game.read_move(position, move, legal))], max(values)
+    loss = round(best - value, DIGITS) if len(legal) > 1 else None
+    return TurnAnalysis(luck, round(value, DIGITS), loss, legal[values.index(best)].move if loss else None)

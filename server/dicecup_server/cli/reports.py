@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from dicecup_protocol.errors import listed
+from dicecup_protocol.errors import listed, one_line
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.game import roll_as_text
 from dicecup_server.cli.output import print_table
@@ -16,12 +16,13 @@ from dicecup_server.records.wording import (
     forfeits_behind,
     millipoints,
     milliseconds,
+    mixed_programs,
     with_error,
 )
 
 LARGEST_CROSS_TABLE = 12
 BLUNDERS_SHOWN = 3
-TEXT_COLUMNS = {"Bot", "Version", "Game", "Rules", "Match"}
+TEXT_COLUMNS = {"Bot", "Version", "Fingerprint", "Game", "Rules", "Match"}
 NOTHING_YET = "Nothing has been played of this game; --game and --rules choose another (by default, money backgammon)."
 
 
@@ -35,6 +36,7 @@ def print_leaderboard(standings: Sequence[Standing]) -> None:
             "#": range(1, len(standings) + 1),
             "Bot": [row.bot for row in standings],
             "Version": [row.version for row in standings],
+            "Fingerprint": [row.fingerprint for row in standings],
             "Group": [row.group for row in standings if is_split],
             "Matches": [row.matches for row in standings],
             "Won": [row.wins for row in standings],
@@ -47,6 +49,8 @@ def print_leaderboard(standings: Sequence[Standing]) -> None:
         }
     )
     print(f"{about_board(standings[0])} Each ± spans a 95% interval.")
+    if mixed := mixed_programs(standings):
+        print(f"{mixed} `dicecup leaderboard --versions` shows them apart.")
     if is_split:
         print("No chain of matches joins one group to another, so their ratings cannot be compared.")
 
@@ -103,6 +107,9 @@ def print_report(report: Report) -> None:
     print(f"Seed: {report.seed}" if report.seed else f"Seed: secret until the end; its hash is {report.commitment}")
     for extension in report.extensions:
         print(f"From pair {extension.first_pair:,}: {extension.seed or f'secret; its hash is {extension.commitment}'}")
+    for bot, description in report.descriptions.items():
+        if "/" in description:
+            print(f"{bot} is {one_line(description, 300)}")
     print()
     print_leaderboard(report.leaderboard)
     if 2 < len(report.bots) <= LARGEST_CROSS_TABLE:

@@ -23,7 +23,7 @@ from dicecup_server.store.aggregates import Aggregates, game_of, games_played
 from dicecup_server.store.analyses import read_test
 from dicecup_server.store.database import Database
 from dicecup_server.store.matches import read_matches
-from dicecup_server.store.tournaments import no_such_tournament, read_extensions
+from dicecup_server.store.tournaments import load, no_such_tournament, read_extensions
 from dicecup_server.tournaments.formats import schedule_of
 
 _TOURNAMENTS = select(*(column for column in tables.tournaments.c if column.name != "positions"))
@@ -58,7 +58,9 @@ class Reader:
 
     async def report(self, tournament: int) -> Report:
         report, results = await self.report_and_results(tournament)
-        return replace(report, cross_table=cross_table(results))
+        own_bots = (await load(self._database, tournament)).own_bots
+        descriptions = {name: bot.description for name, bot in own_bots.items()}
+        return replace(report, cross_table=cross_table(results), descriptions=descriptions)
 
     async def report_and_results(self, tournament: int) -> tuple[Report, Results]:
         """The report without its cross-table, which can be huge, and the results that it can be made from."""

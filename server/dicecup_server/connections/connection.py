@@ -21,6 +21,7 @@ from dicecup_protocol.messages import (
 from dicecup_server.connections.clock import Clock, true_ms
 from dicecup_server.connections.websocket import BotSocket
 from dicecup_server.records import limits
+from dicecup_server.records.results import Program
 from dicecup_server.referee.referee import NoAnswer, Reply
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,8 @@ class Connection:
         self.socket = socket
         self.capacity = hello.capacity
         self.instance = hello.instance
-        self.version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version))) or None
+        version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version)))
+        self.program = Program(version or None, hello.fingerprint)
         self.is_answering = True  # until it fails a `probe`, and again once it is heard
         self._games = None if hello.games is None else {game.lower() for game in hello.games}
         self._clock, self._loop = clock, asyncio.get_running_loop()

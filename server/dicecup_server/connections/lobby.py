@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dicecup_server.connections.clock import Clock
 from dicecup_server.connections.connection import Connection
 from dicecup_server.connections.seat import Seat
+from dicecup_server.records.results import Program
 from dicecup_server.records.settings import Settings
 
 
@@ -32,9 +33,9 @@ class Lobby:
     def connection_counts(self) -> dict[str, int]:
         return {bot: len(connections) for bot, connections in self._connections.items()}
 
-    def version(self, bot: str) -> str | None:
+    def program(self, bot: str) -> Program:
         """That of its latest connection."""
-        return next((connection.version for connection in reversed(self._connections.get(bot, ()))), None)
+        return next((connection.program for connection in reversed(self._connections.get(bot, ()))), Program())
 
     def is_present(self, bot: str, game: str) -> bool:
         return any(connection.plays(game) for connection in self._connections.get(bot, ()))

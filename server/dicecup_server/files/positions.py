@@ -8,12 +8,12 @@ from pathlib import Path
 from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_protocol.games import Dice
-from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
+from dicecup_protocol.games.backgammon.game import read_id
 from dicecup_server.files.tables import heading, read_table
 from dicecup_server.files.text import read_text
 from dicecup_server.records.results import Situation
 
-POSITION_KEYS = ("position", "position id", "xgid")
+POSITION_KEYS = ("position", "position id", "xgid", "gnubg id", "gnubgid")
 DICE_KEYS = ("dice", "roll")
 
 Entry = dict[str, object]
@@ -28,15 +28,15 @@ def read_roll(roll: object, game: Game) -> Dice:
 
 
 def read_situation(game: Game, position: str, own_roll: object = None, other_roll: object = None) -> Situation:
-    """The dice of an XGID come after `own_roll`, and before `other_roll`."""
+    """The dice within an ID come after `own_roll`, and before `other_roll`."""
     playable = game.playable(position := position.strip())
-    inside = list(read_xgid(position)[1]) if game.name == "backgammon" and is_xgid(position) else None
+    inside = list(read_id(position)[1]) if game.name == "backgammon" else None
     return Situation(playable, read_roll(own_roll or inside or other_roll, game))
 
 
 def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | None = None) -> list[Situation]:
     """`roll` serves the lines that have no dice of their own."""
-    text, situations = read_text(path), []
+    text, situations = _join_labelled_lines(_without_comments(read_text(path))), []
     for line, entry in _json_lines(text) if re.search(r"^\s*[{\[]", text, re.M) else _table_rows(path, text):
         try:
             position, dice = (
@@ -45,6 +45,7 @@ def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | 
             if type(position) not in (str, int):
                 given = quoted(text.split("\n")[line - 1])
                 raise DicecupError(f'Each line must be one JSON object like {{"position": "..."}}, not {given}.')
+            position = f"{position}:{entry['match id']}" if entry.get("match id") else position
             if with_dice:
                 situations.append(read_situation(game, str(position), dice, roll))
             else:
@@ -54,6 +55,16 @@ def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | 
     if not situations:
         raise DicecupError(f"{path} holds no positions.")
     return situations
+
+
+def _without_comments(text: str) -> str:
+    """Every line keeps its number. `#` or `#7` before more cells is no comment, but a table's first column."""
+    text = re.sub(r"(?m)^[ \t]*\"?#(?!\d*\"? *[,;\t|]+ *[^\s,;|]).*$", "", text)
+    return re.sub(r"(?m)^([^\"{#\n]*\w)[ \t]+# .*$", r"\1", text)
+
+
+def _join_labelled_lines(text: str) -> str:
+    return re.sub(r"(?im)^.*position *id *: *(\S+) *\n.*match *id *: *(\S+) *$", r"\1:\2\n", text)
 
 
 def _json_lines(text: str) -> Iterator[tuple[int, Entry]]:

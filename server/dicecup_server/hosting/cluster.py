@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Mapping
 from functools import partial
 
 from dicecup_bots.cluster.dask_pool import DaskPool, open_dask_pool
-from dicecup_bots.cluster.player import DaskAnalysis, DaskPlayer, VoidMatches
+from dicecup_bots.cluster.player import ClusterPairs, DaskAnalysis, DaskPlayer
 from dicecup_client.bot import Bot
 from dicecup_client.client import Client
+from dicecup_client.workers import LOAD_SECONDS
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.messages import MAX_CAPACITY
 from dicecup_server.analysis.core_budget import CoreBudget
@@ -20,8 +21,8 @@ class ClusterHost:
     def __init__(
         self, bots: Mapping[str, Bot], game: str, pool: DaskPool, changed: asyncio.Event, budget: CoreBudget
     ) -> None:
-        self._bots, self._game, self._pool, self._void = bots, game, pool, VoidMatches()
-        self.resources = Resources(changed, budget, DaskAnalysis(pool), self._void.none_among)
+        self._bots, self._game, self._pool, self._pairs = bots, game, pool, ClusterPairs(pool)
+        self.resources = Resources(changed, budget, DaskAnalysis(pool), self._pairs.hosting, lambda bot: LOAD_SECONDS)
 
     @contextlib.asynccontextmanager
     async def connected(self, url: str, tokens: Mapping[str, str]) -> AsyncIterator[list[Watcher]]:
@@ -29,12 +30,10 @@ class ClusterHost:
         with contextlib.ExitStack() as stack:
             for name, bot in self._bots.items():
                 bot.prepare_master()
-                for _ in range(1 + self._pool.size // MAX_CAPACITY):
-                    client = Client(
-                        DaskPlayer(bot, self._pool, self._void), ArenaAddress(url), tokens[name], [self._game]
-                    )
-                    clients.append(asyncio.create_task(client.run()))
-                    stack.callback(clients[-1].cancel)
+                players = [DaskPlayer(bot, self._pairs) for _ in range(1 + self._pool.size // MAX_CAPACITY)]
+                client = Client(players, ArenaAddress(url), tokens[name], [self._game], arena_is_there=True)
+                clients.append(asyncio.create_task(client.run()))
+                stack.callback(clients[-1].cancel)
 
             async def watch_clients() -> None:
                 for client in (await asyncio.wait(clients, return_when=asyncio.FIRST_COMPLETED))[0]:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client.client import Client
-from dicecup_client.player import Player
+from dicecup_client.player import warm_players
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
+from dicecup_server.records import limits
 
 
 async def run_bot(description: str, url: str, token: str, capacity: int | None, games: Sequence[str]) -> None:
@@ -17,5 +18,5 @@ async def run_bot(description: str, url: str, token: str, capacity: int | None, 
         raise DicecupError(
             "The bot needs the token that `dicecup bot register` gave: set DICECUP_TOKEN, or give --token."
         )
-    async with Player(bot, capacity or bot.capacity or 1) as player:
-        await Client(player, address, token.strip(), names).run()
+    async with warm_players(bot, min(capacity or bot.capacity or 1, limits.CONNECTIONS_OF_ONE_BOT)) as players:
+        await Client(players, address, token.strip(), names).run()

@@ -33,3 +33,12 @@ def checked_name(name: str) -> str:
     if not name.isprintable() or name != name.strip():
         raise DicecupError(f"A bot's name must be printable, with no space at either end; {quoted(name)} is not.")
     return unicodedata.normalize("NFC", name)  # or two names could look exactly alike
+
+
+@dataclass(frozen=True)
+class OwnBot:
+    """How `dicecup play` starts an entrant. Release 0.1.0 stored the description alone."""
+
+    description: str
+    fingerprint: str | None
+    directory: str | None

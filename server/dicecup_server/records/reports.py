@@ -190,3 +190,5 @@ class Report(Tournament):
     cross_table: list[Pairing]
     error_rates: list[ErrorRate]
     incidents: list[Incident] = field(default_factory=list)  # for each bot, the first of each kind
+    # How `dicecup play` started each bot. An arena keeps them to itself, since they hold paths and settings.
+    descriptions: dict[str, str] = field(default_factory=dict)

@@ -28,6 +28,14 @@ class MoveRecord:
 
 
 @dataclass(frozen=True)
+class Program:
+    """What plays under a bot's name, as its hello says."""
+
+    version: str | None = None
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
 class Situation:
     position: str
     dice: tuple[int, ...]

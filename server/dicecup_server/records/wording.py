@@ -1,5 +1,8 @@
 """How figures are put to a person, in the terminal and on the pages alike."""
 
+from collections.abc import Sequence
+
+from dicecup_protocol.errors import listed
 from dicecup_protocol.messages import Ending
 from dicecup_server.records.reports import PointsScale, RankedBy, Standing, TestProgress, TestVerdict
 
@@ -58,3 +61,12 @@ def forfeits_behind(test: TestProgress) -> str:
 def about_board(row: Standing) -> str:
     """From any one of its rows."""
     return f"Ranked by {RANKINGS[row.ranked_by]}. {SCALES[row.points_scale]}"
+
+
+def mixed_programs(rows: Sequence[Standing]) -> str:
+    """A sentence on the rows that add up different programs, if there are any."""
+    mixed = [row for row in rows if row.programs > 1]
+    if len(mixed) == 1:
+        return f"{mixed[0].programs} different programs have played under the name {mixed[0].bot}."
+    counts = listed((f"{row.bot} ({row.programs})" for row in mixed), 8)
+    return f"Different programs have played under these names: {counts}." if mixed else ""

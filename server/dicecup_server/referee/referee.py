@@ -18,7 +18,7 @@ from dicecup_protocol.games import Dice
 from dicecup_protocol.games.game import situation_in_words
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
 from dicecup_server.records import limits
-from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
+from dicecup_server.records.results import MatchRecord, MoveRecord, Program, Situation
 from dicecup_server.records.views import LiveMatch
 from dicecup_server.referee.packed_turn import PackedTurn, pack
 from dicecup_server.referee.spec import Fixture, TournamentSpec
@@ -55,7 +55,8 @@ class Tell(Struct, gc=False):
 
 
 Event = Ask | Tell
-Versions = tuple[str | None, str | None]  # by side
+Programs = tuple[Program, Program]  # by side
+UNKNOWN_PROGRAMS = Program(), Program()
 
 
 @dataclass(slots=True)
@@ -74,9 +75,9 @@ class Referee:
     """Call `begin`, and then `receive` for as long as the events end in an `Ask`. After that there are `results`."""
 
     def __init__(
-        self, spec: TournamentSpec, fixture: Fixture, turn_ids: Iterator[int], versions: Versions = (None, None)
+        self, spec: TournamentSpec, fixture: Fixture, turn_ids: Iterator[int], programs: Programs = UNKNOWN_PROGRAMS
     ) -> None:
-        self._versions = versions
+        self._programs = programs
         self._spec, self._fixture, self._turn_ids = spec, fixture, turn_ids
         self._game, self._dice = spec.game, spec.dice(fixture)
         self.bots = spec.seats(fixture, 0)
@@ -157,7 +158,9 @@ class Referee:
             reason = f"It did not answer within {turn.time_ms:,} ms."
             self._forfeit(match, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
         elif isinstance(answer, Resign):
-            self._forfeit(match, turn, Ending.RESIGNED, "It resigned.")
+            self._forfeit(
+                match, turn, Ending.RESIGNED, f"It resigned: {answer.reason}" if answer.reason else "It resigned."
+            )
         else:
             try:
                 play = turn.read_move(answer.move)
@@ -170,6 +173,7 @@ class Referee:
             info = answer.info or NO_INFO
             move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, round(1000 * reply.wall_ms) / 1000)
             move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
+            move.search_value = None if info.value is None else float(info.value)
             move.forgiven_ms = round(reply.forgiven_ms, 3) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
             self._apply(match, move, play)
 
@@ -193,6 +197,7 @@ class Referee:
         self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None
     ) -> None:
         pair, seats = self._fixture, self._spec.seats(self._fixture, match.mirror)
+        first, second = self._programs[match.mirror], self._programs[1 - match.mirror]
         match.record = MatchRecord(
             match.id,
             pair.pair,
@@ -205,8 +210,9 @@ class Referee:
             ending,
             reason,
             match.moves,
-            (self._versions[match.mirror], self._versions[1 - match.mirror]),
+            (first.version, second.version),
             match.forfeited,
+            fingerprints=(first.fingerprint, second.fingerprint),
         )
 
     def _announce(self, record: MatchRecord) -> None:
@@ -214,7 +220,7 @@ class Referee:
             self._events.append(Tell(side, End(record.match, record.points_of(name), record.ending)))
 
 
-def walkover(spec: TournamentSpec, fixture: Fixture, absent: list[str], versions: Versions) -> list[MatchRecord]:
+def walkover(spec: TournamentSpec, fixture: Fixture, absent: list[str], programs: Programs) -> list[MatchRecord]:
     """The results of a pair that is never played, because one of its bots or both are absent."""
     winner = next((name for name in spec.seats(fixture, 0) if name not in absent), None)
     points = spec.game.max_points if winner else 0
@@ -232,7 +238,8 @@ def walkover(spec: TournamentSpec, fixture: Fixture, absent: list[str], versions
             Ending.ABSENT,
             reason,
             [],
-            (versions[mirror], versions[1 - mirror]),
+            (programs[mirror].version, programs[1 - mirror].version),
+            fingerprints=(programs[mirror].fingerprint, programs[1 - mirror].fingerprint),
         )
         for mirror in (0, 1)
     ]

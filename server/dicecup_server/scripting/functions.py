@@ -40,6 +40,7 @@ def play(
     format: str = Settings.format.value,
     rounds: int | None = None,
     resume: int | None = None,
+    allow_changed: bool = False,
     game: str = Settings.game,
     rules: str | None = None,
     seed: str | int | None = None,
@@ -62,7 +63,9 @@ def play(
     if isinstance(bots, str):
         raise DicecupError("Give the bots as a list, like ['star2', 'random'].")
     new, number = _new_tournament(locals()), checked("resume", resume, TournamentNumber | None)
-    job = play_or_resume(_text(db) or default_database(), new, [*map(str, bots)], number, cluster, Observer())
+    job = play_or_resume(
+        _text(db) or default_database(), new, [*map(str, bots)], number, cluster, Observer(), allow_changed
+    )
     return cast(rows.Report, call(job))
 
 

@@ -132,6 +132,7 @@ class Report(TypedDict):
     cross_table: list[Pairing]
     error_rates: list[ErrorRate]
     incidents: list[Incident]
+    descriptions: dict[str, str]
 
 
 class Comparison(Report, TestProgress):

@@ -36,7 +36,7 @@ async def add(database: Database, stored: StoredTournament, pairs: int, fixtures
     """A finished tournament runs again; or if it needs `dicecup play` for its bots, it is paused."""
     tournament, about = stored.spec.tournament, tables.tournaments.c
     seed, salt, ids = new_secret(), new_secret(), [stored.bot_ids[name] for name in stored.spec.bots]
-    revived = Status.PAUSED if stored.descriptions else Status.RUNNING
+    revived = Status.PAUSED if stored.own_bots else Status.RUNNING
     async with database.write() as connection:
         unchanged = about.id == tournament, about.total_pairs == stored.total_pairs, about.status != Status.CANCELLED
         status = case((about.status == Status.FINISHED, revived.value), else_=about.status)

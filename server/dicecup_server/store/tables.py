@@ -117,6 +117,7 @@ entrants = Table(
     _bot("bot"),
     Column("description", Text),  # how `dicecup play` starts it; null for a bot that connects by itself
     Column("fingerprint", Text),  # of that program, when the tournament was last started
+    Column("directory", Text),  # where `dicecup play` was run
 )
 
 pairs = Table(

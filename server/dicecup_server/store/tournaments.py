@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 
 import msgspec
@@ -10,6 +10,7 @@ from sqlalchemy import delete, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
+from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.reports import Status
 from dicecup_server.records.settings import Extension, NewTournament, Settings
@@ -29,7 +30,7 @@ class StoredTournament:
     total_pairs: int
     finished_pairs: int
     bot_ids: Mapping[str, int]
-    descriptions: Mapping[str, str]  # empty unless `dicecup play` starts its bots
+    own_bots: Mapping[str, OwnBot]  # empty unless `dicecup play` starts its bots
 
     @property
     def bot_names(self) -> dict[int, str]:
@@ -45,13 +46,13 @@ async def create(
     new: NewTournament,
     schedule: Iterable[Fixture],
     total_pairs: int,
-    descriptions: Mapping[str, str],
+    own_bots: Mapping[str, OwnBot],
 ) -> int:
     seed, salt = new.seed or new_secret(), new_secret()
     row = insert(tournaments).values(
         game=new.settings.game,
         rules=new.settings.rules,
-        status=Status.PAUSED if descriptions else Status.RUNNING,
+        status=Status.PAUSED if own_bots else Status.RUNNING,
         total_pairs=total_pairs,
         finished_pairs=0,
         created_at=datetime.now(UTC),
@@ -74,7 +75,8 @@ async def create(
             ]
             row = row.values(id=1 + max(number or 0 for number in used))
         number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
-        entries = ((number, place, ids[place], descriptions.get(name), None) for place, name in enumerate(new.bots))
+        starts = [astuple(own_bots[name]) if own_bots else (None, None, None) for name in new.bots]
+        entries = ((number, place, ids[place], *start) for place, start in enumerate(starts))
         await insert_rows(connection, entrants, entries)
         await insert_rows(connection, pairs, pair_rows(number, ids, schedule))
     return number
@@ -101,7 +103,9 @@ async def load(database: Database, tournament: int) -> StoredTournament:
         row = (await connection.execute(select(tournaments).where(tournaments.c.id == tournament))).first()
         if row is None:
             raise no_such_tournament(tournament)
-        entered = select(bots.c.name, bots.c.id, entrants.c.description).join_from(entrants, bots)
+        entered = select(bots.c.name, bots.c.id, *entrants.c["description", "fingerprint", "directory"]).join_from(
+            entrants, bots
+        )
         field = (await connection.execute(entered.where(entrants.c.tournament == tournament).order_by("place"))).all()
         added = (await read_extensions(connection, [tournament]))[tournament]
     settings = msgspec.convert(row.settings, Settings)
@@ -111,8 +115,17 @@ async def load(database: Database, tournament: int) -> StoredTournament:
         row.total_pairs,
         row.finished_pairs,
         {bot.name: bot.id for bot in field},
-        {bot.name: bot.description for bot in field if bot.description},
+        {bot.name: OwnBot(*bot[2:]) for bot in field if bot.description},
     )
+
+
+async def set_fingerprints(
+    database: Database, stored: StoredTournament, fingerprints: Mapping[str, str | None]
+) -> None:
+    async with database.write() as connection:
+        for name, fingerprint in fingerprints.items():
+            entrant = entrants.c.tournament == stored.spec.tournament, entrants.c.bot == stored.bot_ids[name]
+            await connection.execute(update(entrants).where(*entrant).values(fingerprint=fingerprint))
 
 
 async def unfinished_fixtures(database: Database, stored: StoredTournament) -> AsyncIterator[Fixture]:

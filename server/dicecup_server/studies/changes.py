@@ -51,7 +51,7 @@ async def _owner_of(tournament: int, db: str | None, url: str | None) -> AsyncIt
     if location:
         async with Database(location) as database:
             await schema.open_existing(database)
-            if (await store.load(database, tournament)).descriptions or not await DatabaseLock(database).is_taken():
+            if (await store.load(database, tournament)).own_bots or not await DatabaseLock(database).is_taken():
                 yield database
                 return
             if (url := await Local(database).arena_url()) is None:

@@ -53,8 +53,8 @@ async def hints(description: str, game: Game, situations: Sequence[Situation], t
             turn, start = Turn.of(game, situation.position, situation.dice), time.perf_counter()
             try:
                 choice = await player.choose(turn)
-            except WorkerDied:
-                raise DicecupError(f"A worker of {bot.name} died during its search.") from None
+            except WorkerDied as death:
+                raise DicecupError(f"A worker of {bot.name} died during its search: it {death}.") from None
             think_ms = round(1000 * (time.perf_counter() - start), 3)
             play = game.read_move(turn.position, choice.move, turn.legal)
             hint = Hint(

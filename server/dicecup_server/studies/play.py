@@ -6,6 +6,7 @@ import logging
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client.bot import Bot
@@ -18,6 +19,7 @@ from dicecup_server.client.reader import Reader
 from dicecup_server.hosting.host import Host, Watcher
 from dicecup_server.hosting.launcher import LocalHost
 from dicecup_server.records import limits
+from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import Report, Status, Tournament
 from dicecup_server.records.settings import NewTournament, Settings
@@ -43,12 +45,15 @@ async def play_or_resume(
     tournament: int | None,
     cluster: str | None,
     observer: Observer,
+    allow_changed: bool = False,
 ) -> Report:
     if tournament is None:
+        if allow_changed:
+            raise DicecupError("--allow-changed goes with --resume.")
         return await play(location, new, descriptions, cluster, observer)
     if descriptions or new != NewTournament(bots=[]):
         raise DicecupError("--resume takes no bots and no tournament options; it uses those that were stored.")
-    return await resume(location, tournament, cluster, observer)
+    return await resume(location, tournament, cluster, observer, allow_changed)
 
 
 async def play(
@@ -61,31 +66,37 @@ async def play(
 ) -> Report:
     new, bots = _with_bots(new, descriptions)
     async with _arena_with_bots(location, bots, new.settings, cluster) as (arena, watchers):
-        number = await arena.director.create(new, {name: bot.description for name, bot in bots.items()})
+        own_bots = {name: OwnBot(bot.description, bot.fingerprint, str(Path.cwd())) for name, bot in bots.items()}
+        number = await arena.director.create(new, own_bots)
         async with DatabaseLock(arena.database, number).holding():
             await arena.director.resume(number, own_bots=True)
             return await _play_to_the_end(arena, number, observer, watchers, cluster, inspector)
 
 
-async def resume(location: str, tournament: int, cluster: str | None, observer: Observer) -> Report:
+async def resume(
+    location: str, tournament: int, cluster: str | None, observer: Observer, allow_changed: bool
+) -> Report:
     async with Database(location) as database:
         await schema.open_existing(database)
         stored = await store.load(database, tournament)
         async with DatabaseLock(database, tournament).holding():
-            return await _resume(location, stored, cluster, observer)
+            return await _resume(location, stored, cluster, observer, allow_changed)
 
 
-async def _resume(location: str, stored: StoredTournament, cluster: str | None, observer: Observer) -> Report:
+async def _resume(
+    location: str, stored: StoredTournament, cluster: str | None, observer: Observer, allow_changed: bool
+) -> Report:
     tournament = stored.spec.tournament
     if stored.status.ended:
         async with _private_arena(location) as arena:
             arena.analyst.wake(tournament)
             return await _play_to_the_end(arena, tournament, observer)
-    if not stored.descriptions:
+    if not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
     load_game(stored.spec.settings.game, stored.spec.settings.rules)
-    bots = {name: replace(parse_bot(description), name=name) for name, description in stored.descriptions.items()}
+    bots = {name: _bot_again(name, own, allow_changed) for name, own in stored.own_bots.items()}
     async with _arena_with_bots(location, bots, stored.spec.settings, cluster) as (arena, watchers):
+        await store.set_fingerprints(arena.database, stored, {name: bot.fingerprint for name, bot in bots.items()})
         await arena.director.resume(tournament, own_bots=True)
         arena.analyst.wake(tournament)
         return await _play_to_the_end(arena, tournament, observer, watchers, cluster)
@@ -103,9 +114,9 @@ async def analyse(location: str, tournament: int, observer: Observer) -> Report:
 def _with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTournament, dict[str, Bot]]:
     """The checked tournament, and its bots by name. A bot entered twice without a `name` gets a number."""
     bots, names = [parse_bot(description) for description in descriptions], list[str]()
-    for description, bot in zip(descriptions, bots, strict=True):
+    for bot in bots:
         name = bot.name
-        if "name=" not in description.replace(" ", ""):
+        if not bot.is_named:
             name = stem = name[: limits.NAME_LENGTH - 5].rstrip()
             for copy in range(2, len(bots) + 1):
                 name = f"{stem}#{copy}" if name in names else name
@@ -113,7 +124,17 @@ def _with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTour
     new = checked_tournament(replace(new, bots=names))
     for bot in bots:
         bot.check_game(load_game(new.settings.game, new.settings.rules))
-    return new, {name: replace(bot, name=name) for name, bot in zip(new.bots, bots, strict=True)}
+    return new, {name: replace(bot, name=name).built() for name, bot in zip(new.bots, bots, strict=True)}
+
+
+def _bot_again(name: str, own: OwnBot, allow_changed: bool) -> Bot:
+    bot = replace(parse_bot(own.description, Path(own.directory) if own.directory else None), name=name).built()
+    if own.fingerprint not in (None, bot.fingerprint) and not allow_changed:
+        raise Conflict(
+            f"{name} ({bot.head}) has changed since this tournament began, so its results would mix two programs. "
+            "Put its code and data back, or give --allow-changed to go on."
+        )
+    return bot
 
 
 def _private_arena(location: str, resources: Resources | None = None) -> contextlib.AbstractAsyncContextManager[Arena]:

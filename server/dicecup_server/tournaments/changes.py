@@ -42,7 +42,7 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
 async def check_deletable(database: Database, tournament: int) -> None:
     stored = await store.load(database, tournament)
     await _refuse_if_played_elsewhere(database, stored)
-    if stored.status is Status.RUNNING and not stored.descriptions:
+    if stored.status is Status.RUNNING and not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is running; pause or cancel it first.")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import NoReturn
 
 from dicecup_protocol.errors import DicecupError
+from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.settings import NewTournament
@@ -26,12 +27,12 @@ class Director:
         self._unplayable: dict[int, str] = {}
         self._steering = asyncio.Lock()
 
-    async def create(self, new: NewTournament, descriptions: Mapping[str, str]) -> int:
-        """`new` has been checked, and its bots exist. With `descriptions`, the caller runs them and resumes it."""
+    async def create(self, new: NewTournament, own_bots: Mapping[str, OwnBot]) -> int:
+        """`new` has been checked, and its bots exist. With `own_bots`, the caller runs them and resumes it."""
         schedule = schedule_of(len(new.bots), new.settings)
-        number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, descriptions)
+        number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, own_bots)
         logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)
-        if not descriptions:
+        if not own_bots:
             await self.resume(number)
         return number
 
@@ -52,7 +53,7 @@ class Director:
         """`own_bots` says that the caller runs the bots, as `dicecup play` does."""
         async with self._steering:
             running = self._running.get(tournament) or await RunningTournament.load(self._venue, tournament)
-            if running.stored.descriptions and not own_bots and not running.stored.status.ended:
+            if running.stored.own_bots and not own_bots and not running.stored.status.ended:
                 raise Conflict(f"Tournament {tournament} needs its own bots; use `dicecup play --resume {tournament}`.")
             await store.set_status(self._database, tournament, Status.RUNNING)
             running.resume()

@@ -1,15 +1,26 @@
 """What an arena's pairs and its analysis run on."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+import contextlib
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Protocol
 
 from dicecup_server.analysis.analyst import Workers, local_workers
 from dicecup_server.analysis.core_budget import CoreBudget
 
 
-async def _always_fair(matches: Collection[str]) -> bool:
-    return True
+class PairHost(Protocol):
+    """Whoever runs both bots of a pair, on machines that can fail."""
+
+    is_void: bool  # then the pair is played again
+
+    async def settle(self) -> None:
+        """Waits until nothing runs for the pair. No clock runs meanwhile."""
+
+
+def _no_host(matches: Collection[str]) -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext()
 
 
 def _no_time(bot: str) -> float:
@@ -21,12 +32,12 @@ class Resources:
     changed: asyncio.Event  # set by whatever may let another pair start
     budget: CoreBudget
     analysis_workers: Workers
-    # Asked, with their ids, whether a pair's matches were fair. If not, the pair is played again.
-    were_fair: Callable[[Collection[str]], Awaitable[bool]] = _always_fair
+    # Given the ids of a pair's matches, and held while it is played.
+    host_of: Callable[[Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
     # By a bot's name: how long it may be away before that counts, because it is being started for this arena.
     loading_seconds: Callable[[str], float] = _no_time
 
     @classmethod
-    def of_this_machine(cls) -> "Resources":
+    def of_this_machine(cls, loading_seconds: Callable[[str], float] = _no_time) -> "Resources":
         changed = asyncio.Event()
-        return cls(changed, CoreBudget(changed.set), local_workers())
+        return cls(changed, CoreBudget(changed.set), local_workers(), loading_seconds=loading_seconds)

@@ -17,7 +17,7 @@ from dicecup_server.connections.lobby import Lobby
 from dicecup_server.connections.seat import Seat
 from dicecup_server.records.errors import Conflict, Unavailable, Unstorable
 from dicecup_server.records.reports import Status
-from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.results import MatchRecord, Program
 from dicecup_server.records.scope import Scope
 from dicecup_server.referee.referee import Referee, walkover
 from dicecup_server.referee.spec import Fixture
@@ -134,13 +134,13 @@ class RunningTournament:
         held = contextlib.ExitStack()
         held.enter_context(resources.budget.holding(cores))
         held.callback(self._release, fixture, seats)
-        first, second = (seat.connection.version if seat.connection else None for seat in seats)
+        host = held.enter_context(resources.host_of([self.spec.match_id(fixture, mirror) for mirror in (0, 1)]))
+        first, second = (seat.connection.program if seat.connection else Program() for seat in seats)
 
         async def play() -> list[MatchRecord] | None:
             with held, lobby.clock.running():
                 self.referees[fixture.pair] = Referee(self.spec, fixture, lobby.turn_ids, (first, second))
-                pair = await play_pair(self.referees[fixture.pair], seats)
-                return pair if await resources.were_fair([match.match for match in pair]) else None
+                return await play_pair(self.referees[fixture.pair], seats, host)
 
         task = self._spawn(self._settle(fixture, play))
         task.add_done_callback(lambda _: held.close())  # in case it is cancelled before it has begun
@@ -261,8 +261,8 @@ class RunningTournament:
 
         async def forfeit(fixture: Fixture) -> list[MatchRecord]:
             bots = self.spec.seats(fixture, 0)
-            versions = lobby.version(bots[0]), lobby.version(bots[1])
-            return walkover(self.spec, fixture, [bot for bot in bots if bot in absent], versions)
+            programs = lobby.program(bots[0]), lobby.program(bots[1])
+            return walkover(self.spec, fixture, [bot for bot in bots if bot in absent], programs)
 
         try:
             while not self._is_faulty and (batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))):

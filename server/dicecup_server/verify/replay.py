@@ -1,5 +1,6 @@
 """Checks one match: every roll, every move and the score."""
 
+from dicecup_protocol.errors import IllegalMove
 from dicecup_protocol.messages import Ending
 from dicecup_server.records import limits
 from dicecup_server.records.results import MatchRecord, Situation
@@ -20,10 +21,10 @@ def replay(spec: TournamentSpec, fixture: Fixture, match: MatchRecord) -> str | 
         dice = game.roll(spec.dice(fixture).roll(match.mirror, number), position, number)
         if move.dice != dice:
             return f"move {number + 1} has the dice {list(move.dice)}, but the seed gives {list(dice)}"
-        reached = {play.move: play.position for play in game.legal(position, dice)}
-        if move.move not in reached:
+        try:
+            position = game.read_move(position, move.move, game.legal(position, dice)).position
+        except IllegalMove:
             return f"move {number + 1} is not a legal play"
-        position = reached[move.move]
     if match.forfeited:
         number = len(match.moves)
         if match.forfeited != Situation(

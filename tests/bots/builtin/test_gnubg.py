@@ -4,8 +4,8 @@ import pytest
 from dicecup_bots.backgammon.openings import openings
 from dicecup_bots.builtin.gnubg import Gnubg, board_line
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.bot import BotFault
-from dicecup_client.player import Player
+from dicecup_client.faults import BotFault
+from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import Turn
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
 from tests.support.positions import BACKGAMMON, START
@@ -34,6 +34,10 @@ def test_it_plays_real_matches(gnubg, rules):
 async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(gnubg):
     async with Player(parse_bot("gnubg")) as player:
         engines()[0].kill()
+        with pytest.raises(NeedsRestart) as restart:
+            await player.answer(Turn.of(BACKGAMMON, START, (3, 1)))
+        assert restart.value.may_retry
+        await player.warm()
         assert (await player.choose(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
         (running,) = engines()
     wait_for(lambda: is_gone(running), 5)

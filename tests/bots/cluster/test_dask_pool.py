@@ -15,6 +15,7 @@ from dicecup_bots.cluster import dask_pool
 from dicecup_bots.cluster.transfer import pack, unpack
 from dicecup_client.deadline import Deadline
 from dicecup_protocol import DicecupError
+from tests.support.bots import write_files
 from tests.support.cluster import Cluster
 from tests.support.commands import free_port, json_of, lines_of, mistake_of, wait_for, without_times
 
@@ -62,6 +63,38 @@ def test_a_cluster_plays_the_same_matches_though_a_worker_is_killed(start, tmp_p
         assert "has Dicecup 9.9" in mistake_of("compare", "random", "mcts", "--cluster", cluster.address)
 
 
+TELLS_ITS_PROCESS = """
+import os, time
+from dicecup_protocol import Choice
+time.sleep(2.5)
+def setup(flag):
+    global hung
+    hung = flag
+def choose(turn):
+    if not os.path.exists(hung):
+        os.mkdir(hung), time.sleep(60)
+    return Choice(turn.legal[int(open("place.txt").read())], nodes=os.getpid())
+"""
+
+
+@pytest.mark.slow
+def test_folders_and_programs_are_sent_and_built_and_a_match_keeps_its_process(tmp_path):
+    examples = Path(__file__).parents[3] / "examples"
+    write_files({"ada/bot.py": TELLS_ITS_PROCESS, "ada/place.txt": "0"})
+    shutil.copytree(examples / "c_bot", "built")
+    write_files({"built/dicecup.toml": 'build = "cc -o engine bot.c"\ncommand = "./engine"'})
+    subprocess.run(["cc", "-o", "engine", "built/bot.c"], check=True)
+    bots = f"./ada:flag={tmp_path}/hung", examples / "c_bot", "./built", "program:command=./engine"
+    with closing(Cluster()) as cluster:
+        cluster.add_worker(), cluster.add_worker()
+        cluster.wait_for_workers(2)
+        json_of("play", *bots, "--pairs", 1, "--no-luck", "--move-time", 2, "--cluster", cluster.address)
+    matches = lines_of("export", 1)
+    assert sorted(match["ending"] for match in matches) == ["played"] * 11 + ["timeout"]
+    for match in matches:
+        assert len({move["nodes"] for move in match["moves"] if move["bot"] == "ada"} - {None}) <= 1
+
+
 @pytest.mark.slow
 def test_a_lost_scheduler_stops_the_run_and_its_workers(start, tmp_path):
     Path("mine.py").write_text(f"def choose(turn): open('{tmp_path}/asked', 'w').close(); return turn.legal[0]")
@@ -95,6 +128,6 @@ async def test_no_scheduler_and_no_dask(monkeypatch):
 
 def test_a_task_arrives_on_another_clock_and_in_another_folder(monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 1000.0)
-    packed = pack((Deadline.after(2), 1002.0, Path("/home/../ada.py")))
+    packed = pack((Deadline.after(2), 1002.0, Path("/home/../../ada.py")))
     monkeypatch.setattr(time, "monotonic", lambda: 50.0)
-    assert unpack(packed, Path("/far")) == (52, 1002, Path("/far/home/__/ada.py"))
+    assert unpack(packed, Path("/far")) == (52, 1002, Path("/far/ada.py"))

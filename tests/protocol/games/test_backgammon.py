@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, IllegalMove
-from tests.support.positions import BACKGAMMON, BAR, START, position
+from tests.support.positions import BACKGAMMON, BAR, START, position, sample_turns
 
 OPENING = {24: 2, 13: 5, 8: 3, 6: 5}
 
@@ -133,3 +133,23 @@ def test_scattered_checkers_come_back_from_their_id(points, places, enemies):
 def test_fifteen_lone_checkers_have_thousands_of_plays():
     lone = dict.fromkeys([24, 23, 21, 20, 18, 17, 15, 14, 12, 11, 9, 8, 6, 5, 3], 1)
     assert len(moves(lone, {BAR: 1}, (1, 1))) > 2000
+
+
+def test_every_hit_is_starred_and_a_spelling_without_the_star_is_still_read():
+    repeated_hits = 0
+    for start, _ in sample_turns(BACKGAMMON, 300):
+        on_the_bar = BACKGAMMON.board(start)["theirs"][24]
+        for dice in (1, 1), (2, 2), (4, 4), (4, 1):
+            legal = BACKGAMMON.legal(start, dice)
+            for play in legal:
+                assert play.move.count("*") == BACKGAMMON.board(play.position)["mine"][24] - on_the_bar
+            for play in [play for play in legal if "*(" in play.move][:1]:
+                repeated_hits += 1
+                assert BACKGAMMON.read_move(start, play.move.replace("*(", "("), legal) == play
+    assert repeated_hits > 50
+
+
+@pytest.mark.parametrize("move", ["6/4 Pass", "Pass 6/4", "487 - 6/4 Pass"])
+def test_a_die_that_cannot_be_played_may_be_spelled_as_openspiel_does(move):
+    blocked = position({24: 1, 6: 1}, {3: 2, 7: 2})
+    assert BACKGAMMON.read_move(blocked, move, BACKGAMMON.legal(blocked, (6, 2))).move == "6/4"

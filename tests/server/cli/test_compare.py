@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import dicecup, json_of, mistake_of
+from tests.support.commands import dicecup, json_of
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.bots import FIRST_PLAY, write_files
 from tests.support.commands import (
     COMMAND,
     dicecup,
@@ -144,3 +145,32 @@ def test_stopping_and_continuing_forfeits_nobody(start, everything):
         process.resume()
     report = json.loads(playing.communicate(timeout=120)[0])
     assert [row["forfeits"] for row in report["leaderboard"]] == [0, 0]
+
+
+def test_an_edited_bot_is_another_program_and_is_not_resumed_unasked(tmp_path, monkeypatch):
+    reads_beside_it = "open('data.txt').close()\n" + FIRST_PLAY
+    write_files({"new/bot.py": reads_beside_it, "old/bot.py": FIRST_PLAY, "data.txt": "", "elsewhere/notes": ""})
+    report = json_of("play", "new/bot.py", "old/bot.py", "--game", "nim", "--pairs", 1)
+    assert report["descriptions"] == {"bot": f"{tmp_path}/new/bot.py", "bot#2": f"{tmp_path}/old/bot.py"}
+    dicecup("tournament", "extend", 1, "--pairs", 1)
+    write_files({"new/bot.py": reads_beside_it + "# stronger"})
+    monkeypatch.chdir("elsewhere")
+    database = "--db", "../dicecup.db"
+    assert f"bot ({tmp_path}/new/bot.py) has changed" in mistake_of("play", "--resume", 1, *database)
+    printed = dicecup("play", "--resume", 1, "--allow-changed", *database).stdout
+    assert f"bot#2 is {tmp_path}/old/bot.py" in printed
+    assert "2 different programs have played under the name bot." in printed
+    rows = json_of("leaderboard", "--versions", "--game", "nim", *database)
+    assert sorted((row["bot"], row["matches"]) for row in rows) == [("bot", 2), ("bot", 2), ("bot#2", 4)]
+    assert len({row["fingerprint"] for row in rows}) == 3
+
+
+@pytest.mark.slow
+def test_a_bot_that_is_slow_to_start_and_hangs_once_loses_that_match_alone():
+    hangs_once = "mkdir hung 2>/dev/null && sleep 60"
+    first_play = """echo "$turn" | sed 's/.*"legal":\\[{"move":"\\([^"]*\\).*/\\1/'"""
+    write_files({"bot.sh": f"sleep 3; echo ready; while read -r turn; do {hangs_once}; {first_play}; done"})
+    dicecup(
+        "play", "program:command=sh bot.sh", "random", "--game", "nim", "--pairs", 3, "--move-time", 2, "--grace", 1
+    )
+    assert sorted(match["ending"] for match in lines_of("export", 1)) == ["played"] * 5 + ["timeout"]

@@ -30,7 +30,7 @@ def test_it_imports_without_a_warning_and_with_the_same_score(gnubg, bots, rules
 
     for last_quitting in 0, 0.03, 1:  # the importer works out the last game's points for itself
         fixtures = [Fixture(number, number, 0, 1) for number in range(6)]
-        pairs = [walkover(spec, fixtures[0], absent, (None, None)) for absent in ([bots[0]], list(bots))]
+        pairs = [walkover(spec, fixtures[0], absent, UNKNOWN_PROGRAMS) for absent in ([bots[0]], list(bots))]
         for fixture, quitting in zip(fixtures[1:], [0, 1, 0.5, 0.02, last_quitting], strict=True):
             pairs.append(referee_pair(spec, lambda ask: reply(ask, quitting), fixture)[0])  # noqa: B023
         matches = [match for pair in pairs for match in pair]

@@ -1,7 +1,9 @@
 import asyncio
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -148,10 +150,11 @@ async def test_a_slow_bot_with_a_large_capacity_leaves_its_opponents_their_share
 async def test_a_pair_that_is_void_every_time_pauses_its_tournament_with_the_cause():
     tries = []
 
-    async def never_fair(matches):
+    def always_void(matches):
         tries.append(matches)
+        return nullcontext(SimpleNamespace(is_void=True, settle=partial(asyncio.sleep, 0)))
 
-    async with running_arena("arena.db", resources=replace(Resources.of_this_machine(), were_fair=never_fair)) as arena:
+    async with running_arena("arena.db", resources=replace(Resources.of_this_machine(), host_of=always_void)) as arena:
         await arena.bot("ada"), await arena.bot("bob")
         paused = await arena.until(await arena.create("ada", "bob"), lambda found: found["status"] == "paused")
     assert (len(tries), paused["finished_pairs"]) == (5, 0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games.backgammon import notation_reader
+from dicecup_protocol.games.backgammon.gnubg_id import read_gnubg_id
 from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_counts
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
 from dicecup_protocol.games.game import Board, Dice, Play
@@ -13,6 +14,11 @@ START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
 
 OPENING_ROLLS = {dice: ways for dice, ways in ROLLS.items() if dice[0] != dice[1]}
+
+
+def read_id(text: str) -> tuple[str, Dice]:
+    """From any ID that people paste: a Position ID that is yet to be checked, and the dice if it has them."""
+    return read_gnubg_id(text) or (read_xgid(text) if is_xgid(text) else (text, ()))
 
 
 class Backgammon(CompiledGame):
@@ -41,7 +47,7 @@ class Backgammon(CompiledGame):
         return OPENING_ROLLS if turn == 0 and position == START else ROLLS
 
     def canonical(self, position: str) -> str:
-        return super().canonical(read_xgid(position)[0] if is_xgid(position) else position)
+        return super().canonical(read_id(position)[0])
 
     def board(self, position: str) -> Board:
         mine, theirs = checker_counts(position)

@@ -9,7 +9,7 @@ from dicecup_protocol.games.game import Board, Play
 BAR, OFF = 25, 0
 _POINTS = {"bar": BAR, "b": BAR, "off": OFF, "o": OFF} | {str(point): point for point in range(OFF, BAR + 1)}
 _JOURNEY = re.compile(r"(?P<stops>\w+(?:/\w+\*?)+)(?:\((?P<repeats>[1-4])\))?(?P<late_star>\*?)")
-_NO_MOVE = {"", "pass", "no move", "no play", "cannot move", "can't move"}
+_NO_MOVE = {"", "no move", "no play", "cannot move", "can't move"}
 
 
 def plays_meant(move: str, before: Board, legal: Sequence[Play], board_of: Callable[[str], Board]) -> list[Play]:
@@ -47,7 +47,9 @@ def _blots(opponent: list[int]) -> set[int]:
 
 def _parse(move: str) -> tuple[list[tuple[int, int]], set[int]] | None:
     """Every (source, target) that `move` names, and the points it stars. None if it is not notation."""
-    text = " ".join(re.split(r"[\s,;]+", move.lower())).strip()
+    # OpenSpiel may put its action's number first, and writes `Pass` for a die that cannot be played.
+    words = re.split(r"[\s,;]+", re.sub(r"^\d+ - (?=\w+/|pass)", "", move.lower()))
+    text = " ".join(word for word in words if word != "pass").strip()
     steps: list[tuple[int, int]] = []
     starred: set[int] = set()
     if text in _NO_MOVE:

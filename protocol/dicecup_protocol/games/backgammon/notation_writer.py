@@ -33,6 +33,7 @@ def write_play(before: pointer[Board], after: pointer[Board]) -> str:
     while first < count:
         repeats: cython.int = 1
         while first + repeats < count and same_way(address(journeys[first]), address(journeys[first + repeats])):
+            journeys[first].hits |= journeys[first + repeats].hits  # any of them may have been the first to arrive
             repeats += 1
         if first:
             append(address(text), ord(" "))

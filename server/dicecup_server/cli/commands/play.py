@@ -44,6 +44,9 @@ def play(
     resume: Annotated[
         int | None, Option(metavar="ID", min=0, max=limits.LARGEST_ID, help="Go on with an interrupted tournament.")
     ] = None,
+    allow_changed: Annotated[
+        bool, Option("--allow-changed", help="With --resume: go on even though a bot has changed.")
+    ] = False,
     cluster: Cluster = None,
     db: Db = DEFAULT_DB,
     as_json: AsJson = False,
@@ -55,4 +58,8 @@ def play(
     from dicecup_server.cli.progress import ProgressBar
     from dicecup_server.studies import play as study
 
-    emit(run(study.play_or_resume(db, new, bots or [], resume, cluster, ProgressBar())), as_json, print_report)
+    emit(
+        run(study.play_or_resume(db, new, bots or [], resume, cluster, ProgressBar(), allow_changed)),
+        as_json,
+        print_report,
+    )

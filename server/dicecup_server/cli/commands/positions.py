@@ -14,7 +14,7 @@ from dicecup_server.cli.running import run
 from dicecup_server.files.positions import given_situations
 from dicecup_server.records.settings import Settings
 
-Position = Annotated[str | None, Option(metavar="P", help="A Position ID or an XGID; or Nim heaps like 1-2-4.")]
+Position = Annotated[str | None, Option(metavar="P", help="A GNU Backgammon ID or an XGID; or Nim heaps like 1-2-4.")]
 Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31.")]
 PositionsFile = Annotated[Path | None, Option(metavar="FILE", help="JSON Lines or CSV, with `position` and `dice`.")]
 

@@ -36,7 +36,7 @@ def leaderboard(
     game: WholeGame = None,
     rules: Rules = None,
     anchor: Annotated[str | None, Option(metavar="NAME", help="Rate this bot 0.  [default: the mean is 0]")] = None,
-    versions: Annotated[bool, Option("--versions", help="Give each version of a bot its own row.")] = False,
+    versions: Annotated[bool, Option("--versions", help="Give each version and program of a bot its own row.")] = False,
     db: ReadDb = None,
     url: ReadUrl = None,
     as_json: AsJson = False,

@@ -1,0 +1,137 @@
+"""A program that is spoken to in lines. Whatever it does with its pipes, it cannot block us or fill our memory."""
+
+import contextlib
+import math
+import os
+import select
+import subprocess
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from dicecup_client.faults import BotBroken, BotFault, how_it_ended
+from dicecup_client.process_tree import adopt_orphans, kill_descendants
+from dicecup_protocol.errors import one_line, quoted
+
+LONGEST_LINE = 65_536
+STEP_SECONDS = 0.1
+STALLED_SECONDS = 5.0  # for the end of a line that has begun, or for room in its input
+STOP_SECONDS = 1.0
+LOG_BYTES = 2**20  # of its standard error, that are passed on to ours
+TAIL_LINES, TAIL_LENGTH = 5, 700
+
+
+class Ended(BotBroken):
+    pass
+
+
+class LineProcess:
+    def __init__(self, command: Sequence[str], directory: Path) -> None:
+        adopt_orphans()
+        try:
+            pipe = subprocess.PIPE
+            self._process = subprocess.Popen(command, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+        except OSError as error:
+            raise BotFault(f"The program {quoted(command[0], 200)} cannot be started: {error.strerror}.") from None
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
+        os.set_blocking(self._input, False)
+        self._unsent = self._unread = self._log_tail = b""
+        self._log_reader = threading.Thread(target=self._pass_log_on, daemon=True)
+        self._log_reader.start()
+
+    def send(self, text: bytes) -> None:
+        """What does not fit in the pipe is sent while we wait for a line."""
+        self._unsent += text
+        self._write()
+
+    def read_line(self, seconds: float = math.inf, due: float = math.inf) -> str | None:
+        """The next line that is not blank, or None if none comes in time. Raises BotBroken.
+
+        `due` is the moment after which a stalled pipe is no longer waited for. Waits are counted in short steps, so
+        that a freeze, as in a laptop's sleep, is only one of them.
+        """
+        stalled = 0.0
+        while True:
+            while b"\n" in self._unread:
+                line, _, self._unread = self._unread.partition(b"\n")
+                if text := line.decode(errors="replace").strip().removeprefix("\ufeff"):
+                    return text
+            if len(self._unread) > LONGEST_LINE:
+                raise BotBroken(f"The program wrote over {LONGEST_LINE:,} bytes without ending the line.")
+            if seconds < 0:
+                return None
+            start = time.monotonic()
+            if self._exchange(min(seconds, STEP_SECONDS)):
+                stalled = 0.0
+            elif self._process.poll() is not None:  # a child of its own holds the pipe open
+                raise self._ended()
+            elif (stalled := stalled + STEP_SECONDS) > STALLED_SECONDS or start > due - 2 * STEP_SECONDS:
+                self.check_pipes()
+            seconds -= min(max(time.monotonic() - start, 1e-6), STEP_SECONDS)
+
+    def check_pipes(self) -> None:
+        """Raises BotBroken if a line is stuck halfway, in either direction."""
+        if self._unsent:
+            raise BotBroken("The program does not read its standard input, and the pipe is full. Read each whole turn.")
+        if begun := self._unread.decode(errors="replace").strip():
+            raise BotBroken(f"The program wrote {quoted(begun)} but did not end the line. Add a newline, and flush.")
+
+    def log_tail(self) -> str:
+        """A sentence with the last lines of its standard error, after a space; or nothing."""
+        lines = [line.strip() for line in self._log_tail.decode(errors="replace").splitlines() if line.strip()]
+        tail = one_line(" | ".join(lines[-TAIL_LINES:])[-TAIL_LENGTH:], TAIL_LENGTH)
+        return f" Its standard error ended with: {tail}" if tail else ""
+
+    def stop(self, farewell: bytes = b"") -> None:
+        """Ends its input, and gives it a moment before it is killed with all that it has started."""
+        self.send(farewell)
+        assert self._process.stdin is not None
+        self._process.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(STOP_SECONDS)
+        kill_descendants(self._process.pid)
+        self._process.kill()
+        self._log_reader.join(STEP_SECONDS)
+
+    def _exchange(self, seconds: float) -> bool:
+        """Whether any bytes moved."""
+        readable, writable, _ = select.select([self._output], [self._input] if self._unsent else [], [], seconds)
+        if writable:
+            self._write()
+        if readable:
+            if not (more := os.read(self._output, LONGEST_LINE)):
+                raise self._ended()
+            self._unread += more
+        return bool(readable or writable)
+
+    def _write(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:  # reading will tell
+            self._unsent = b""
+
+    def _ended(self) -> Ended:
+        try:
+            how = how_it_ended(self._process.wait(STOP_SECONDS))
+        except subprocess.TimeoutExpired:
+            how = "closed its standard output"
+        self._log_reader.join(STEP_SECONDS)
+        begun = self._unread.decode(errors="replace").strip()
+        return Ended(
+            f"The program {how}{f' before ending the line {quoted(begun)}' if begun else ''}.{self.log_tail()}"
+        )
+
+    def _pass_log_on(self) -> None:
+        """Lines are dropped if ours is not being read, since waiting would stop the program."""
+        assert self._process.stderr is not None
+        room = LOG_BYTES
+        while more := self._process.stderr.read(select.PIPE_BUF):
+            self._log_tail = (self._log_tail + more)[-4 * TAIL_LENGTH :]
+            with contextlib.suppress(OSError):
+                if room > 0 and select.select([], [2], [], 0)[1] and (room := room - os.write(2, more)) <= 0:
+                    os.write(2, b"\nThe rest of this program's standard error is not shown.\n")

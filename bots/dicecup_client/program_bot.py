@@ -1,0 +1,126 @@
+"""A program in any language, which reads turns on its standard input and writes moves on its standard output."""
+
+import time
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import msgspec
+
+from dicecup_client.bot import OutsideBot, SearchResult
+from dicecup_client.command_bot import CommandBot
+from dicecup_client.faults import BotBroken, BotFault, OutOfStep
+from dicecup_client.line_process import Ended, LineProcess
+from dicecup_client.setting_values import StartSeconds
+from dicecup_client.turn_text import turn_as_text
+from dicecup_protocol import Turn, load_game
+from dicecup_protocol.errors import IllegalMove, quoted
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH
+from dicecup_protocol.messages import BadMessage, Info, Move, Resign, decode_from_bot, encode
+
+READY_SECONDS = 30
+SECOND_LINE_SECONDS = 0.25  # after a line that is no move, to tell chatter from an illegal move
+LOG_ADVICE = "Standard output is for one line a turn; write all else to standard error."
+
+
+class _Running(NamedTuple):
+    process: LineProcess
+    wants_text: bool
+
+
+_running: list[_Running] = []  # this worker's one program
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramPlayer(OutsideBot):
+    advice_if_late: ClassVar[str] = "Does it end each answer with a newline, and flush its standard output?"
+
+    ready_within: StartSeconds = None
+
+    @abstractmethod
+    def start_program(self) -> LineProcess: ...
+
+    @property
+    def start_seconds(self) -> float:
+        return self.ready_within or READY_SECONDS
+
+    def warm_up(self) -> None:
+        process = self.start_program()
+        try:
+            line = process.read_line(self.start_seconds)
+            if line is None:
+                process.check_pipes()
+        except BotBroken as fault:
+            raise BotFault(f"{self.name} never printed `ready`. {fault}") from None
+        if line is None:
+            raise BotFault(
+                f"{self.name} did not print `ready` within {self.start_seconds:g} s. Print that line once it has "
+                f"loaded, and flush standard output; if it needs longer, set ready_within.{process.log_tail()}"
+            )
+        if (words := line.lower().split()) not in (["ready"], ["ready", "text"], ["ready", "json"]):
+            raise BotFault(f"{self.name} printed {quoted(line)} where `ready` was due. {LOG_ADVICE}")
+        _running[:] = [_Running(process, words[-1] == "text")]
+
+    def shut_down(self) -> None:
+        while _running:
+            _running.pop().process.stop()
+
+    def think_and_measure(self, turn: Turn, deadline: float) -> SearchResult:
+        return self.think(turn, deadline)  # the worker's processor time says nothing of the program's
+
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
+        process, wants_text = _running[0]
+        if (early := process.read_line(0)) is not None:
+            raise BotBroken(f"The program printed {quoted(early)} between turns. {LOG_ADVICE}")
+        process.send(turn_as_text(turn).encode() if wants_text else encode(turn) + b"\n")
+        line = process.read_line(due=deadline) or ""
+        answer = _read_answer(line, turn)
+        if isinstance(answer, Resign):
+            raise BotFault(answer.reason or "The program resigned.")
+        is_legal = _is_legal(answer.move, turn)
+        wait = 0 if is_legal else max(0, min(SECOND_LINE_SECONDS, (deadline - time.monotonic()) / 2))
+        if (second := _next_line(process, wait)) is not None:
+            raise BotBroken(f"The program printed {quoted(line)} and then {quoted(second)}. {LOG_ADVICE}")
+        if not is_legal:
+            raise OutOfStep(f"Its answer {quoted(line)} is no legal move. {LOG_ADVICE}", answer.move[:MAX_MOVE_LENGTH])
+        info = answer.info or Info()
+        cpu_seconds = None if info.cpu_ms is None else info.cpu_ms / 1000
+        return SearchResult(answer.move, info.value, info.nodes, info.depth, cpu_seconds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramBot(CommandBot, ProgramPlayer):
+    """Any program that reads turns on its standard input, and writes moves on its standard output."""
+
+    kind = "program"
+
+
+def _read_answer(line: str, turn: Turn) -> Move | Resign:
+    """A message's `id` does not matter, since a program has one turn at a time."""
+    if not line.startswith("{"):
+        return Move(turn.id, line)
+    try:
+        keys: dict[str, Any] = msgspec.json.decode(line, type=dict)
+        message = decode_from_bot(encode({"type": "move", **keys, "id": turn.id}).decode())
+    except (msgspec.DecodeError, RecursionError):
+        return Move(turn.id, line)
+    except BadMessage as mistake:
+        if mistake.salvaged is None:
+            raise BotBroken(f"The program printed {quoted(line)}. {mistake} {LOG_ADVICE}") from None
+        return mistake.salvaged
+    return message if isinstance(message, Move | Resign) else Move(turn.id, line)
+
+
+def _is_legal(move: str, turn: Turn) -> bool:
+    try:
+        load_game(turn.game, turn.rules).read_move(turn.position, move, turn.legal)
+    except IllegalMove:
+        return False
+    return True
+
+
+def _next_line(process: LineProcess, seconds: float) -> str | None:
+    try:
+        return process.read_line(seconds)
+    except Ended:  # its answer stands; the next turn finds that it has gone
+        return None

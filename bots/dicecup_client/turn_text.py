@@ -1,0 +1,37 @@
+"""A turn as plain numbers and words, for a program that has said `ready text`."""
+
+from collections.abc import Iterator
+
+from dicecup_protocol import Turn, load_game
+from dicecup_protocol.games import Board
+
+
+def turn_as_text(turn: Turn) -> str:
+    board_of = load_game(turn.game, turn.rules).board
+    lines = [
+        f"turn {turn.match or '-'} {turn.game} {turn.rules} {turn.time_ms}",
+        f"dice {_counted([*map(str, turn.dice)])}",
+        f"board {_flat(turn.board)}",
+        f"plays {len(turn.legal)}",
+        *(f"play {_flat(board_of(play.position))} {play.move}" for play in turn.legal),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _flat(board: Board) -> str:
+    return _counted([word for value in board.values() for word in _words(value)])
+
+
+def _counted(words: list[str]) -> str:
+    return " ".join([str(len(words)), *words])
+
+
+def _words(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            if type(item) is int:
+                yield str(item)
+            else:
+                yield from _words(item)
+    else:
+        yield str(int(value)) if isinstance(value, bool) else "_".join(str(value).split()) or "_"
