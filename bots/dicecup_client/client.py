@@ -5,28 +5,31 @@ A player that must be started again leaves first, so that no clock runs meanwhil
 """
 
 import asyncio
+import contextlib
 import logging
 import random
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from enum import IntEnum
 from typing import Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from dicecup_client.bot import Bot
+from dicecup_client.bot import Bot, SerialBot
+from dicecup_client.direct_player import DirectPlayer
 from dicecup_client.faults import BotFault
 from dicecup_client.network import proxy_for, system_trust
-from dicecup_client.player import NeedsRestart
+from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError, first_error
 from dicecup_protocol.messages import (
     MAX_CAPACITY,
     PROTOCOL_VERSION,
+    ArenaMessage,
     CloseCode,
     End,
     Error,
@@ -43,6 +46,7 @@ from dicecup_protocol.messages import (
 logger = logging.getLogger(__name__)
 
 FIRST_CONTACT_SECONDS = 10.0
+PING_SECONDS = 20
 BACK_OFF_SECONDS = (0.1, 3.0)
 
 
@@ -121,15 +125,19 @@ class Client:
         proxy, trust = proxy_for(self._address), system_trust() if self._address.is_secure else None
         try:
             await player.warm()  # say hello only when warm
+            is_direct = isinstance(player, DirectPlayer) and not trust and not (proxy or "").startswith("https")
+            pings = None if is_direct else PING_SECONDS
             async with connect(
-                self._address.websocket, compression=None, proxy=proxy, ssl=trust, close_timeout=1
+                self._address.websocket, compression=None, proxy=proxy, ssl=trust, close_timeout=1, ping_interval=pings
             ) as socket:
                 bot = player.bot
                 hello = Hello(
                     PROTOCOL_VERSION, self._token, self._games, player.capacity, instance, bot.version, bot.fingerprint
                 )
-                await socket.send(encode(hello), text=True)
-                await self._serve(player, socket)
+                if is_direct and isinstance(player, DirectPlayer):
+                    await self._lend(player, socket, hello)
+                else:
+                    await self._relay(player, socket, hello)
         except NeedsRestart:
             return None
         except BotFault as fault:
@@ -142,33 +150,73 @@ class Client:
             return str(error) or type(error).__name__
         return "the connection was closed"
 
-    async def _serve(self, player: PlayerLike, socket: ClientConnection) -> None:
+    async def _lend(self, player: DirectPlayer, socket: ClientConnection, hello: Hello) -> None:
+        async with player.borrowing(socket):
+            await socket.send(encode(hello), text=True)
+            while True:
+                try:
+                    message = await player.next_message()
+                except NeedsRestart as restart:
+                    await self._leave(player, socket, restart)
+                    raise
+                except ConnectionClosed:
+                    socket.transport.abort()  # the worker has said goodbye
+                    raise
+                if isinstance(message, Resign):
+                    await socket.send(encode(message), text=True)
+                else:
+                    self._take_note(player, message)
+
+    async def _relay(self, player: PlayerLike, socket: ClientConnection, hello: Hello) -> None:
+        await socket.send(encode(hello), text=True)
         with first_error():
             async with asyncio.TaskGroup() as answers:
                 while True:
-                    match decode_from_arena(await socket.recv(decode=False)):
-                        case Turn() as turn:
-                            answers.create_task(self._answer(player, socket, turn))
-                        case End() as end:
-                            logger.info("Match %s: %+d (%s).", end.match, end.points, end.ending)
-                        case Withdraw(id=turn_id):
-                            player.withdraw(turn_id)
-                        case Welcome(bot=name):
-                            self._welcomed_at[player], self._arena_is_there = time.monotonic(), True
-                            if player is self._players[0]:
-                                logger.info("Connected to %s as %s.", self._address.http, name)
-                            self._on_stage(Stage.CONNECTED)
-                        case Error(message=message):
-                            self._last_error = message
-                            logger.warning("The arena tells %s: %s", player.bot.name, message)
+                    if isinstance(message := decode_from_arena(await socket.recv(decode=False)), Turn):
+                        answers.create_task(self._answer(player, socket, message))
+                    else:
+                        self._take_note(player, message)
 
     async def _answer(self, player: PlayerLike, socket: ClientConnection, turn: Turn) -> None:
         try:
             await socket.send(encode(await player.answer(turn)), text=True)
         except NeedsRestart as restart:
-            if restart.may_retry and turn.id not in self._tried_once:
-                self._tried_once.append(turn.id)  # the arena sends it again
-                logger.warning("%s is started again, and gets a second try at that turn.", player.bot.name)
-            elif restart.reply:
-                await socket.send(encode(restart.reply), text=True)
+            await self._leave(player, socket, restart)
             raise
+
+    async def _leave(self, player: PlayerLike, socket: ClientConnection, restart: NeedsRestart) -> None:
+        if restart.reply and restart.may_retry and restart.reply.id not in self._tried_once:
+            self._tried_once.append(restart.reply.id)  # the arena sends it again
+            logger.warning("%s is started again, and gets a second try at that turn.", player.bot.name)
+        elif restart.reply:
+            await socket.send(encode(restart.reply), text=True)
+
+    def _take_note(self, player: PlayerLike, message: ArenaMessage | None) -> None:
+        match message:
+            case End():
+                logger.info("Match %s: %+d (%s).", message.match, message.points, message.ending)
+            case Withdraw():
+                player.withdraw(message.id)
+            case Welcome():
+                self._welcomed_at[player], self._arena_is_there = time.monotonic(), True
+                if player is self._players[0]:
+                    logger.info("Connected to %s as %s.", self._address.http, message.bot)
+                self._on_stage(Stage.CONNECTED)
+            case Error():
+                self._last_error = message.message
+                logger.warning("The arena tells %s: %s", player.bot.name, message.message)
+
+
+@contextlib.asynccontextmanager
+async def warm_players(bot: Bot, count: int) -> AsyncIterator[list[Player]]:
+    """One for each pair that the bot plays at once."""
+    bot = bot if bot.fingerprint else bot.built()
+    players = [DirectPlayer(bot) if isinstance(bot, SerialBot) else Player(bot) for _ in range(count)]
+    try:
+        with first_error():
+            async with asyncio.TaskGroup() as loading:
+                for player in players:
+                    loading.create_task(player.warm())
+        yield players
+    finally:
+        await asyncio.gather(*(player.stop() for player in players))

@@ -1,35 +1,26 @@
 """A bot at work: it answers one turn at a time from its own workers, in time, whatever becomes of them."""
 
 import asyncio
-import contextlib
 import logging
 import math
 import shlex
 import time
-from collections.abc import AsyncIterator
+from collections.abc import Sequence
 from functools import partial
 from typing import Self
 
 from dicecup_client.awake import AwakeTimer
 from dicecup_client.bot import Bot, OutsideBot, SearchResult, SerialBot
-from dicecup_client.deadline import Deadline
 from dicecup_client.executor import WorkerDied
 from dicecup_client.faults import BotBroken, BotCrashed, BotFault, OutOfStep
 from dicecup_client.resident import load, think
+from dicecup_client.turn_time import IN_THE_WAY_SECONDS, WITHDRAWN_SECONDS, deadline_of, move_of, seconds_to_give_up
 from dicecup_client.workers import Pool
 from dicecup_protocol import Turn
-from dicecup_protocol.errors import first_error
 from dicecup_protocol.games.game import roll_as_text
-from dicecup_protocol.messages import Info, Move, Resign
+from dicecup_protocol.messages import Move, Resign
 
 logger = logging.getLogger(__name__)
-
-# A search stops a tenth of the turn's time early, within these bounds, to leave time for the way back.
-MARGIN_SECONDS = (0.025, 0.25)
-# A search is given up when it has overrun by half of its time, or by this much if that is more.
-LEAST_OVERRUN_SECONDS = 0.25
-# One whose answer is no longer wanted is given up sooner: in any case, and if another turn is waiting.
-WITHDRAWN_SECONDS, IN_THE_WAY_SECONDS = 2.0, 0.02
 
 
 class NeedsRestart(Exception):
@@ -42,7 +33,9 @@ class NeedsRestart(Exception):
 class Player:
     capacity = 1  # so all the turns of a match reach the same worker
 
-    def __init__(self, bot: Bot) -> None:
+    def __init__(self, bot: Bot, shared_files: Sequence[int] = ()) -> None:
+        """Its workers have the `shared_files` open as well."""
+        self._shared_files = shared_files
         self.bot = bot if bot.fingerprint else bot.built()
         self.pool = self._new_pool()
         self._is_broken = self._was_given_up = False
@@ -54,6 +47,9 @@ class Player:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
+        await self.stop()
+
+    async def stop(self) -> None:
         await self.pool.stop()
 
     async def choose(self, turn: Turn, deadline: float = math.inf) -> SearchResult:
@@ -76,17 +72,16 @@ class Player:
 
     async def answer(self, turn: Turn) -> Move | Resign:
         """A bot that fails resigns the match, and says why. Raises NeedsRestart if it dies or hangs."""
-        start, (deadline, timeout) = time.monotonic(), allowance_for(turn)
+        start, deadline = time.monotonic(), deadline_of(turn)
         if self._in_hand:  # the arena has given up on that turn
             self._in_hand[1].shorten(IN_THE_WAY_SECONDS)
         async with self._one_at_a_time:
             if self._is_broken:
                 raise NeedsRestart(None)
-            self._in_hand = turn.id, (timer := AwakeTimer(timeout, self._give_up))
+            self._in_hand = turn.id, (timer := AwakeTimer(seconds_to_give_up(turn.time_ms), self._give_up))
             try:
                 return move_of(turn, await self.choose(turn, deadline), start)
             except (BotBroken, WorkerDied) as trouble:
-                self._is_broken = True
                 raise self._restart_after(trouble, turn) from None
             except BotFault as fault:
                 return resign(self.bot, turn, fault)
@@ -99,7 +94,7 @@ class Player:
 
     def _new_pool(self) -> Pool:
         bot, shared_file = self.bot, self.bot.prepare_master()
-        shared_files = [] if shared_file is None else [shared_file]
+        shared_files = [*self._shared_files, *([] if shared_file is None else [shared_file])]
         shut_down = bot.shut_down if isinstance(bot, OutsideBot) else None
         return Pool(bot.name, partial(load, bot, shared_file), bot.cores_per_search, shared_files, shut_down)
 
@@ -107,26 +102,15 @@ class Player:
         self._is_broken = self._was_given_up = True
         self.pool.kill()
 
-    def _restart_after(self, trouble: BotBroken | WorkerDied, turn: Turn) -> NeedsRestart:
+    def _restart_after(self, trouble: BotBroken | WorkerDied, turn: Turn | None) -> NeedsRestart:
+        self._is_broken = True
+        if turn is None:
+            return NeedsRestart(None)
         if self._was_given_up:
             return NeedsRestart(resign(self.bot, turn, overran(self.bot)))
         if isinstance(trouble, WorkerDied):
             trouble = BotCrashed(f"Its worker died on this turn: it {trouble}.")
         return NeedsRestart(reply_after(self.bot, turn, trouble), may_retry=isinstance(trouble, BotCrashed))
-
-
-def allowance_for(turn: Turn, least_margin: float = MARGIN_SECONDS[0]) -> tuple[Deadline, float]:
-    """When a search should stop, and after how many seconds it is given up."""
-    seconds = turn.time_ms / 1000
-    margin = min(max(seconds / 10, least_margin), MARGIN_SECONDS[1], seconds / 2)
-    return Deadline.after(seconds - margin), seconds + max(seconds / 2, LEAST_OVERRUN_SECONDS)
-
-
-def move_of(turn: Turn, result: SearchResult, start: float) -> Move:
-    think_ms = round(1e6 * (time.monotonic() - start)) / 1000
-    cpu_ms = None if result.cpu_seconds is None else round(1e6 * result.cpu_seconds) / 1000
-    value = None if result.value is None else float(result.value)
-    return Move(turn.id, result.move, Info(think_ms, cpu_ms, result.nodes, result.depth, value))
 
 
 def overran(bot: Bot) -> BotBroken:
@@ -147,18 +131,3 @@ def resign(bot: Bot, turn: Turn, fault: BotFault) -> Resign:
     again = shlex.join(["dicecup", "hint", bot.description, *situation])
     logger.error("%s failed a turn. %s\nTo see it again: %s", bot.name, fault, again)
     return Resign(turn.id, fault.reason)
-
-
-@contextlib.asynccontextmanager
-async def warm_players(bot: Bot, count: int) -> AsyncIterator[list[Player]]:
-    """One for each pair that the bot plays at once."""
-    first = Player(bot)
-    players = [first, *(Player(first.bot) for _ in range(count - 1))]
-    try:
-        with first_error():
-            async with asyncio.TaskGroup() as loading:
-                for player in players:
-                    loading.create_task(player.warm())
-        yield players
-    finally:
-        await asyncio.gather(*(player.pool.stop() for player in players))

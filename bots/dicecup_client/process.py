@@ -10,15 +10,14 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import AsyncIterator
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Awaitable
+from typing import Any
 
 import msgspec
 import uvloop
 
 from dicecup_client.bot import Bot
-from dicecup_client.client import Client, Stage
-from dicecup_client.player import warm_players
+from dicecup_client.client import Client, Stage, warm_players
 from dicecup_client.worker_main import LENGTH, frame
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError
@@ -26,20 +25,17 @@ from dicecup_protocol.errors import DicecupError
 STOP_SECONDS = 3.0
 
 
-class Launch(NamedTuple):
-    bot: Bot
-    capacity: int
-    url: str
-    token: str
-
-
 class BotProcess:
     """The parent's end. The child writes a line of JSON for each event: one of `Stage`, or its error."""
 
-    def __init__(self, launch: Launch, process: asyncio.subprocess.Process) -> None:
-        self._name = launch.bot.name
+    def __init__(self, name: str, process: asyncio.subprocess.Process) -> None:
+        self._name = name
         self._process = process
         self.is_loadable = True  # so far as is known
+
+    def connect_to(self, url: str, token: str) -> None:
+        assert self._process.stdin is not None
+        self._process.stdin.write(frame((url, token)))
 
     async def loaded(self) -> None:
         """Like `connected`, it raises DicecupError if the process fails instead."""
@@ -72,7 +68,8 @@ class BotProcess:
 
 
 @contextlib.asynccontextmanager
-async def bot_process(launch: Launch) -> AsyncIterator[BotProcess]:
+async def bot_process(bot: Bot, capacity: int) -> AsyncIterator[BotProcess]:
+    """The bot begins to load at once, even before there is an arena to `connect_to`."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),  # -P: files in the user's folder must not shadow modules
         stdin=asyncio.subprocess.PIPE,
@@ -81,8 +78,9 @@ async def bot_process(launch: Launch) -> AsyncIterator[BotProcess]:
     )
     assert process.stdin is not None
     try:
-        process.stdin.write(frame(tuple(launch)))
-        yield BotProcess(launch, process)
+        process.stdin.write(frame((bot, capacity)))
+        await asyncio.sleep(0)  # which sends it
+        yield BotProcess(bot.name, process)
     finally:
         process.stdin.close()
         try:
@@ -97,29 +95,39 @@ def _tell_parent(event: Stage | str) -> None:
         os.write(sys.stdout.fileno(), msgspec.json.encode(event) + b"\n")
 
 
-async def _play(launch: Launch) -> None:
-    async with warm_players(launch.bot, launch.capacity) as players:
-        _tell_parent(Stage.LOADED)
-        await Client(players, ArenaAddress(launch.url), launch.token, on_stage=_tell_parent, arena_is_there=True).run()
+async def _read(parent: asyncio.StreamReader) -> Any:
+    return pickle.loads(await parent.readexactly(*LENGTH.unpack(await parent.readexactly(LENGTH.size))))
 
 
-async def _play_while_wanted(launch: Launch) -> None:
-    loop, playing = asyncio.get_running_loop(), asyncio.create_task(_play(launch))
-
-    def stop() -> None:
-        loop.remove_reader(sys.stdin)
-        playing.cancel()
-
-    loop.add_reader(sys.stdin, stop)  # nothing follows the launch, so to be readable is to be closed
+async def _play(bot: Bot, capacity: int, arena: Awaitable[tuple[str, str]]) -> None:
     try:
-        await playing
-    except asyncio.CancelledError:
-        pass
+        async with warm_players(bot, capacity) as players:
+            _tell_parent(Stage.LOADED)
+            url, token = await arena
+            await Client(players, ArenaAddress(url), token, on_stage=_tell_parent, arena_is_there=True).run()
     except DicecupError as error:
         _tell_parent(str(error)[:5000])
 
 
+async def _play_while_wanted() -> None:
+    loop, parent = asyncio.get_running_loop(), asyncio.StreamReader()
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(parent), sys.stdin)
+    bot, capacity = await _read(parent)
+    playing = asyncio.create_task(_play(bot, capacity, arena := loop.create_future()))
+
+    async def listen() -> None:
+        with contextlib.suppress(asyncio.IncompleteReadError):
+            arena.set_result(await _read(parent))
+            await parent.read()
+        playing.cancel()
+
+    listening = asyncio.create_task(listen())
+    await playing
+    listening.cancel()
+
+
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
-    if header := sys.stdin.buffer.read(LENGTH.size):
-        uvloop.run(_play_while_wanted(Launch(*pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header))))))
+    with contextlib.suppress(asyncio.CancelledError, asyncio.IncompleteReadError):
+        uvloop.run(_play_while_wanted())
+    os._exit(0)  # the parent is waiting, and tidying the interpreter would be of no use

@@ -50,7 +50,7 @@ async def test_one_that_does_not_start_is_told_what_to_fix(script, cause):
 @pytest.mark.parametrize(
     ("commands", "cause"),
     [
-        (f"printf 'thinking\\n8/5 6/5\\n'", "printed 'thinking' and then '8/5 6/5'. Standard output is for one line"),
+        ("printf 'thinking\\n8/5 6/5\\n'", "printed 'thinking' and then '8/5 6/5'. Standard output is for one line"),
         ("yes | tr -d '\\n'", "over 65,536 bytes without ending the line"),
         ("printf '8/5 6/5'", "wrote '8/5 6/5' but did not end the line"),
         ("seq 9 >&2; exit 3", "exited with status 3. Its standard error ended with: 5 | 6 | 7 | 8 | 9"),

@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from dicecup_server.arena import open_arena
 from dicecup_server.http.services import Services
+from dicecup_server.tournaments.resources import Resources
 from tests.support.http import STOPPING, in_this_process
 
 ADMIN_TOKEN = "the-admin-token"
@@ -139,9 +140,9 @@ async def running_arena(location, **options):
     opened, done = asyncio.Future(), asyncio.Event()
 
     async def keep_open():
-        async with open_arena(
-            location, "127.0.0.1", 0, ADMIN_TOKEN, **{"http_runner": in_this_process} | options
-        ) as arena:
+        # A nice analysis would starve on a busy machine.
+        usual = {"http_runner": in_this_process, "resources": Resources.of_this_machine(niceness=0)}
+        async with open_arena(location, "127.0.0.1", 0, ADMIN_TOKEN, **usual | options) as arena:
             opened.set_result(Harness(arena))
             await done.wait()
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.client import Client
-from dicecup_client.player import NeedsRestart, Player, warm_players
+from dicecup_client.client import Client, warm_players
+from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import Turn
 from dicecup_protocol.addresses import ArenaAddress
 from tests.support.positions import BACKGAMMON, START

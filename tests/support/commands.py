@@ -23,6 +23,7 @@ _FORKING = multiprocessing.get_context("forkserver")
 _FORKING.set_forkserver_preload(
     [
         *(f"dicecup_server.{module}" for module in ("cli.app", "cli.progress", "client.remote", "studies.play")),
+        "dicecup_server.studies.private_arena",
         *("alembic.command", "scipy.special", "scipy.optimize", "pytest"),
     ]
 )

@@ -12,7 +12,8 @@ from dicecup_bots.cluster.dask_worker import SHARED, Overran, SearchDied, Worker
 from dicecup_client.bot import Bot
 from dicecup_client.executor import Arguments, Result
 from dicecup_client.faults import BotBroken, BotFault
-from dicecup_client.player import allowance_for, move_of, overran, reply_after
+from dicecup_client.player import overran, reply_after
+from dicecup_client.turn_time import deadline_of, move_of, seconds_to_give_up
 from dicecup_protocol import Turn
 from dicecup_protocol.messages import MAX_CAPACITY, Move, Resign
 
@@ -145,7 +146,7 @@ class DaskPlayer:
 
     async def _answer(self, turn: Turn, pair: ClusterPair) -> Move | Resign:
         start, process = time.monotonic(), process_name(self.bot)
-        deadline, timeout = allowance_for(turn, LEAST_MARGIN_SECONDS)
+        deadline, timeout = deadline_of(turn, LEAST_MARGIN_SECONDS), seconds_to_give_up(turn.time_ms)
         own_slots = asyncio.Semaphore(min(self.bot.cores_per_search, max(self._pairs.pool.size, 1)))
 
         async def run(task: Callable[[], Any]) -> Any:

@@ -1,7 +1,7 @@
 """Iterative deepening: there is always a finished answer to give when the deadline comes."""
 
 import math
-import secrets
+import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ from dicecup_protocol.games.kernel.adapter import new_kernel, outcome_of
 from dicecup_protocol.games.kernel.kernel import Kernel
 
 SHORTEST_TASK_MS = 1.5  # a round trip to a worker costs about 0.4 ms, so a smaller share gains nothing
+
+_salts = random.Random()
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Deepening:
 
     limit: Limit
     stepwise: bool = True  # if not, depth 1 is followed at once by the last
-    salt: int = field(default_factory=lambda: 1 + secrets.randbelow(2**32 - 1))  # marks this move's table entries
+    salt: int = field(default_factory=lambda: _salts.getrandbits(32) or 1)  # marks this move's table entries
     play: int = 0
     value: float = 0.0
     depth: int = 0

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import logging
+import os
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import NoReturn, Protocol
 
 from dicecup_bots.judges import has_judge
@@ -14,7 +16,7 @@ from dicecup_client.workers import Pool
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.analysis.backlog import Backlog
 from dicecup_server.analysis.core_budget import CoreBudget
-from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, lower_priority, turns_of
+from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, turns_of
 from dicecup_server.records.errors import Conflict, NotFound, Unavailable
 from dicecup_server.records.reports import TestVerdict
 from dicecup_server.records.results import FORFEITS
@@ -31,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 PAIRS_A_TASK = 16
 MOST_WORKERS = 4
+NICEST = 19
 REST_SECONDS = 0.2  # when it has caught up, so that pairs gather
 RETRY_SECONDS = 1.0
 FAULTS_BEFORE_GIVING_UP = 3
@@ -49,8 +52,8 @@ class Workers(Executor, Protocol):
     def kill(self) -> None: ...
 
 
-def local_workers() -> Workers:
-    return Pool("the analysis", lower_priority, min(max(available_cores() // 2, 1), MOST_WORKERS))
+def local_workers(niceness: int = NICEST) -> Workers:
+    return Pool("the analysis", partial(os.nice, niceness), min(max(available_cores() // 2, 1), MOST_WORKERS))
 
 
 class Analyst:

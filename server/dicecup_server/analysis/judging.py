@@ -1,6 +1,5 @@
 """What runs in the analysis's workers: the judge's view of every turn."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,10 +23,6 @@ def turns_of(match: MatchRecord) -> Turns:
     """With the turn that was forfeited: else a bot that gave up only on bad rolls would seem to have had good ones."""
     turns: Turns = [(move.position, move.dice, move.move) for move in match.moves]
     return turns if match.forfeited is None else [*turns, (match.forfeited.position, match.forfeited.dice, None)]
-
-
-def lower_priority() -> None:
-    os.nice(19)
 
 
 def analyse_matches(game: str, rules: str, matches: Sequence[Turns]) -> MatchAnalyses:

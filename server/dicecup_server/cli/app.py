@@ -94,6 +94,7 @@ def _root(
 def run() -> None:
     # NumPy's idle threads would spin on the cores that the bots are being timed on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a sixth of the time of the imports
     atexit.register(gc.freeze)  # a last collection of all the libraries would be a fifth of a short command's time
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal has not

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.client import Client
-from dicecup_client.player import warm_players
+from dicecup_client.client import Client, warm_players
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client.check import BotCheck, Finding
-from dicecup_client.process import Launch, bot_process
+from dicecup_client.process import bot_process
 from dicecup_client.workers import LOAD_SECONDS
 from dicecup_protocol import Game
 from dicecup_server.connections.listener import listen, url_of
@@ -28,8 +28,9 @@ async def check_bot(
         await stack.enter_async_context(check.listening(listener))
         if bot:
             bot.check_game(game)
-            launch = Launch(bot.built(), 1, url_of(listener), "any")
-            await (await stack.enter_async_context(bot_process(launch))).loaded()
+            process = await stack.enter_async_context(bot_process(bot.built(), 1))
+            process.connect_to(url_of(listener), "any")
+            await process.loaded()
         else:
             logger.warning("Waiting at %s for a bot to connect, with any token.", url_of(listener))
         async for finding in check.findings(wait):

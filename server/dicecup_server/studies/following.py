@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
 
-POLL_SECONDS = 0.25
+FIRST_POLL_SECONDS, POLL_SECONDS = 0.02, 0.25  # a short tournament should not be waited for at length
 
 
 # It looks at a tournament in progress, and may cancel it and raise DicecupError.
@@ -46,11 +46,11 @@ async def follow(
 async def until_settled(
     tournament: Tournament, look: Callable[[], Awaitable[Tournament]], observer: Observer, page: str | None = None
 ) -> None:
-    notes = _Notes()
+    notes, pause = _Notes(), FIRST_POLL_SECONDS
     observer.begin(tournament, page)
     try:
         while not tournament.settled:
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(pause := min(1.25 * pause, POLL_SECONDS))
             tournament = await _persist(look, notes)
             if tournament.analysis_failed and tournament.status.ended:
                 raise DicecupError(tournament.note)

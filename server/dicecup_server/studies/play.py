@@ -1,41 +1,18 @@
 """A tournament that one command holds by itself: an arena on a free port, and bots that it runs."""
 
-import asyncio
-import contextlib
-import logging
-import shlex
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client.bot import Bot
 from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.arena import Arena, open_arena
-from dicecup_server.client.choice import DEFAULT_DB
-from dicecup_server.client.live import LiveReader
-from dicecup_server.client.reader import Reader
-from dicecup_server.hosting.host import Host, Watcher
-from dicecup_server.hosting.launcher import LocalHost
+from dicecup_server.hosting.launcher import launched
 from dicecup_server.records import limits
-from dicecup_server.records.bots import OwnBot
-from dicecup_server.records.errors import Conflict, Unavailable
-from dicecup_server.records.reports import Report, Status, Tournament
-from dicecup_server.records.settings import NewTournament, Settings
-from dicecup_server.store import schema
-from dicecup_server.store import tournaments as store
-from dicecup_server.store.database import Database
-from dicecup_server.store.lock import DatabaseLock
-from dicecup_server.store.registry import new_token
-from dicecup_server.store.tournaments import StoredTournament
-from dicecup_server.studies.following import Inspector, Observer, until_settled
+from dicecup_server.records.reports import Report
+from dicecup_server.records.settings import NewTournament
+from dicecup_server.studies.following import Inspector, Observer
 from dicecup_server.tournaments.checks import checked_tournament
-from dicecup_server.tournaments.resources import Resources
-
-logger = logging.getLogger(__name__)
-
-PAUSE_SECONDS = 2.0
 
 
 async def play_or_resume(
@@ -53,6 +30,8 @@ async def play_or_resume(
         return await play(location, new, descriptions, cluster, observer)
     if descriptions or new != NewTournament(bots=[]):
         raise DicecupError("--resume takes no bots and no tournament options; it uses those that were stored.")
+    from dicecup_server.studies.private_arena import resume
+
     return await resume(location, tournament, cluster, observer, allow_changed)
 
 
@@ -65,50 +44,10 @@ async def play(
     inspector: Inspector | None = None,
 ) -> Report:
     new, bots = _with_bots(new, descriptions)
-    async with _arena_with_bots(location, bots, new.settings, cluster) as (arena, watchers):
-        own_bots = {name: OwnBot(bot.description, bot.fingerprint, str(Path.cwd())) for name, bot in bots.items()}
-        number = await arena.director.create(new, own_bots)
-        async with DatabaseLock(arena.database, number).holding():
-            await arena.director.resume(number, own_bots=True)
-            return await _play_to_the_end(arena, number, observer, watchers, cluster, inspector)
+    async with launched({} if cluster else bots, new.settings) as processes:
+        from dicecup_server.studies.private_arena import play_new  # slow to import, so the bots load meanwhile
 
-
-async def resume(
-    location: str, tournament: int, cluster: str | None, observer: Observer, allow_changed: bool
-) -> Report:
-    async with Database(location) as database:
-        await schema.open_existing(database)
-        stored = await store.load(database, tournament)
-        async with DatabaseLock(database, tournament).holding():
-            return await _resume(location, stored, cluster, observer, allow_changed)
-
-
-async def _resume(
-    location: str, stored: StoredTournament, cluster: str | None, observer: Observer, allow_changed: bool
-) -> Report:
-    tournament = stored.spec.tournament
-    if stored.status.ended:
-        async with _private_arena(location) as arena:
-            arena.analyst.wake(tournament)
-            return await _play_to_the_end(arena, tournament, observer)
-    if not stored.own_bots:
-        raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
-    load_game(stored.spec.settings.game, stored.spec.settings.rules)
-    bots = {name: _bot_again(name, own, allow_changed) for name, own in stored.own_bots.items()}
-    async with _arena_with_bots(location, bots, stored.spec.settings, cluster) as (arena, watchers):
-        await store.set_fingerprints(arena.database, stored, {name: bot.fingerprint for name, bot in bots.items()})
-        await arena.director.resume(tournament, own_bots=True)
-        arena.analyst.wake(tournament)
-        return await _play_to_the_end(arena, tournament, observer, watchers, cluster)
-
-
-async def analyse(location: str, tournament: int, observer: Observer) -> Report:
-    Database(location).require_file()
-    async with _private_arena(location) as arena:
-        if not (await Reader(arena.database).tournament(tournament)).status.ended:
-            raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
-        await arena.control.analyse(tournament)
-        return await _play_to_the_end(arena, tournament, observer)
+        return await play_new(location, new, bots, cluster or processes, observer, inspector)
 
 
 def _with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTournament, dict[str, Bot]]:
@@ -125,77 +64,3 @@ def _with_bots(new: NewTournament, descriptions: Sequence[str]) -> tuple[NewTour
     for bot in bots:
         bot.check_game(load_game(new.settings.game, new.settings.rules))
     return new, {name: replace(bot, name=name).built() for name, bot in zip(new.bots, bots, strict=True)}
-
-
-def _bot_again(name: str, own: OwnBot, allow_changed: bool) -> Bot:
-    bot = replace(parse_bot(own.description, Path(own.directory) if own.directory else None), name=name).built()
-    if own.fingerprint not in (None, bot.fingerprint) and not allow_changed:
-        raise Conflict(
-            f"{name} ({bot.head}) has changed since this tournament began, so its results would mix two programs. "
-            "Put its code and data back, or give --allow-changed to go on."
-        )
-    return bot
-
-
-def _private_arena(location: str, resources: Resources | None = None) -> contextlib.AbstractAsyncContextManager[Arena]:
-    return open_arena(location, "127.0.0.1", 0, admin_token=new_token(), private=True, resources=resources)
-
-
-@contextlib.asynccontextmanager
-async def _arena_with_bots(
-    location: str, bots: Mapping[str, Bot], settings: Settings, cluster: str | None
-) -> AsyncIterator[tuple[Arena, list[Watcher]]]:
-    async with contextlib.AsyncExitStack() as stack:
-        host: Host
-        if cluster:
-            from dicecup_server.hosting.cluster import open_cluster
-
-            host = await stack.enter_async_context(open_cluster(cluster, bots, settings.game))
-        else:
-            host = LocalHost(bots, settings)
-        arena = await stack.enter_async_context(_private_arena(location, host.resources))
-        tokens = {name: await arena.registry.temporary_token(name) for name in bots}
-        yield arena, await stack.enter_async_context(host.connected(arena.url, tokens))
-
-
-async def _play_to_the_end(
-    arena: Arena,
-    number: int,
-    observer: Observer,
-    watchers: Sequence[Watcher] = (),
-    cluster: str | None = None,
-    inspector: Inspector | None = None,
-) -> Report:
-    reader, page = LiveReader(arena.database, arena.control), f"{arena.url}/tournaments/{number}" if watchers else None
-
-    async def look() -> Tournament:
-        tournament = await reader.tournament(number)
-        if tournament.status is Status.PAUSED or tournament.analysis_failed:
-            raise DicecupError(tournament.note or "The tournament has been paused.")
-        if inspector:
-            await inspector(reader, tournament, arena.control.cancel)
-        return tournament
-
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            watching = [tasks.create_task(watch()) for watch in watchers]
-            await until_settled(await look(), look, observer, page)
-            for task in watching:
-                task.cancel()
-    except BaseException:
-        await arena.director.stop()  # before the bots go, or they would forfeit what they are playing
-        with contextlib.suppress(Conflict):  # it has ended, so there is nothing to go on with
-            with contextlib.suppress(Unavailable, TimeoutError):
-                await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
-            logger.warning(
-                "Stopped; the finished pairs are kept. To go on: %s", _resume_command(arena, number, cluster)
-            )
-        raise
-    return await reader.report(number)
-
-
-def _resume_command(arena: Arena, tournament: int, cluster: str | None) -> str:
-    command = ["dicecup", "play", "--resume", str(tournament)]
-    if arena.database.label != DEFAULT_DB:
-        command += ["--db", arena.database.label]
-    return shlex.join([*command, "--cluster", cluster] if cluster else command)

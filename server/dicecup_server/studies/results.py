@@ -21,9 +21,9 @@ async def analyse(tournament: int, db: str | None, url: str | None, observer: Ob
     """Has the arena do it; or for a database, does it here."""
     location, url = choose_source(db, url)
     if location:
-        from dicecup_server.studies import play
+        from dicecup_server.studies import private_arena
 
-        return await play.analyse(location, tournament, observer)
+        return await private_arena.analyse(location, tournament, observer)
     from dicecup_server.client.remote import Remote
 
     async with Remote(url) as arena:

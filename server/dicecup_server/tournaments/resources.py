@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from dicecup_server.analysis.analyst import Workers, local_workers
+from dicecup_server.analysis.analyst import NICEST, Workers, local_workers
 from dicecup_server.analysis.core_budget import CoreBudget
 
 
@@ -38,6 +38,7 @@ class Resources:
     loading_seconds: Callable[[str], float] = _no_time
 
     @classmethod
-    def of_this_machine(cls, loading_seconds: Callable[[str], float] = _no_time) -> "Resources":
+    def of_this_machine(cls, niceness: int = NICEST) -> "Resources":
+        """`niceness` is that of the analysis."""
         changed = asyncio.Event()
-        return cls(changed, CoreBudget(changed.set), local_workers(), loading_seconds=loading_seconds)
+        return cls(changed, CoreBudget(changed.set), local_workers(niceness))

@@ -19,7 +19,7 @@ LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
         f"{LINE}\n{LINE}\n".encode("utf-16"),
         f"Débuts;\r\nPosition;ROLL\r\n{START};31\r\n;\r\n{START};1-3".encode("cp1252"),
         f"# Openings, with notes\n{LINE}\n  #{LINE}\n{LINE}".encode(),
-        f'"# Saved, then edited",\n#position;roll\nposition,dice\n{START},31 # best\n#,\n# {START},66\n{START},31'.encode(),
+        f'"# Saved, edited",\n#a;b\nposition,dice\n{START},31 # best\n#,\n# {START},66\n{START},31'.encode(),
         f"#,Position ID,Match ID\n#1,{START},cIkFAAAAAAAA\n# a comment\n2,{START},cIkFAAAAAAAA".encode(),
         f"GNUBG ID: {START}:cIkFAAAAAAAA  # one, two\n\nPosition ID: {START}\nMatch ID   : cIkFAAAAAAAA".encode(),
         b"XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10\n" * 2,
