@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dicecup_client.bot_files import files_in
+from dicecup_client.commands import as_started_in
 from dicecup_client.faults import BotFault, how_it_ended
 from dicecup_client.fingerprint import fingerprint_of
 from dicecup_client.process_tree import kill_descendants
@@ -89,7 +90,8 @@ def _run(command: list[str], folder: Path) -> None:
     logger.info("Building %s.", folder.name)
     with tempfile.TemporaryFile() as output:  # a pipe would be held open by a compiler's daemon
         try:
-            build = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            words = as_started_in(folder, command)
+            build = subprocess.Popen(words, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         except OSError as error:
             raise BotFault(f"To build {folder.name}, {quoted(command[0])} is needed: {error.strerror}.") from None
         try:

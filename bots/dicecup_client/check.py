@@ -92,10 +92,15 @@ class BotCheck:
 
     def _cases(self) -> Iterator[tuple[str, Callable[[], Awaitable[str]]]]:
         game = self._game
-        choices = [turn for turn in random_turns(game, 20) if len(game.legal(*turn)) > 1]
-        cases = {"The first move": choices[0], "The last choice": choices[-1]}
-        cases["The most plays"] = max(choices, key=lambda turn: len(game.legal(*turn)))
-        for case, situation in (BACKGAMMON_CASES if game.name == "backgammon" else cases).items():
+        unforced = (turn for turn in random_turns(game, 20) if len(game.legal(*turn)) > 1)
+        cases: dict[str, tuple[str, Dice]]
+        if game.name == "backgammon":  # twenty matches would take the kit's uncompiled rules many seconds
+            choices, cases = list(itertools.islice(unforced, 2)), dict(BACKGAMMON_CASES)
+        else:
+            choices = list(unforced)
+            cases = {"The first move": choices[0], "The last choice": choices[-1]}
+            cases["The most plays"] = max(choices, key=lambda turn: len(game.legal(*turn)))
+        for case, situation in cases.items():
             yield case, partial(self._play, [situation], self._move_time)
         yield "Unknown messages and keys", partial(self._send_unknown, choices[0])
         if self._capacity > 1:

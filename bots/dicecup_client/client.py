@@ -19,7 +19,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from dicecup_client.bot import Bot, SerialBot
-from dicecup_client.direct_player import DirectPlayer
+from dicecup_client.direct_player import CAN_LEND_SOCKETS, DirectPlayer
 from dicecup_client.faults import BotFault
 from dicecup_client.network import proxy_for, system_trust
 from dicecup_client.player import NeedsRestart, Player
@@ -211,7 +211,9 @@ class Client:
 async def warm_players(bot: Bot, count: int) -> AsyncIterator[list[Player]]:
     """One for each pair that the bot plays at once."""
     bot = bot if bot.fingerprint else bot.built()
-    players = [DirectPlayer(bot) if isinstance(bot, SerialBot) else Player(bot) for _ in range(count)]
+    players = [
+        DirectPlayer(bot) if isinstance(bot, SerialBot) and CAN_LEND_SOCKETS else Player(bot) for _ in range(count)
+    ]
     try:
         with first_error():
             async with asyncio.TaskGroup() as loading:

@@ -2,8 +2,6 @@
 
 import filecmp
 import os
-import shlex
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Annotated, Self
 
 from dicecup_client.bot import OutsideBot
 from dicecup_client.bot_files import OUTPUT_KEY, contents_of, files_in, files_named, files_used_by, without_outputs
+from dicecup_client.commands import find_program, split_command
 from dicecup_client.line_process import LineProcess
 from dicecup_client.setting_list import join_settings
 from dicecup_client.setting_values import existing_folder
@@ -40,7 +39,7 @@ class CommandBot(OutsideBot):
         yield from (word for word in self.words if not self._files_called(word))
         yield from without_outputs(self._files_of_command())
         yield from contents_of(self._folder_files(), self._place)
-        if installed := "/" not in self.words[0] and shutil.which(self.words[0]):
+        if installed := "/" not in self.words[0] and find_program(self.words[0]):
             yield Path(installed)
 
     def built(self) -> Self:
@@ -67,16 +66,16 @@ class CommandBot(OutsideBot):
     def _read_command(self, command: str) -> tuple[str, ...]:
         """A whole value that names a file is one word, so that a path with a space needs no quotes of its own."""
         try:
-            program, *arguments = [command] if self._files_called(command) else shlex.split(command)
+            program, *arguments = [command] if self._files_called(command) else split_command(command)
         except ValueError:
             raise DicecupError(f"The command of {self.kind} leaves a quote open: {quoted(command)}.") from None
-        program = os.path.expanduser(program)  # noqa: PTH111
+        program = os.path.expanduser(program).replace(os.sep, "/")  # noqa: PTH111
         places = [self._place, self.directory] if "/" in program else []
-        if found := next((place for place in places if shutil.which(place / program)), None):
+        if found := next((place for place in places if find_program(place / program)), None):
             return program if found == self._place else str(found / program), *arguments
-        if "/" not in program and shutil.which(program):
+        if "/" not in program and find_program(program):
             return program, *arguments
-        advice = f"; for the one in {self._place}, write ./{program}" if shutil.which(self._place / program) else ""
+        advice = f"; for the one in {self._place}, write ./{program}" if find_program(self._place / program) else ""
         raise DicecupError(
             f"The command of {self.kind} must be a program that exists and may be run, not {quoted(program)}{advice}."
         )

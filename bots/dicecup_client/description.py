@@ -55,7 +55,9 @@ def _split_off_path(description: str, builtins: Mapping[str, type[Bot]]) -> tupl
             return found.resolve() if found.name == ".." else found, description[len(path) + 1 :]
         path = path.rpartition(":")[0]
     head = description.partition(":")[0]
-    if ".py" in description or "/" in head:
+    if os.path.splitdrive(description)[0]:  # as in C:\bots, on Windows
+        head = description[: len(head) + 1] + description[len(head) + 1 :].partition(":")[0]
+    if ".py" in description or "/" in head or os.sep in head:
         missing = "".join(description.partition(".py")[:2]) if ".py" in description else head
         raise DicecupError(f"There is no file or folder {quoted(missing, 200)}.")
     raise DicecupError(

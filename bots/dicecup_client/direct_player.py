@@ -7,6 +7,7 @@ only looks on. It gets every other message, and steps in when the worker fails. 
 import asyncio
 import contextlib
 import math
+import select
 import socket
 import tempfile
 from collections.abc import AsyncIterator
@@ -24,6 +25,7 @@ from dicecup_client.player import Player, resign
 from dicecup_client.turn_time import IN_THE_WAY_SECONDS, WITHDRAWN_SECONDS, seconds_to_give_up
 from dicecup_protocol.messages import ArenaMessage, BadMessage, Resign, Turn, Withdraw, decode_from_arena
 
+CAN_LEND_SOCKETS = hasattr(socket, "send_fds") and hasattr(select, "poll")  # Windows has neither
 LOOK_SECONDS = 0.04
 RETURN_SECONDS = 0.25  # for a worker that has been called back, so that it can be stopped in order
 KEEP_ALIVE = {"TCP_KEEPIDLE": 20, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 2}  # in place of the client's pings

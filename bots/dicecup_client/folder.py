@@ -1,7 +1,6 @@
 """What a bot's folder holds, and so how it is built and started."""
 
 import re
-import shlex
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from dicecup_client.commands import C_COMPILER, CPP_COMPILER, split_command, through_shell
 from dicecup_client.faults import BotFault
 from dicecup_client.setting_values import LONGEST_START_SECONDS
 from dicecup_protocol.errors import listed, quoted
@@ -66,10 +66,10 @@ def recipe_of(manifest: Manifest, path: Path) -> Recipe:
     """A build that is given as text goes through the shell, for the sake of `&&` and `*.c`."""
     build, command = manifest.build, manifest.command
     try:
-        words = shlex.split(command) if isinstance(command, str) else command
+        words = split_command(command) if isinstance(command, str) else command
     except ValueError:
         raise BotFault(f"The command in {path} leaves a quote open.") from None
-    return Recipe(["sh", "-c", build] if build and isinstance(build, str) else list(build), words)
+    return Recipe(through_shell(build) if build and isinstance(build, str) else list(build), words)
 
 
 def usual_recipe(main: Path, files: list[Path], output: Path) -> Recipe:
@@ -92,5 +92,5 @@ def usual_recipe(main: Path, files: list[Path], output: Path) -> Recipe:
         for name, text in sources.items()
         if name == f"./{main.name}" or not (re.search(r"\bmain\s*\(", text) or f'#include "{name[2:]}"' in whole)
     ]
-    compiler = ["cc", "-x", "c"] if suffix == ".c" else ["c++", "-std=gnu++20", "-x", "c++"]
+    compiler = [C_COMPILER, "-x", "c"] if suffix == ".c" else [CPP_COMPILER, "-std=gnu++20", "-x", "c++"]
     return Recipe([*compiler, "-O2", "-pthread", "-o", str(output / "bot"), *linked, "-lm"], [str(output / "bot")])

@@ -10,7 +10,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from dicecup_client.commands import ON_WINDOWS, as_started_in
 from dicecup_client.faults import BotBroken, BotFault, how_it_ended
+from dicecup_client.pipes import BridgedPipes, Pipes
 from dicecup_client.process_tree import adopt_orphans, kill_descendants
 from dicecup_protocol.errors import one_line, quoted
 
@@ -19,6 +21,7 @@ STEP_SECONDS = 0.1
 STALLED_SECONDS = 5.0  # for the end of a line that has begun, or for room in its input
 STOP_SECONDS = 1.0
 LOG_BYTES = 2**20  # of its standard error, that are passed on to ours
+LOG_STEP_BYTES = getattr(select, "PIPE_BUF", 4096)  # what a pipe that has room takes without blocking
 TAIL_LINES, TAIL_LENGTH = 5, 700
 
 
@@ -30,14 +33,14 @@ class LineProcess:
     def __init__(self, command: Sequence[str], directory: Path) -> None:
         adopt_orphans()
         try:
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(command, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+            pipe, words = subprocess.PIPE, as_started_in(directory, command)
+            self._process = subprocess.Popen(words, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
         except OSError as error:
             raise BotFault(f"The program {quoted(command[0], 200)} cannot be started: {error.strerror}.") from None
         assert self._process.stdin is not None
         assert self._process.stdout is not None
-        self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
-        os.set_blocking(self._input, False)
+        streams = self._process.stdin, self._process.stdout
+        self._pipes = BridgedPipes(*streams) if ON_WINDOWS else Pipes(*streams)
         self._unsent = self._unread = self._log_tail = b""
         self._log_reader = threading.Thread(target=self._pass_log_on, daemon=True)
         self._log_reader.start()
@@ -88,8 +91,7 @@ class LineProcess:
     def stop(self, farewell: bytes = b"") -> None:
         """Ends its input, and gives it a moment before it is killed with all that it has started."""
         self.send(farewell)
-        assert self._process.stdin is not None
-        self._process.stdin.close()
+        self._pipes.end_input()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(STOP_SECONDS)
         kill_descendants(self._process.pid)
@@ -98,21 +100,22 @@ class LineProcess:
 
     def _exchange(self, seconds: float) -> bool:
         """Whether any bytes moved."""
-        readable, writable, _ = select.select([self._output], [self._input] if self._unsent else [], [], seconds)
+        pipes = self._pipes
+        readable, writable, _ = select.select([pipes.output], [pipes.input] if self._unsent else [], [], seconds)
         if writable:
             self._write()
         if readable:
-            if not (more := os.read(self._output, LONGEST_LINE)):
+            if not (more := pipes.read(LONGEST_LINE)):
                 raise self._ended()
             self._unread += more
         return bool(readable or writable)
 
     def _write(self) -> None:
         try:
-            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+            self._unsent = self._unsent[self._pipes.write(self._unsent) :]
         except BlockingIOError:
             pass
-        except BrokenPipeError:  # reading will tell
+        except ConnectionError:  # reading will tell
             self._unsent = b""
 
     def _ended(self) -> Ended:
@@ -130,8 +133,13 @@ class LineProcess:
         """Lines are dropped if ours is not being read, since waiting would stop the program."""
         assert self._process.stderr is not None
         room = LOG_BYTES
-        while more := self._process.stderr.read(select.PIPE_BUF):
+        while more := self._process.stderr.read(LOG_STEP_BYTES):
             self._log_tail = (self._log_tail + more)[-4 * TAIL_LENGTH :]
             with contextlib.suppress(OSError):
-                if room > 0 and select.select([], [2], [], 0)[1] and (room := room - os.write(2, more)) <= 0:
+                if room > 0 and _log_has_room() and (room := room - os.write(2, more)) <= 0:
                     os.write(2, b"\nThe rest of this program's standard error is not shown.\n")
+
+
+def _log_has_room() -> bool:
+    """Windows cannot tell."""
+    return ON_WINDOWS or bool(select.select([], [2], [], 0)[1])

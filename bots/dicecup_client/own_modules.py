@@ -6,6 +6,7 @@ also lose to the standard one wherever that had been imported already.
 
 import builtins
 import importlib.util
+import os
 import pkgutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -24,7 +25,7 @@ def put_first(folder: Path) -> None:
         return
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
     package.__path__ = [str(folder)]
-    plain_import, prefix = builtins.__import__, f"{folder}/"
+    plain_import, prefix = builtins.__import__, f"{folder}{os.sep}"
 
     def own_import(
         name: str,

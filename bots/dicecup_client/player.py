@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import shlex
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Self
 
 from dicecup_client.awake import AwakeTimer
 from dicecup_client.bot import Bot, OutsideBot, SearchResult, SerialBot
+from dicecup_client.commands import join_command
 from dicecup_client.executor import WorkerDied
 from dicecup_client.faults import BotBroken, BotCrashed, BotFault, OutOfStep
 from dicecup_client.resident import load, think
@@ -128,6 +128,6 @@ def resign(bot: Bot, turn: Turn, fault: BotFault) -> Resign:
     """Logs the whole fault, with a command that repeats it."""
     roll = ["--roll", roll_as_text(turn.dice)] if turn.dice else []
     situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
-    again = shlex.join(["dicecup", "hint", bot.description, *situation])
+    again = join_command(["dicecup", "hint", bot.description, *situation])
     logger.error("%s failed a turn. %s\nTo see it again: %s", bot.name, fault, again)
     return Resign(turn.id, fault.reason)

@@ -37,9 +37,10 @@ def _outcome(task: bytes) -> bytes:
 
 
 def main(descriptor: int) -> None:
-    os.set_inheritable(descriptor, False)  # a child that kept it open would hide this worker's death
-    _detach()
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as tasks:
+        channel.set_inheritable(False)  # a child that kept it open would hide this worker's death
+        if sys.platform != "win32":  # where a job ties it to its parent
+            _detach()
         while header := tasks.read(LENGTH.size):
             channel.sendall(_outcome(tasks.read(*LENGTH.unpack(header))))
 

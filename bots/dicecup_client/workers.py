@@ -30,6 +30,25 @@ STOP_SECONDS = 2.0
 EXIT_SECONDS = 0.1  # from the closing of a worker's socket to its exit status
 
 
+def _start_process(channel: socket.socket, shared_files: Sequence[int]) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", worker_main.__name__, str(channel.fileno())]
+    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # NumPy's idle threads would spin on others' cores
+    if sys.platform == "win32":
+        from dicecup_client.windows_worker import WindowsWorker
+
+        return WindowsWorker(command, channel, environment)
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=2,  # what a bot prints must not get into a command's JSON
+        pass_fds=[channel.fileno(), *shared_files],
+        env=environment,
+        # Ctrl-C does not reach a group of its own, which can be killed with all that it starts. Not a session,
+        # since Linux shares the processor equally among sessions, however nice their processes are.
+        process_group=0,
+    )
+
+
 class _Worker(asyncio.Protocol):
     """One process, with one task at a time."""
 
@@ -40,16 +59,7 @@ class _Worker(asyncio.Protocol):
         self._received = bytearray()
         self._transport: asyncio.Transport | None = None
         self._outcome: asyncio.Future[Any] | None = None
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", worker_main.__name__, str(channel.fileno())],
-            stdin=subprocess.PIPE,
-            stdout=2,  # what a bot prints must not get into a command's JSON
-            pass_fds=[channel.fileno(), *shared_files],
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},  # NumPy's idle threads would spin on others' cores
-            # Ctrl-C does not reach a group of its own, which can be killed with all that it starts. Not a session,
-            # since Linux shares the processor equally among sessions, however nice their processes are.
-            process_group=0,
-        )
+        self._process = _start_process(channel, shared_files)
 
     def connection_made(self, transport: Any) -> None:
         self._transport = transport
@@ -77,8 +87,9 @@ class _Worker(asyncio.Protocol):
     def kill(self, has_children: bool) -> None:
         if has_children and self._process.poll() is None:
             kill_descendants(self._process.pid)
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        if sys.platform != "win32":
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()  # in case it has left its group
         self._process.communicate()
         if self._transport:
