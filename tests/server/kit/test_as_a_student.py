@@ -1,0 +1,168 @@
+"""The kit, installed by pip in an environment that has nothing but its dependencies."""
+
+import asyncio
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import sysconfig
+import venv
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+
+from dicecup_server.kit.packing.wheel import DEPENDENCIES, write_kit
+from tests.support import plays
+from tests.support.commands import dicecup, lines_of, without_times
+
+pytestmark = pytest.mark.slow
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+GREEDY = EXAMPLES / "greedy.py"
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The dependencies are links to ours, so that the test needs no network."""
+    home = tmp_path_factory.mktemp("student")
+    venv.create(home, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": home}))
+    for library in map(distribution, DEPENDENCIES):
+        for name in {file.parts[0] for file in library.files} - {".."}:
+            (packages / name).symlink_to(library.locate_file(name))
+    pip = sys.executable, "-m", "pip", "--python", home / "bin/python"
+    subprocess.run([*pip, "install", "--quiet", "--no-index", write_kit(home).path], check=True)
+    return home / "bin"
+
+
+@pytest.fixture
+def kit(programs):
+    def run(*arguments, status=0):
+        done = subprocess.run([programs / "dicecup-kit", *map(str, arguments)], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def python(programs):
+    return lambda *arguments: subprocess.check_output([programs / "python", *arguments], text=True)
+
+
+def bot_file(body, name="mine.py"):
+    Path(name).write_text(f"import os, time\n\ndef choose(turn):\n    {body}\n    return turn.legal[0]\n")
+    return name
+
+
+def test_the_rules_say_just_what_the_compiled_ones_do(python):
+    assert python(plays.__file__, "8").splitlines() == list(plays.lines(8))
+
+
+def test_threads_may_share_the_rules(python):
+    script = """if True:
+        import sys
+        from concurrent.futures import ThreadPoolExecutor
+        from dicecup_protocol import load_game
+        sys.setswitchinterval(1e-5)
+        game = load_game("backgammon")
+        legal = lambda dice: game.legal("4HPwATDgc/ABMA", dice)
+        print(list(ThreadPoolExecutor(4).map(legal, game.rolls)) == list(map(legal, game.rolls)))
+    """
+    assert python("-c", script) == "True\n"
+
+
+@pytest.mark.parametrize(("bot", "game"), [(GREEDY, "backgammon"), (EXAMPLES / "c_bot", "backgammon"), (None, "nim")])
+def test_a_seed_gives_the_matches_that_dicecup_plays(kit, bot, game):
+    arguments = "play", bot or bot_file("pass"), "random", "--pairs", 2, "--seed", "a seed", "--game", game
+    outcome = json.loads(kit(*arguments, "--json").stdout)
+    dicecup(*arguments, "--no-luck")
+    keys = "match", "bots", "start", "winner", "points", "ending", "moves"
+    ours, theirs = (
+        [[match[key] for key in keys] for match in without_times(matches)]
+        for matches in (outcome["matches"], lines_of("export", 1))
+    )
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("game", [("--game", "backgammon"), ("--game", "nim", "--rules", "dice")])
+def test_the_simple_bot_beats_the_random_one(kit, game):
+    outcome = json.loads(kit("play", "simple", "--pairs", 8, "--seed", "x", *game, "--json").stdout)
+    assert outcome["bots"][0]["wins"] >= 12
+
+
+def test_a_sound_bot_passes_the_check(python):
+    found = json.loads(python("-m", "dicecup_kit", "check", GREEDY, "--json"))
+    assert found["ok"]
+    assert found["cases"][-1]["case"] == "Reconnecting"
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("1 / 0", "ZeroDivisionError: division by zero (mine.py, line 4)"), ("(", "Loading: mine.py could not be loaded")],
+)
+def test_a_broken_bot_fails_the_check_with_the_cause(kit, body, cause):
+    assert cause in kit("check", bot_file(body), status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError: division by zero (mine.py, line 4)"),
+        ("return 'pass'", "'pass' is not a legal play"),
+        ("time.sleep(0.2)", "It did not answer within 100 ms."),
+        ("while True: pass", "It did not answer within 100 ms."),
+    ],
+)
+def test_forfeits_are_shown_with_their_reasons(kit, body, cause):
+    assert kit("play", bot_file(body), "--pairs", 1, "--move-time", 0.1).stdout.count(cause) == 2
+
+
+@pytest.mark.parametrize(("crashes", "forfeits"), [(1, 0), (2, 1)])
+def test_a_turn_that_crashed_gets_one_more_try(kit, crashes, forfeits):
+    Path("crashes").mkdir()
+    bot = bot_file(f"if (n := len(os.listdir('crashes'))) < {crashes}: os.mkdir(f'crashes/{{n}}'); os._exit(3)")
+    outcome = json.loads(kit("play", bot, "--pairs", 1, "--game", "nim", "--json").stdout)
+    assert outcome["bots"][0]["forfeits"] == forfeits
+
+
+def test_the_log_gives_a_command_that_repeats_a_failed_turn(kit):
+    log = kit("play", bot_file("raise KeyError(turn.position)"), "--pairs", 1, "--seed", "x").stderr
+    program, *arguments = shlex.split(log.rpartition("To see it again: ")[2].splitlines()[0])
+    position = next(word for word in arguments if word.startswith("--position=")).partition("=")[2]
+    assert program == "dicecup-kit"
+    assert f"KeyError: '{position}'" in kit(*arguments, status=2).stderr
+
+
+def test_a_bot_may_play_itself(kit):
+    outcome = json.loads(kit("play", GREEDY, GREEDY, "--pairs", 1, "--json").stdout)
+    assert [(each["bot"], each["points"]) for each in outcome["bots"]] == [("greedy", 0), ("greedy (2)", 0)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("check", "missing.py"), "There is no file or folder 'missing.py'"),
+        (("play", GREEDY, "star2"), "one of random, simple, program"),
+        (("play", GREEDY, "--pairs", 0), "--pairs: it must be a whole number from 1"),
+        (("play", GREEDY, "--move-time", "nan"), "--move-time: it must be a number of seconds"),
+        (("play", GREEDY, "--rules", "x"), "has no rules called 'x'"),
+        (("hint", GREEDY), "no roll is given"),
+        (("run", GREEDY), "set DICECUP_TOKEN"),
+    ],
+)
+def test_a_mistake_is_named(kit, arguments, cause):
+    assert cause in kit(*arguments, status=2).stderr
+
+
+async def test_run_plays_on_an_arena_until_it_is_interrupted(programs, arena, start):
+    environment = os.environ | {"DICECUP_URL": arena.url, "DICECUP_TOKEN": await arena.token("ada")}
+    running = start("run", GREEDY, command=[programs / "dicecup-kit"], env=environment)
+    await arena.bot("bob")
+    matches = await arena.finish(await arena.create("ada", "bob", game="backgammon", luck=False))
+    assert [match["ending"] for match in matches] == ["played", "played"]
+    running.send_signal(signal.SIGINT)
+    assert await asyncio.to_thread(running.wait, 10) == 0
