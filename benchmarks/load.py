@@ -63,6 +63,12 @@ class Load:
         self.tasks = []
         self._pair_of, self._replied_at = {}, {}
 
+    def share_all_cores(self):
+        """As they would for a user."""
+        for process in psutil.Process(), self.server, *self.server.children():
+            for thread in process.threads():
+                psutil.Process(thread.id).cpu_affinity(CORES)
+
     async def post(self, path, body=None):
         return (await self.http.post(path, json=body)).raise_for_status().json()
 

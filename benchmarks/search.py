@@ -1,12 +1,14 @@
 """The depth-limited searches on the same positions, through their pools as in a tournament. All must agree in value."""
 
 import argparse
-import asyncio
 import contextlib
+import math
 import time
 from collections import Counter
+from dataclasses import replace
 
 import psutil
+import uvloop
 from common import BACKGAMMON, contact_positions
 
 from dicecup_bots.catalog import parse_bot
@@ -27,6 +29,8 @@ NIM = [
 DICE_NIM = [("dice", "20-25-30-35", 14), ("dice", "15-18-21-24-27", 11), ("dice", "40-50-60", 19)]
 SUITES = {
     "serial": ("contact", ["expectimax", "parallel-expectimax:workers=2", "star1", "star2:probes=1", "star2"]),
+    "split": ("contact", ["expectimax", "parallel-expectimax:workers=2"]),
+    "shallow-split": ("shallow", ["expectimax", "parallel-expectimax:workers=2"]),
     "options": ("contact", ["star2", "star2:probes=3", *(f"star2:{switch}" for switch in SWITCHES)]),
     "parallel": ("contact", ["star2", *PARALLEL]),
     "nim-parallel": (NIM, ["alphabeta", *PARALLEL]),
@@ -43,9 +47,8 @@ async def compare(cases, descriptions, rounds):
         for turn, depth in cases * rounds:
             values = []
             for name, player in players.items():
-                player.bot = parse_bot(f"{name}{',' if ':' in name else ':'}depth={depth}")
-                start = time.perf_counter()
-                choice = await player.choose(turn)
+                bot, start = replace(player.bot, depth=depth), time.perf_counter()
+                choice = await bot.choose(turn, math.inf, player.pool)
                 seconds[name] += time.perf_counter() - start
                 nodes[name] += choice.nodes
                 values.append(choice.value)
@@ -65,9 +68,11 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for suite in arguments.suites:
         positions, bots = SUITES[suite]
-        if positions == "contact":
+        if positions == "shallow":
+            cases = [(Turn.of(BACKGAMMON, *situation), 2) for situation in contact_positions(300)]
+        elif positions == "contact":
             cases = [(Turn.of(BACKGAMMON, *situation), 3) for situation in contact_positions(30)]
         else:
             cases = [(Turn.of(load_game("nim", r), at, (5,) * (r == "dice")), depth) for r, at, depth in positions]
         print(f"{suite}: {len(cases)} positions")
-        asyncio.run(compare(cases, bots, arguments.rounds))
+        uvloop.run(compare(cases, bots, arguments.rounds))

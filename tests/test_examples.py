@@ -43,6 +43,7 @@ async def test_the_bots_in_two_languages_play_each_other(arena):
 
 
 @pytest.mark.parametrize("example", ["websocket_bot.py", "bot.mjs"])
+@pytest.mark.slow
 def test_they_pass_the_check_from_outside(start, example):
     port, command = free_port(), command_of(example)
     checking = start("bot", "check", "--port", port, "--json", stderr=subprocess.PIPE)

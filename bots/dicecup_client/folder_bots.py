@@ -14,7 +14,7 @@ from dicecup_client.file_bot import FileBot
 from dicecup_client.folder import MANIFEST, Manifest, read_manifest, recipe_of, usual_recipe
 from dicecup_client.line_process import LineProcess
 from dicecup_client.own_modules import put_first
-from dicecup_client.program_bot import ProgramPlayer
+from dicecup_client.program_bot import LineProgram
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class PythonFolder(FileBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FolderProgram(ProgramPlayer):
+class FolderProgram(LineProgram):
     path: Path  # its manifest, or its main source file
 
     @property

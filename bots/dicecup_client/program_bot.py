@@ -32,7 +32,7 @@ _running: list[_Running] = []  # this worker's one program
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProgramPlayer(OutsideBot):
+class LineProgram(OutsideBot):
     advice_if_late: ClassVar[str] = "Does it end each answer with a newline, and flush its standard output?"
 
     ready_within: StartSeconds = None
@@ -89,7 +89,7 @@ class ProgramPlayer(OutsideBot):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProgramBot(CommandBot, ProgramPlayer):
+class ProgramBot(CommandBot, LineProgram):
     """Any program that reads turns on its standard input, and writes moves on its standard output."""
 
     kind = "program"

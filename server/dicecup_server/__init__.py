@@ -1,5 +1,21 @@
 """The arena. The names exported here are public; everything else may change between releases."""
 
-from dicecup_server.scripting.functions import compare, errors, export, hint, leaderboard, play, speedup, timing
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dicecup_server.scripting.functions import compare, errors, export, hint, leaderboard, play, speedup, timing
 
 __all__ = ["compare", "errors", "export", "hint", "leaderboard", "play", "speedup", "timing"]
+
+
+def __getattr__(name: str) -> object:
+    """They are imported on first use, since every worker and command imports this package and needs none of them."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from dicecup_server.scripting import functions
+
+    return getattr(functions, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

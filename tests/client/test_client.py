@@ -47,6 +47,7 @@ def choose(turn):
     ],
     ids=["dies once", "hangs in a child", "always dies", "returns no text"],
 )
+@pytest.mark.slow
 async def test_a_workers_trouble_costs_that_match_at_most(arena, trouble, expected):
     write_files({"mine.py": SLOW_TO_LOAD.format(trouble=trouble)})
     await arena.bot("other", capacity=2)
@@ -108,6 +109,7 @@ async def test_it_stops_when_its_token_is_refused_or_revoked(arena):
             await task
 
 
+@pytest.mark.slow
 async def test_it_backs_off_from_an_arena_that_accepts_and_closes():
     attempts = []
 

@@ -24,6 +24,7 @@ def own_bot(*body):
     return Player(parse_bot("random.py"))
 
 
+@pytest.mark.slow
 async def test_the_three_expectimax_bots_agree_and_report_their_work():
     choices = []
     for name in "expectimax:", "parallel-expectimax:workers=2,", "star2:":
@@ -37,6 +38,7 @@ async def test_the_three_expectimax_bots_agree_and_report_their_work():
 
 
 @pytest.mark.parametrize("bot", ["expectimax:depth=9", "parallel-expectimax:depth=9,workers=2", "mcts:time=1000"])
+@pytest.mark.slow
 async def test_an_endless_search_stops_itself_and_leaves_the_loop_free(bot):
     async with Player(parse_bot(bot)) as player:
         answering, beats = asyncio.create_task(player.answer(turn(time_ms=400))), 0

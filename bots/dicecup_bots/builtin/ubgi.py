@@ -8,8 +8,9 @@ import itertools
 import logging
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from dicecup_client.bot import SearchResult
 from dicecup_client.command_bot import CommandBot
@@ -79,6 +80,10 @@ class UbgiBot(CommandBot):
     @classmethod
     def takes(cls, key: str) -> bool:
         return key.startswith(OPTION_PREFIX) and key != OPTION_PREFIX
+
+    def identity(self) -> Iterator[str | Path]:
+        yield from super().identity()
+        yield f"time={self.time}"
 
     def warm_up(self) -> None:
         _engines[:] = [engine := Engine(self.start_program())]

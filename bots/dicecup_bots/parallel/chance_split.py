@@ -9,6 +9,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
@@ -16,9 +17,8 @@ from dicecup_client.executor import Executor
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.kernel.adapter import outcome_of
 
-MAX_TASKS_PER_WORKER = 4
-
-Child = tuple[str, int]  # a position and an outcome
+SHORTEST_TASKS_A_TASK = 16  # where a worker gets more than one
+MAX_TASKS_PER_WORKER = 32  # so that the workers finish close together
 
 
 class Branch(NamedTuple):
@@ -39,7 +39,7 @@ class Root:
 class Share:
     """What one task found."""
 
-    values: dict[Child, float]
+    values: list[float]
     nodes: int = 0
     stopped: bool = False
     reached_horizon: bool = False
@@ -51,17 +51,15 @@ async def deepen_by_rolls(
 ) -> Deepening:
     """The same answer as `deepen`. Iterations too small to gain from splitting are left to one worker."""
     progress, root = await executor.submit(_deepen_while_small, setup, position, dice, limit)
-    outcomes = range(len(setup.game.rolls))
-    children = [(branch.position, outcome) for branch in root.branches if not branch.points for outcome in outcomes]
+    positions = [branch.position for branch in root.branches if not branch.points]
+    children = range(len(positions) * len(setup.game.rolls))  # by position, and then by outcome
     while not progress.done:
-        tasks_per_worker = int(progress.next_nodes / (8 * setup.nodes_of_shortest_task * workers))
+        tasks_per_worker = int(progress.next_nodes / (SHORTEST_TASKS_A_TASK * setup.nodes_of_shortest_task * workers))
         tasks = min(workers * max(1, min(tasks_per_worker, MAX_TASKS_PER_WORKER)), len(children))
         # Interleaved, so that each task has its part of the doubles and of the plays that lead to long lines.
+        work = setup, positions, progress.next_depth - 1, limit.deadline
         shares = await asyncio.gather(
-            *(
-                executor.submit(_search_share, setup, children[task::tasks], progress.next_depth - 1, limit.deadline)
-                for task in range(tasks)
-            )
+            *(executor.submit(_search_share, *work, children[n::tasks]) for n in range(tasks))
         )
         progress.record(_combine(setup, root, shares))
         progress.cpu_seconds += sum(share.cpu_seconds for share in shares)
@@ -81,11 +79,11 @@ def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -
     return progress, Root(branches, search.nodes + len(branches))
 
 
-def _search_share(setup: Setup, children: Sequence[Child], depth: int, deadline: float) -> Share:
+def _search_share(setup: Setup, positions: list[str], depth: int, deadline: float, children: range) -> Share:
     cpu_start = time.process_time()
-    search, share = searcher(setup), Share({})
+    search, share, outcomes = searcher(setup), Share([]), len(setup.game.rolls)
     for child in children:
-        share.values[child] = search.node_value(*child, depth, deadline)
+        share.values.append(search.node_value(positions[child // outcomes], child % outcomes, depth, deadline))
         share.nodes += search.nodes
         share.stopped |= search.stopped
         share.reached_horizon |= search.reached_horizon
@@ -94,21 +92,23 @@ def _search_share(setup: Setup, children: Sequence[Child], depth: int, deadline:
 
 
 def _combine(setup: Setup, root: Root, shares: Sequence[Share]) -> Iteration:
-    values = {child: value for share in shares for child, value in share.values.items()}
-    weights = setup.game.rolls.values()
+    in_order = [0.0] * sum(len(share.values) for share in shares)
+    for task, share in enumerate(shares):
+        in_order[task :: len(shares)] = share.values
+    weights, values = setup.game.rolls.values(), iter(in_order)
 
     def value_of(branch: Branch) -> float:
         if branch.points:
             return float(branch.points)
         total = 0.0
-        for outcome, weight in enumerate(weights):  # not sum(), which rounds differently from Python 3.12 on
-            total += weight * values[branch.position, outcome]
+        for weight in weights:  # not sum(), which rounds differently from Python 3.12 on
+            total += weight * next(values)
         return -(total / sum(weights))
 
-    best = max(root.branches, key=value_of)
+    best, value = max(((branch, value_of(branch)) for branch in root.branches), key=itemgetter(1))
     return Iteration(
         best.play,
-        value_of(best),
+        value,
         root.nodes + sum(share.nodes for share in shares),
         any(share.stopped for share in shares),
         any(share.reached_horizon for share in shares),

@@ -16,7 +16,7 @@ from dicecup_protocol.games import Dice, Game, load_game
 from dicecup_protocol.games.kernel.adapter import new_kernel, outcome_of
 from dicecup_protocol.games.kernel.kernel import Kernel
 
-SHORTEST_TASK_MS = 1.5  # a round trip to a worker costs about 0.4 ms, so a smaller share gains nothing
+SHORTEST_TASK_MS = 0.7  # a round trip to a worker costs about 0.2 ms, so a smaller share gains nothing
 
 _salts = random.Random()
 

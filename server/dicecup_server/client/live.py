@@ -25,8 +25,8 @@ class LiveReader(Reader):
     async def tournament(self, tournament: int) -> Tournament:
         return (await self._with_live_state([await super().tournament(tournament)]))[0]
 
-    async def report_and_results(self, tournament: int) -> tuple[Report, Results]:
-        report, results = await super().report_and_results(tournament)
+    async def report_and_results(self, tournament: int, with_timing: bool = True) -> tuple[Report, Results]:
+        report, results = await super().report_and_results(tournament, with_timing)
         return (await self._with_live_state([report]))[0], results
 
     async def _with_live_state(self, found: list[Described]) -> list[Described]:

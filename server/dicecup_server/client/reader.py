@@ -62,19 +62,18 @@ class Reader:
         descriptions = {name: bot.description for name, bot in own_bots.items()}
         return replace(report, cross_table=cross_table(results), descriptions=descriptions)
 
-    async def report_and_results(self, tournament: int) -> tuple[Report, Results]:
+    async def report_and_results(self, tournament: int, with_timing: bool = True) -> tuple[Report, Results]:
         """The report without its cross-table, which can be huge, and the results that it can be made from."""
         async with self._database.read() as connection:
             head = await _tournament(connection, tournament)
             aggregates = await Aggregates.of(connection, Scope(tournament))
-            results, timing, rates = (
-                await aggregates.results(),
-                await aggregates.timing(),
-                await aggregates.error_rates(),
+            results, programs = await aggregates.results(), await aggregates.programs()
+            ranking = asyncio.create_task(
+                asyncio.to_thread(leaderboard, results, _ranks_by_rating(head), None, programs)
             )
+            timing, rates = await aggregates.timing() if with_timing else [], await aggregates.error_rates()
             incidents = await browsing.incidents(connection, tournament, await aggregates.names())
-            programs = await aggregates.programs()
-        standings = await asyncio.to_thread(leaderboard, results, _ranks_by_rating(head), None, programs)
+        standings = await ranking
         places = {standing.bot: place for place, standing in enumerate(standings)}
         timing.sort(key=lambda row: places[row.bot])
         report = Report(

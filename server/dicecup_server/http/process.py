@@ -4,6 +4,7 @@ It reads the database itself, and asks the arena for changes and for what is liv
 """
 
 import asyncio
+import importlib
 import logging
 import os
 import pickle
@@ -58,6 +59,7 @@ def main(setup: HttpSetup) -> None:
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # which would stop a process group in the background
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     listener, channel = socket.socket(fileno=setup.listener), socket.socket(fileno=setup.channel)
+    importlib.import_module("scipy.special")  # or the first board would wait for it
     uvloop.run(serve_http(partial(create_app, admin_token=setup.admin_token), setup.location, listener, channel))
 
 

@@ -18,6 +18,8 @@ from dicecup_server.tournaments.control import Control
 
 logger = logging.getLogger(__name__)
 
+# No idle threads of NumPy's; and glibc gives large arrays back at once, and keeps one heap for all threads.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": str(2**21)}
 RESTART_SECONDS = 0.5
 
 
@@ -40,7 +42,7 @@ def in_own_process(setup: HttpSetup) -> Iterator[None]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         pass_fds=[setup.listener, setup.channel],
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+        env=ENVIRONMENT | os.environ,
         process_group=0,  # Ctrl-C is for the arena; and in another session its niceness would count for nothing
     ) as process:
         assert process.stdin is not None

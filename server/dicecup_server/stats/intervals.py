@@ -71,6 +71,12 @@ def by_bot(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers)
     return np.bincount(pairings.first, of_first, bots) + np.bincount(pairings.second, of_second, bots) + 0.0
 
 
+def pairing_matrix(bots: int, pairings: Pairings, values: Numbers) -> Numbers:
+    """Symmetric, with each pairing's value added up in its two cells."""
+    cells = np.bincount(pairings.first * bots + pairings.second, values, bots * bots).reshape(bots, bots)
+    return np.add(cells, cells.T, dtype=float)
+
+
 def count_samples(bots: int, pairings: Pairings, tournaments: Sequence[Rounds]) -> Numbers:
     samples = by_bot(bots, pairings, pairings.pairs, pairings.pairs)
     for rounds in tournaments:
@@ -82,6 +88,8 @@ def estimate_means(bots: int, pairings: Pairings, tournaments: Sequence[Rounds] 
     """The schedule fixes who meets whom, so a pair is held against its own pairing's mean: that some opponents are
     stronger than others is no noise. A pairing's only pair has to be held against the bot's mean, which errs wide.
     """
+    if not pairings.pairs.any():
+        pairings = Pairings(*(column[:0] for column in pairings))  # type: ignore[arg-type]
     first, second, pairs, totals, squares = pairings
     matches, points = by_bot(bots, pairings, 2 * pairs, 2 * pairs), by_bot(bots, pairings, totals, -totals)
     for rounds in tournaments:
@@ -89,26 +97,34 @@ def estimate_means(bots: int, pairings: Pairings, tournaments: Sequence[Rounds] 
         points[rounds.bots] += rounds.totals.sum(0)
     means, samples = points / np.maximum(matches, 1), count_samples(bots, pairings, tournaments)
 
-    is_lone, freedom = (pairs == 1) * 1.0, np.maximum(pairs - 1, 1)
-    within = np.maximum(pairs * squares - totals**2, 0) / freedom * (pairs > 1)
+    # With a thousand bots, an array by pairing takes 4 MB, so few are kept at a time.
+    is_lone, within = pairs == 1, np.maximum(pairs * squares - totals**2, 0) / np.maximum(pairs - 1, 1) * (pairs > 1)
     of_first, of_second = is_lone * (totals - 2 * means[first]), is_lone * (-totals - 2 * means[second])
     lone = by_bot(bots, pairings, of_first**2, of_second**2) * samples / np.maximum(samples - 1, 1)
-    covariance = np.zeros((bots, bots))
-    np.add.at(covariance, (first, second), of_first * of_second - within)
-    covariance += covariance.T + np.diag(by_bot(bots, pairings, within, within) + lone)
+    variances = by_bot(bots, pairings, within, within) + lone
+    between = np.subtract(np.multiply(of_first, of_second, out=of_first), within, out=of_first)
+    del of_second
 
     # Satterthwaite's degrees of freedom for a sum of variances.
-    spread = by_bot(bots, pairings, within**2 / freedom, within**2 / freedom)
+    within **= 2
+    within /= np.maximum(pairs - 1, 1)
+    spread = by_bot(bots, pairings, within, within)
     spread += lone**2 / np.maximum(by_bot(bots, pairings, is_lone, is_lone) - 1, 1)
+    del within
+
+    covariance = pairing_matrix(bots, pairings, between)
+    covariance[np.diag_indices(bots)] += variances
     for rounds in tournaments:
         part = rounds.covariance()
         covariance[np.ix_(rounds.bots, rounds.bots)] += part
         spread[rounds.bots] += part.diagonal() ** 2 / np.maximum(rounds.samples - 1, 1)
     freedom = np.maximum(covariance.diagonal() ** 2 / np.maximum(spread, 1e-300), 1)
     scale = np.maximum(matches, 1)
+    covariance /= scale
+    covariance /= scale[:, None]
     return Estimates(
         np.where(matches > 0, means, np.nan),
-        covariance / np.outer(scale, scale),
+        covariance,
         np.where(samples > 1, freedom, np.nan),
         samples,
     )

@@ -8,7 +8,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dicecup_server.stats.intervals import Estimates, Numbers, Pairings, Places, Rounds, count_samples
+from dicecup_server.stats.intervals import (
+    Estimates,
+    Numbers,
+    Pairings,
+    Places,
+    Rounds,
+    by_bot,
+    count_samples,
+    pairing_matrix,
+)
 
 ELO_PER_LOGIT = 400 / math.log(10)
 # A normal prior on each rating keeps it finite at 100%. It weighs about as much as a fifth of a match.
@@ -38,44 +47,55 @@ def fit_ratings(
     The covariance is the sandwich estimate, which takes the noise from the samples and not from the model.
     """
     bots = len(groups)
-    matches = _matrix(bots, leads, 2 * leads.pairs, 2 * leads.pairs)
-    wins = _matrix(bots, leads, leads.pairs + leads.totals / 2, leads.pairs - leads.totals / 2)
-    strengths = np.zeros(bots)
-    for _ in range(200):  # Newton's method
-        chances = 0.5 + 0.5 * np.tanh((strengths[:, None] - strengths) / 2)
-        weights = matches * chances * (1 - chances)
-        information = _laplacian(weights) + PRECISION * np.eye(bots)
-        step = np.linalg.solve(information, (wins - matches * chances).sum(1) - PRECISION * strengths)
-        longest = np.abs(step).max()
-        if longest < 1e-9:
+    strengths, weights = _most_likely(bots, leads)
+    noise = _noise(strengths, weights, on_own_dice, tournaments)
+    information = _laplacian_and_prior(weights)
+    del weights  # each of these matrices takes 8 MB for a thousand bots
+    influence = _in_elo(np.asarray(np.linalg.inv(information), float), groups, anchor)
+    samples = count_samples(bots, on_own_dice, tournaments)
+    covariance = np.matmul(np.matmul(influence, noise, out=information), influence.T, out=noise)
+    return Estimates(_in_elo(strengths[:, None], groups, anchor)[:, 0], covariance, samples + PRIOR_PAIRS, samples)
+
+
+def _most_likely(bots: int, leads: Pairings) -> tuple[Numbers, Numbers]:
+    """The strengths in logits, by Newton's method; and the weight of each pairing under them."""
+    matches = pairing_matrix(bots, leads, 2 * leads.pairs)
+    leads_of, strengths = by_bot(bots, leads, leads.totals, -leads.totals), np.zeros(bots)
+    for _ in range(200):
+        edges = np.tanh(np.subtract.outer(strengths / 2, strengths / 2))  # a match's expected lead
+        slope = (leads_of - np.einsum("ij,ij->i", matches, edges)) / 2 - PRECISION * strengths
+        weights = np.subtract(1, np.square(edges, out=edges), out=edges)
+        weights *= matches
+        weights /= 4
+        step = np.linalg.solve(_laplacian_and_prior(weights), slope)
+        if (longest := np.abs(step).max()) < 1e-9:
             break
         strengths += step / max(1.0, longest)  # a full step can overshoot on lopsided results
+    return strengths, weights
 
+
+def _noise(strengths: Numbers, weights: Numbers, on_own_dice: Pairings, tournaments: Sequence[Rounds]) -> Numbers:
     first, second, pairs, totals, squares = on_own_dice
-    expected = 4 * chances[first, second] - 2
-    seen = (squares - 2 * expected * totals + pairs * expected**2) / 4
+    expected = 2 * np.tanh((strengths[first] - strengths[second]) / 2)
+    seen = pairing_matrix(len(strengths), on_own_dice, (squares - expected * (2 * totals - pairs * expected)) / 4)
     imagined_share = 1 / np.maximum(weights.sum(1) / (PRIOR_PAIRS / 2), 1)  # an even pair weighs a half
-    imagined = weights * np.maximum.outer(imagined_share, imagined_share)
-    noise = _laplacian(_matrix(bots, on_own_dice, seen, seen) + imagined) + PRECISION * np.eye(bots)
+    seen += weights * np.maximum.outer(imagined_share, imagined_share)
+    noise = _laplacian_and_prior(seen)
     for rounds in tournaments:
         noise[np.ix_(rounds.bots, rounds.bots)] += rounds.covariance() / 4
-
-    together = groups[:, None] == groups
-    origins = together / together.sum(1)
-    if anchor is not None:
-        origins[together[anchor]] = np.arange(bots) == anchor
-    to_elo = ELO_PER_LOGIT * (np.eye(bots) - origins)
-    influence = np.linalg.solve(information, to_elo.T).T
-    samples = count_samples(bots, on_own_dice, tournaments)
-    return Estimates(to_elo @ strengths, influence @ noise @ influence.T, samples + PRIOR_PAIRS, samples)
+    return noise
 
 
-def _matrix(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers) -> Numbers:
-    matrix = np.zeros((bots, bots))
-    np.add.at(matrix, (pairings.first, pairings.second), of_first)
-    np.add.at(matrix, (pairings.second, pairings.first), of_second)
+def _in_elo(rows: Numbers, groups: Places, anchor: int | None) -> Numbers:
+    """In place. Each bot's row is taken from its group's mean, or from the anchor's row."""
+    for group in np.unique(groups):
+        members = groups == group
+        rows[members] -= rows[anchor].copy() if anchor is not None and members[anchor] else rows[members].mean(0)
+    rows *= ELO_PER_LOGIT
+    return rows
+
+
+def _laplacian_and_prior(weights: Numbers) -> Numbers:
+    matrix = -weights
+    matrix[np.diag_indices_from(matrix)] += weights.sum(1) + PRECISION
     return matrix
-
-
-def _laplacian(weights: Numbers) -> Numbers:
-    return np.asarray(np.diag(weights.sum(1)) - weights)

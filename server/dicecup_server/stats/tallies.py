@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dicecup_server.records.results import FORFEITS, MatchRecord
-from dicecup_server.stats.intervals import Pairings, Rounds
+from dicecup_server.stats.intervals import Pairings, Places, Rounds
 
 
 class Tally(NamedTuple):
@@ -56,7 +57,7 @@ def round_tally_of(tally: Tally, sign: int) -> RoundTally:
 
 def _layout(keys: Sequence[str], fields: Sequence[str]) -> np.dtype[Any]:
     """Counts take half the room of sums, which matters with half a million pairings."""
-    sums = "lead_squared", "points", "points_squared", "adjusted", "adjusted_squared"
+    sums = "points_squared", "adjusted", "adjusted_squared"
     return np.dtype([(name, np.float64 if name in sums else np.int32) for name in (*keys, *fields)])
 
 
@@ -93,6 +94,10 @@ class Results:
                     rows[name] = 0
 
     def leads(self) -> Pairings:
+        return self._leads
+
+    @cached_property
+    def _leads(self) -> Pairings:
         return _pairings(self.tallies, "lead")
 
     def samples(self, quantity: str) -> Samples:
@@ -107,12 +112,14 @@ class Results:
                 totals[row, column] = rows[quantity]
                 tournaments.append(Rounds(bots, matches, totals))
                 by_rounds.append(common)
-        others = self.tallies[~np.isin(self.tallies["common"], by_rounds)] if by_rounds else self.tallies
-        return Samples(_pairings(others, quantity), tournaments)
+        if by_rounds:
+            return Samples(_pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments)
+        leads = self._leads  # shared, to save memory
+        return Samples(leads if quantity == "lead" else _pairings(self.tallies, quantity, leads[:2]), [])
 
 
-def _pairings(rows: NDArray[Any], quantity: str) -> Pairings:
+def _pairings(rows: NDArray[Any], quantity: str, places: tuple[Places, Places] | None = None) -> Pairings:
     pairs = rows["adjusted_pairs" if quantity == "adjusted" else "pairs"]
     totals = rows["first_wins"] - rows["second_wins"] if quantity == "lead" else rows[quantity]
-    first, second = rows["first"].astype(np.intp), rows["second"].astype(np.intp)
+    first, second = places or (rows["first"].astype(np.intp), rows["second"].astype(np.intp))
     return Pairings(first, second, pairs.astype(float), totals.astype(float), rows[f"{quantity}_squared"])

@@ -1,6 +1,7 @@
 """Reads tallies into arrays. A thousand bots have half a million, so each column comes as one string, not as rows."""
 
-from collections.abc import Callable, Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -53,21 +54,42 @@ class TallyReader:
             if not isinstance(column.type, Text) and (column.name != "tournament" or self._common)
         ]
         columns = {
-            column.name: func.aggregate_strings(
-                cast(cast(column * SCALES[column.name], BigInteger) if column.name in SCALES else column, Text), ","
+            column.name: self._joined(
+                cast(column * SCALES[column.name], BigInteger) if column.name in SCALES else column
             )
             for column in numbers
         }
         if self._by_version:
             columns |= {variant: func.aggregate_strings(table.c[variant], "\n") for _, variant in sides.values()}
-        first_bot, ids, parts = table.c[next(iter(sides.values()))[0]], sorted(self._names), [np.empty(0, layout)]
-        for start in range(0, len(ids), BOTS_A_QUERY):
-            some = ids[start : start + BOTS_A_QUERY]
-            query = select(*columns.values()).where(within(table), first_bot.between(some[0], some[-1]))
-            texts = dict(zip(columns, (await self._connection.execute(query)).one(), strict=True))
-            if texts[first_bot.name] is not None:
-                parts.append(_added_up(self._parsed(texts, layout, sides)))
-        return np.concatenate(parts)
+        first_bot, ids = table.c[next(iter(sides.values()))[0]], sorted(self._names)
+        most = await self._connection.scalar(select(func.count()).select_from(table).where(within(table)))
+        rows, filled = np.empty(most or 0, layout), 0  # what is never filled takes no memory
+
+        def take_in(texts: Mapping[str, str]) -> None:
+            nonlocal rows, filled
+            part = _added_up(self._parsed(texts, layout, sides))
+            if filled + len(part) > len(rows):  # more have been stored meanwhile
+                rows = np.resize(rows, filled + len(part))
+            rows[filled : filled + len(part)] = part
+            filled += len(part)
+
+        parsing: Awaitable[None] = asyncio.sleep(0)
+        try:
+            for start in range(0, len(ids), BOTS_A_QUERY):
+                some = ids[start : start + BOTS_A_QUERY]
+                query = select(*columns.values()).where(within(table), first_bot.between(some[0], some[-1]))
+                texts = dict(zip(columns, (await self._connection.execute(query)).one(), strict=True))
+                if texts[first_bot.name] is not None:
+                    await parsing
+                    parsing = asyncio.create_task(asyncio.to_thread(take_in, texts))  # during the next query
+        finally:
+            await parsing
+        return rows[:filled]
+
+    def _joined(self, numbers: ColumnElement[Any]) -> ColumnElement[Any]:
+        if self._connection.dialect.name == "sqlite":  # a third quicker without a cast and a separator
+            return func.group_concat(numbers, type_=Text)
+        return func.aggregate_strings(cast(numbers, Text), ",")
 
     def _parsed(
         self, texts: Mapping[str, str], layout: np.dtype[Any], sides: Mapping[str, tuple[str, str]]

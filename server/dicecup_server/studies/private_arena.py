@@ -125,6 +125,8 @@ async def _arena_with_bots(
             host = await stack.enter_async_context(open_cluster(where, bots, settings.game))
         else:
             host = LocalHost(bots, settings, where)
+            stack.callback(host.resources.analysis_workers.kill)
+            stack.callback(asyncio.create_task(host.warm_up_analysis()).cancel)
         arena = await stack.enter_async_context(_private_arena(location, host.resources))
         tokens = {name: await arena.registry.temporary_token(name) for name in bots}
         yield arena, await stack.enter_async_context(host.connected(arena.url, tokens))

@@ -117,6 +117,7 @@ async def test_another_python_is_refused_before_any_code_is_sent_to_it():
         await dask_pool._check_versions("The worker w", run)
 
 
+@pytest.mark.slow
 async def test_no_scheduler_and_no_dask(monkeypatch):
     monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.2)
     for cause in "No Dask scheduler answers", r"dicecup\[dask\]":

@@ -56,6 +56,7 @@ def test_star2_is_exact_in_deep_trees_with_dice(position, depth):
         assert search(Star, game, position, dice, depth).value == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_star2_is_exact_at_depth_four_of_backgammon():
     for position, dice in sample_turns(BACKGAMMON, 3, seed=2):
         expected = search(Expectimax, BACKGAMMON, position, dice, 4, 2).value

@@ -27,6 +27,7 @@ def depth_for(game):
     return 9 if game.size < 100 else {1: 8, 2: 5, 3: 4, 4: 4}[len(game.rolls)]
 
 
+@pytest.mark.slow
 def test_any_window_gives_the_value_or_a_true_bound(monkeypatch):
     """One search is asked again and again, so that it meets its own bounds in the table."""
     for seed in range(300):

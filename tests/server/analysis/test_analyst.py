@@ -15,6 +15,7 @@ async def settled(arena, tournament):
     return await arena.get(f"/tournaments/{tournament}/report")
 
 
+@pytest.mark.slow
 async def test_an_analysis_outlives_its_arena_adds_up_and_can_be_made_again(location, monkeypatch):
     with monkeypatch.context() as asleep:
         asleep.setattr(Backlog, "add", lambda *_: None)

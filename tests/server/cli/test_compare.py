@@ -15,12 +15,14 @@ from tests.support.commands import dicecup, json_of
         (["random", "random", "--game", "nim", "--pairs", 5], "undecided", 1),
     ],
 )
+@pytest.mark.slow
 def test_verdicts_at_default_settings(arguments, verdict, status):
     found = json.loads(dicecup("compare", *arguments, "--json", status=status).stdout)
     assert (found["verdict"], found["status"], abs(found["llr"]) > 2.94) == (verdict, "finished", found["pairs"] > 5)
     assert found["pairs"] <= found["finished_pairs"] == found["analysed_pairs"] < 1000
 
 
+@pytest.mark.slow
 def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
     Path("broken.py").write_text("def choose(turn): raise KeyError('oops')")
     said = dicecup("compare", "random", "broken.py", "--no-luck", status=2).stderr.splitlines()[-1]

@@ -26,6 +26,7 @@ from tests.support.commands import (
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
+@pytest.mark.slow
 def test_a_whole_tournament_and_every_question_about_it():
     bots = "expectimax", "parallel-expectimax", "star2:name==1+1 [/b]", "mcts:simulations=20", EXAMPLES / "greedy.py"
     report = json_of("play", *bots, "--pairs", 1, "--seed", "x")

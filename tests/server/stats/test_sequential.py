@@ -54,10 +54,10 @@ def test_results_that_never_vary_are_decided(test, pair, verdict):
 
 
 def test_few_equal_bots_are_called_better():
-    """benchmarks/luck.py measures the rate finely; 12 or more of 100 would come once in 230 times at 5%."""
+    """At the promised 5%, 30 or more of 400 would come once in 55 times; at 10%, fewer would come once in 28."""
     rng = np.random.default_rng(1)
-    verdicts = [decide(Hypotheses(h1=0.2), lambda: (0, rng.standard_t(4) * 0.6)) for _ in range(100)]
-    assert verdicts.count("better") < 12
+    verdicts = [decide(Hypotheses(h1=0.2), lambda: (0, rng.standard_t(4) * 0.6)) for _ in range(400)]
+    assert verdicts.count("better") < 30
     assert verdicts.count("undecided") == 0
 
 

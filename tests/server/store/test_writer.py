@@ -27,6 +27,7 @@ async def limit_pages(arena, pages):
         await connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
 
+@pytest.mark.slow
 async def test_a_full_database(impatient, arena):
     tournament = await under_way(arena)
     await limit_pages(arena, 1)
@@ -46,6 +47,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr("dicecup_server.store.writer.RETRY_SECONDS", 0.05)
 
 
+@pytest.mark.slow
 async def test_a_locked_database(impatient, arena):
     tournament = await under_way(arena)
     with closing(sqlite3.connect("arena.db", check_same_thread=False)) as intruder:

@@ -1,3 +1,5 @@
+import pytest
+
 from dicecup_server.studies.speedup import table_of
 from tests.support.commands import json_of
 
@@ -8,6 +10,7 @@ def test_the_five_rows():
     assert [(row.old_ms, row.new_ms, row.reduction_percent) for row in rows] == expected
 
 
+@pytest.mark.slow
 def test_serial_and_parallel_agree_and_others_do_not():
     found = json_of("speedup", "--games", 2, "--moves", 2, "--workers", 2)
     assert (found["agreed"], found["moves"], found["workers"]) == (True, 4, [1, 2])

@@ -15,6 +15,7 @@ from tests.support.commands import dicecup, json_of, without_times
 @pytest.mark.parametrize(
     "settings", [{}, {"format": "swiss", "rounds": 2, "dice": "common"}], ids=["round robin", "swiss"]
 )
+@pytest.mark.slow
 async def test_an_extension_has_new_secret_dice_and_verifies(location, settings):
     async with running_arena(location) as arena:
         for name in "abcd":
@@ -76,6 +77,7 @@ async def test_after_a_delete_the_boards_are_as_if_it_had_never_been_played(loca
         assert await arena.create("ada", "bob") == 3
 
 
+@pytest.mark.slow
 def test_a_tournament_of_play_is_extended_resumed_and_deleted_in_its_database():
     dicecup("play", "random", "random", "--game", "nim", "--pairs", 1)
     assert json_of("tournament", "extend", 1, "--pairs", 2)["status"] == "paused"

@@ -63,6 +63,7 @@ async def test_replicas_and_capacity_share_out_the_pairs(arena):
     assert 0 < len(one) < len(other)
 
 
+@pytest.mark.slow
 async def test_a_tournament_is_not_starved_by_two_that_each_use_one_of_its_bots(arena):
     for name, think in zip("abcd", (0.001, 0.002, 0, 0), strict=True):
         await arena.bot(name, think)
@@ -129,6 +130,7 @@ async def test_cancelling_drops_the_running_pair_and_frees_its_seats_at_once(are
     assert not answers_late or matches[0]["moves"][0]["forgiven_ms"] >= 99
 
 
+@pytest.mark.slow
 async def test_rounds_advance_level_though_two_bots_are_quicker(arena):
     for name, think in zip("abcd", (0.002, 0, 0, 0.002), strict=True):
         await arena.bot(name, think)

@@ -42,7 +42,7 @@ def leaderboard(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Rank the bots: by points in a round robin, and otherwise by rating."""
+    """Rank the bots: by points where all have met equally often, and otherwise by rating."""
     standings = ask(db, url, lambda source: source.leaderboard(Scope(tournament, game, rules), anchor, versions))
     emit_rows(standings, Standing, as_json, as_csv, print_leaderboard)
 

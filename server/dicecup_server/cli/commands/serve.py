@@ -32,7 +32,7 @@ def serve(
 
 
 def upgrade(db: Db = DEFAULT_DB, as_json: AsJson = False) -> None:
-    """Create the database, or bring its schema up to date. An arena does so itself when it starts."""
+    """Create the database, or bring its schema up to date. Other commands upgrade one as they open it."""
     from dicecup_server.store.schema import upgrade_at
 
     emit(run(upgrade_at(db)), as_json, lambda done: print(f"{done['database']} is up to date, at schema {done['to']}."))

@@ -44,7 +44,7 @@ async def tournament(services: ServicesOf, number: Number) -> Response:
 
 @router.get("/tournaments/{number}/cross-table")
 async def cross_table(services: ServicesOf, number: Number, offset: Offset = 0, column: Offset = 0) -> Response:
-    report, results = await services.reader.report_and_results(number)
+    report, results = await services.reader.report_and_results(number, with_timing=False)
     ranked = [standing.bot for standing in report.leaderboard]
     cells = cells_between(results, ranked[offset:][:CROSS_TABLE_SIDE], ranked[column:][:CROSS_TABLE_SIDE])
     return await page(

@@ -46,6 +46,7 @@ def test_the_first_targets_of_games_average_to_the_value_of_the_start(all_rolls)
     assert first.mean(0)[[0, 3]] == pytest.approx([1 - win, gammon], abs=0.025)
 
 
+@pytest.mark.slow
 def test_resuming_and_the_number_of_workers_change_no_weight(monkeypatch):
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(trainer, "BATCH", 64)
@@ -61,6 +62,7 @@ def test_resuming_and_the_number_of_workers_change_no_weight(monkeypatch):
     assert Path("cut").read_bytes() == Path("whole").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_users_own_weights_are_trained_and_played():
     assert json_of("train", "--cycles", 2, "--output", "own.weights")["positions"] == 16_384
     assert [row["cycle"] for row in csv.DictReader(Path("own.weights.csv").read_text().splitlines())] == ["1", "2"]
