@@ -1,7 +1,7 @@
 """Starts a worker on Windows, which has neither process groups to kill nor descriptors to pass."""
 
+import contextlib
 import ctypes
-import os
 import socket
 import subprocess
 import sys
@@ -37,14 +37,17 @@ class WindowsWorker(subprocess.Popen[bytes]):
     """It is in a job, which ends with all that it has started when it is killed, or when we end in any way."""
 
     def __init__(self, command: Sequence[str], channel: socket.socket, environment: Mapping[str, str]) -> None:
-        os.set_handle_inheritable(channel.fileno(), True)
+        """`command` starts with our Python. The worker finds the `channel` on its standard input."""
+        # A virtual environment's python.exe only launches the real one, and a socket is shared with one process alone.
+        # This is how `multiprocessing` gets round it.
+        python = getattr(sys, "_base_executable", sys.executable)
+        launcher = {} if python == sys.executable else {"__PYVENV_LAUNCHER__": sys.executable}
         super().__init__(
-            command,
-            stdin=subprocess.DEVNULL,
+            [python, *command[1:]],
+            stdin=subprocess.PIPE,
             stdout=2,
             stderr=2,
-            env={"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1", **environment},  # files are read as the grader reads them
-            startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": [channel.fileno()]}),
+            env={"PYTHONUTF8": "1", **environment, **launcher},  # files are read as the grader reads them
             creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,  # which Ctrl-C does not reach
         )
         job, limits = ctypes.c_void_p(_kernel32.CreateJobObjectW(None, None)), _JobLimits(flags=KILL_ON_JOB_CLOSE)
@@ -54,6 +57,10 @@ class WindowsWorker(subprocess.Popen[bytes]):
         _kernel32.AssignProcessToJobObject(job, process)
         _kernel32.CloseHandle(process)
         self._close_job = weakref.finalize(self, _kernel32.CloseHandle, job)
+        assert self.stdin is not None
+        with contextlib.suppress(OSError), self.stdin:  # if it has died, its socket will tell
+            self.stdin.write(channel.share(self.pid))
+        self.stdin = None
 
     def kill(self) -> None:
         super().kill()

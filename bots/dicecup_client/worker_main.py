@@ -24,7 +24,6 @@ def _detach() -> None:
     # A shell, because a thread could not run while a bot's C code holds the GIL.
     os.posix_spawnp("sh", ["sh", "-c", "read -r _; kill -9 0"], os.environ)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    sys.stdout = sys.stderr
 
 
 def _outcome(task: bytes) -> bytes:
@@ -36,11 +35,20 @@ def _outcome(task: bytes) -> bytes:
         return frame((None, error))
 
 
+def _channel(descriptor: int) -> socket.socket:
+    if sys.platform == "win32":  # see `windows_worker`
+        channel = socket.fromshare(sys.stdin.buffer.read())
+    else:
+        channel = socket.socket(fileno=descriptor)
+    channel.set_inheritable(False)  # a child that kept it open would hide this worker's death
+    return channel
+
+
 def main(descriptor: int) -> None:
-    with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as tasks:
-        channel.set_inheritable(False)  # a child that kept it open would hide this worker's death
-        if sys.platform != "win32":  # where a job ties it to its parent
+    with _channel(descriptor) as channel, channel.makefile("rb") as tasks:
+        if sys.platform != "win32":
             _detach()
+        sys.stdout = sys.stderr
         while header := tasks.read(LENGTH.size):
             channel.sendall(_outcome(tasks.read(*LENGTH.unpack(header))))
 
