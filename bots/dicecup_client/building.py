@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from dicecup_client.bot_files import files_in
 from dicecup_client.commands import as_started_in
@@ -102,7 +103,11 @@ def _run(command: list[str], folder: Path) -> None:
             build.wait()
             failure = f"had not ended after {BUILD_SECONDS} s"
         if failure:
-            output.seek(0)
-            lines = output.read(BYTES_SHOWN).decode(errors="replace").expandtabs().splitlines()[:LINES_SHOWN]
-            shown = "".join(f"\n  {''.join(filter(str.isprintable, line))}" for line in lines)
-            raise BotFault(f"The build of {folder.name} failed: it {failure}.{shown}")
+            raise BotFault(f"The build of {folder.name} failed: it {failure}.{first_lines(output)}")
+
+
+def first_lines(output: IO[bytes]) -> str:
+    """Of what a build printed, each on a new and indented line."""
+    output.seek(0)
+    lines = output.read(BYTES_SHOWN).decode(errors="replace").expandtabs().splitlines()[:LINES_SHOWN]
+    return "".join(f"\n  {''.join(filter(str.isprintable, line))}" for line in lines)

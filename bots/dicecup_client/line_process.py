@@ -4,11 +4,13 @@ import contextlib
 import math
 import os
 import select
+import selectors
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from selectors import EVENT_READ, EVENT_WRITE
 
 from dicecup_client.commands import ON_WINDOWS, as_started_in
 from dicecup_client.faults import BotBroken, BotFault, how_it_ended
@@ -23,6 +25,7 @@ STOP_SECONDS = 1.0
 LOG_BYTES = 2**20  # of its standard error, that are passed on to ours
 LOG_STEP_BYTES = getattr(select, "PIPE_BUF", 4096)  # what a pipe that has room takes without blocking
 TAIL_LINES, TAIL_LENGTH = 5, 700
+WAITER = getattr(selectors, "PollSelector", selectors.SelectSelector)  # `select` fails among many open files
 
 
 class Ended(BotBroken):
@@ -30,7 +33,9 @@ class Ended(BotBroken):
 
 
 class LineProcess:
-    def __init__(self, command: Sequence[str], directory: Path) -> None:
+    def __init__(self, command: Sequence[str], directory: Path, log: Callable[[bytes], object] | None = None) -> None:
+        """`log` takes its standard error, which otherwise goes to ours."""
+        self._log = log
         adopt_orphans()
         try:
             pipe, words = subprocess.PIPE, as_started_in(directory, command)
@@ -44,6 +49,10 @@ class LineProcess:
         self._unsent = self._unread = self._log_tail = b""
         self._log_reader = threading.Thread(target=self._pass_log_on, daemon=True)
         self._log_reader.start()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     def send(self, text: bytes) -> None:
         """What does not fit in the pipe is sent while we wait for a line."""
@@ -96,12 +105,21 @@ class LineProcess:
             self._process.wait(STOP_SECONDS)
         kill_descendants(self._process.pid)
         self._process.kill()
+        self._process.wait()
         self._log_reader.join(STEP_SECONDS)
+        assert self._process.stdout is not None
+        if not ON_WINDOWS:  # where a thread is reading it
+            self._process.stdout.close()
 
     def _exchange(self, seconds: float) -> bool:
         """Whether any bytes moved."""
         pipes = self._pipes
-        readable, writable, _ = select.select([pipes.output], [pipes.input] if self._unsent else [], [], seconds)
+        with WAITER() as waiter:
+            waiter.register(pipes.output, EVENT_READ)
+            if self._unsent:
+                waiter.register(pipes.input, EVENT_WRITE)
+            ready = [key.events for key, _ in waiter.select(seconds)]
+        readable, writable = EVENT_READ in ready, EVENT_WRITE in ready
         if writable:
             self._write()
         if readable:
@@ -135,9 +153,13 @@ class LineProcess:
         room = LOG_BYTES
         while more := self._process.stderr.read(LOG_STEP_BYTES):
             self._log_tail = (self._log_tail + more)[-4 * TAIL_LENGTH :]
+            if self._log:
+                self._log(more)
+                continue
             with contextlib.suppress(OSError):
                 if room > 0 and _log_has_room() and (room := room - os.write(2, more)) <= 0:
                     os.write(2, b"\nThe rest of this program's standard error is not shown.\n")
+        self._process.stderr.close()
 
 
 def _log_has_room() -> bool:

@@ -3,7 +3,7 @@
 import time
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -23,12 +23,49 @@ SECOND_LINE_SECONDS = 0.25  # after a line that is no move, to tell chatter from
 LOG_ADVICE = "Standard output is for one line a turn; write all else to standard error."
 
 
-class _Running(NamedTuple):
-    process: LineProcess
-    wants_text: bool
+class RunningProgram:
+    def __init__(self, name: str, process: LineProcess, seconds: float) -> None:
+        """Waits so long for it to be ready."""
+        self._process = process
+        try:
+            line = process.read_line(seconds)
+            if line is None:
+                process.check_pipes()
+        except BotBroken as fault:
+            raise BotFault(f"{name} never printed `ready`. {fault}") from None
+        if line is None:
+            raise BotFault(
+                f"{name} did not print `ready` within {seconds:g} s. Print that line once it has loaded, "
+                f"and flush standard output; if it needs longer, set ready_within.{process.log_tail()}"
+            )
+        if (words := line.lower().split()) not in (["ready"], ["ready", "text"], ["ready", "json"]):
+            raise BotFault(f"{name} printed {quoted(line)} where `ready` was due. {LOG_ADVICE}")
+        self._wants_text = words[-1] == "text"
+
+    def stop(self) -> None:
+        self._process.stop()
+
+    def think(self, turn: Turn, deadline: float) -> SearchResult:
+        process = self._process
+        if (early := process.read_line(0)) is not None:
+            raise BotBroken(f"The program printed {quoted(early)} between turns. {LOG_ADVICE}")
+        process.send(turn_as_text(turn).encode() if self._wants_text else encode(turn) + b"\n")
+        line = process.read_line(due=deadline) or ""
+        answer = _read_answer(line, turn)
+        if isinstance(answer, Resign):
+            raise BotFault(answer.reason or "The program resigned.")
+        is_legal = _is_legal(answer.move, turn)
+        wait = 0 if is_legal else max(0, min(SECOND_LINE_SECONDS, (deadline - time.monotonic()) / 2))
+        if (second := _next_line(process, wait)) is not None:
+            raise BotBroken(f"The program printed {quoted(line)} and then {quoted(second)}. {LOG_ADVICE}")
+        if not is_legal:
+            raise OutOfStep(f"Its answer {quoted(line)} is no legal move. {LOG_ADVICE}", answer.move[:MAX_MOVE_LENGTH])
+        info = answer.info or Info()
+        cpu_seconds = None if info.cpu_ms is None else info.cpu_ms / 1000
+        return SearchResult(answer.move, info.value, info.nodes, info.depth, cpu_seconds)
 
 
-_running: list[_Running] = []  # this worker's one program
+_running: list[RunningProgram] = []  # this worker's one program
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,47 +82,17 @@ class LineProgram(OutsideBot):
         return self.ready_within or READY_SECONDS
 
     def warm_up(self) -> None:
-        process = self.start_program()
-        try:
-            line = process.read_line(self.start_seconds)
-            if line is None:
-                process.check_pipes()
-        except BotBroken as fault:
-            raise BotFault(f"{self.name} never printed `ready`. {fault}") from None
-        if line is None:
-            raise BotFault(
-                f"{self.name} did not print `ready` within {self.start_seconds:g} s. Print that line once it has "
-                f"loaded, and flush standard output; if it needs longer, set ready_within.{process.log_tail()}"
-            )
-        if (words := line.lower().split()) not in (["ready"], ["ready", "text"], ["ready", "json"]):
-            raise BotFault(f"{self.name} printed {quoted(line)} where `ready` was due. {LOG_ADVICE}")
-        _running[:] = [_Running(process, words[-1] == "text")]
+        _running[:] = [RunningProgram(self.name, self.start_program(), self.start_seconds)]
 
     def shut_down(self) -> None:
         while _running:
-            _running.pop().process.stop()
+            _running.pop().stop()
 
     def think_and_measure(self, turn: Turn, deadline: float) -> SearchResult:
         return self.think(turn, deadline)  # the worker's processor time says nothing of the program's
 
     def think(self, turn: Turn, deadline: float) -> SearchResult:
-        process, wants_text = _running[0]
-        if (early := process.read_line(0)) is not None:
-            raise BotBroken(f"The program printed {quoted(early)} between turns. {LOG_ADVICE}")
-        process.send(turn_as_text(turn).encode() if wants_text else encode(turn) + b"\n")
-        line = process.read_line(due=deadline) or ""
-        answer = _read_answer(line, turn)
-        if isinstance(answer, Resign):
-            raise BotFault(answer.reason or "The program resigned.")
-        is_legal = _is_legal(answer.move, turn)
-        wait = 0 if is_legal else max(0, min(SECOND_LINE_SECONDS, (deadline - time.monotonic()) / 2))
-        if (second := _next_line(process, wait)) is not None:
-            raise BotBroken(f"The program printed {quoted(line)} and then {quoted(second)}. {LOG_ADVICE}")
-        if not is_legal:
-            raise OutOfStep(f"Its answer {quoted(line)} is no legal move. {LOG_ADVICE}", answer.move[:MAX_MOVE_LENGTH])
-        info = answer.info or Info()
-        cpu_seconds = None if info.cpu_ms is None else info.cpu_ms / 1000
-        return SearchResult(answer.move, info.value, info.nodes, info.depth, cpu_seconds)
+        return _running[0].think(turn, deadline)
 
 
 @dataclass(frozen=True, kw_only=True)

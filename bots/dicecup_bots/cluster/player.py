@@ -116,7 +116,7 @@ class ClusterPairs:
         self.by_match: dict[str, ClusterPair] = {}
 
     @contextlib.contextmanager
-    def hosting(self, matches: Collection[str]) -> Iterator[ClusterPair]:
+    def hosting(self, matches: Collection[str], bots: Collection[str]) -> Iterator[ClusterPair]:
         self.by_match |= dict.fromkeys(matches, pair := ClusterPair(self.pool))
         try:
             yield pair

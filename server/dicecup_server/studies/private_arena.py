@@ -54,7 +54,7 @@ async def play_new(
         async with DatabaseLock(arena.database, number).holding():
             await arena.director.resume(number, own_bots=True)
             cluster = where if isinstance(where, str) else None
-            return await _play_to_the_end(arena, number, observer, watchers, cluster, inspector)
+            return await play_to_the_end(arena, number, observer, watchers, cluster, inspector)
 
 
 async def resume(
@@ -72,9 +72,9 @@ async def _resume(
 ) -> Report:
     tournament = stored.spec.tournament
     if stored.status.ended:
-        async with _private_arena(location) as arena:
+        async with private_arena(location) as arena:
             arena.analyst.wake(tournament)
-            return await _play_to_the_end(arena, tournament, observer)
+            return await play_to_the_end(arena, tournament, observer)
     if not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
     load_game(stored.spec.settings.game, stored.spec.settings.rules)
@@ -86,16 +86,16 @@ async def _resume(
         await store.set_fingerprints(arena.database, stored, {name: bot.fingerprint for name, bot in bots.items()})
         await arena.director.resume(tournament, own_bots=True)
         arena.analyst.wake(tournament)
-        return await _play_to_the_end(arena, tournament, observer, watchers, cluster)
+        return await play_to_the_end(arena, tournament, observer, watchers, cluster)
 
 
 async def analyse(location: str, tournament: int, observer: Observer) -> Report:
     Database(location).require_file()
-    async with _private_arena(location) as arena:
+    async with private_arena(location) as arena:
         if not (await Reader(arena.database).tournament(tournament)).status.ended:
             raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
         await arena.control.analyse(tournament)
-        return await _play_to_the_end(arena, tournament, observer)
+        return await play_to_the_end(arena, tournament, observer)
 
 
 def _bot_again(name: str, own: OwnBot, allow_changed: bool) -> Bot:
@@ -108,7 +108,7 @@ def _bot_again(name: str, own: OwnBot, allow_changed: bool) -> Bot:
     return bot
 
 
-def _private_arena(location: str, resources: Resources | None = None) -> contextlib.AbstractAsyncContextManager[Arena]:
+def private_arena(location: str, resources: Resources | None = None) -> contextlib.AbstractAsyncContextManager[Arena]:
     return open_arena(location, "127.0.0.1", 0, admin_token=new_token(), private=True, resources=resources)
 
 
@@ -127,18 +127,19 @@ async def _arena_with_bots(
             host = LocalHost(bots, settings, where)
             stack.callback(host.resources.analysis_workers.kill)
             stack.callback(asyncio.create_task(host.warm_up_analysis()).cancel)
-        arena = await stack.enter_async_context(_private_arena(location, host.resources))
+        arena = await stack.enter_async_context(private_arena(location, host.resources))
         tokens = {name: await arena.registry.temporary_token(name) for name in bots}
         yield arena, await stack.enter_async_context(host.connected(arena.url, tokens))
 
 
-async def _play_to_the_end(
+async def play_to_the_end(
     arena: Arena,
     number: int,
     observer: Observer,
     watchers: Sequence[Watcher] = (),
     cluster: str | None = None,
     inspector: Inspector | None = None,
+    how_to_go_on: str | None = None,
 ) -> Report:
     reader, page = LiveReader(arena.database, arena.control), f"{arena.url}/tournaments/{number}" if watchers else None
 
@@ -162,7 +163,8 @@ async def _play_to_the_end(
             with contextlib.suppress(Unavailable, TimeoutError):
                 await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
             logger.warning(
-                "Stopped; the finished pairs are kept. To go on: %s", _resume_command(arena, number, cluster)
+                "Stopped; the finished pairs are kept. To go on: %s",
+                how_to_go_on or _resume_command(arena, number, cluster),
             )
         raise
     return await reader.report(number)

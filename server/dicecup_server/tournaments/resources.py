@@ -19,7 +19,7 @@ class PairHost(Protocol):
         """Waits until nothing runs for the pair. No clock runs meanwhile."""
 
 
-def _no_host(matches: Collection[str]) -> contextlib.AbstractContextManager[None]:
+def _no_host(matches: Collection[str], bots: Collection[str]) -> contextlib.AbstractContextManager[None]:
     return contextlib.nullcontext()
 
 
@@ -32,8 +32,8 @@ class Resources:
     changed: asyncio.Event  # set by whatever may let another pair start
     budget: CoreBudget
     analysis_workers: Workers
-    # Given the ids of a pair's matches, and held while it is played.
-    host_of: Callable[[Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
+    # Given the ids of a pair's matches and the names of its bots, and held while it is played.
+    host_of: Callable[[Collection[str], Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
     # By a bot's name: how long it may be away before that counts, because it is being started for this arena.
     loading_seconds: Callable[[str], float] = _no_time
 

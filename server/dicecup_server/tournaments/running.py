@@ -134,7 +134,8 @@ class RunningTournament:
         held = contextlib.ExitStack()
         held.enter_context(resources.budget.holding(cores))
         held.callback(self._release, fixture, seats)
-        host = held.enter_context(resources.host_of([self.spec.match_id(fixture, mirror) for mirror in (0, 1)]))
+        matches = [self.spec.match_id(fixture, mirror) for mirror in (0, 1)]
+        host = held.enter_context(resources.host_of(matches, [seat.bot for seat in seats]))
         first, second = (seat.connection.program if seat.connection else Program() for seat in seats)
 
         async def play() -> list[MatchRecord] | None:

@@ -152,7 +152,7 @@ async def test_a_slow_bot_with_a_large_capacity_leaves_its_opponents_their_share
 async def test_a_pair_that_is_void_every_time_pauses_its_tournament_with_the_cause():
     tries = []
 
-    def always_void(matches):
+    def always_void(matches, bots):
         tries.append(matches)
         return nullcontext(SimpleNamespace(is_void=True, settle=partial(asyncio.sleep, 0)))
 
