@@ -43,9 +43,12 @@ def _new_tournament(
         Path | None, Option(metavar="FILE", help="Start positions, one for each pair in turn.")
     ] = None,
     format: Annotated[
-        Format, Option(help="Who meets whom. In a gauntlet, the first bot meets all the others.")
+        Format, Option(help="Who meets whom. A knockout is seeded in the order of the bots.")
     ] = Settings.format,
     rounds: Annotated[int | None, Option(metavar="N", help="Of a Swiss.  [default: log2 of the bots, plus 2]")] = None,
+    seeds: Annotated[
+        int | None, Option(metavar="N", help="Of a gauntlet: the first N bots meet all the others.  [default: 1]")
+    ] = None,
     luck: Annotated[bool, Option(help="Take luck out, and find mistakes, where the game has a judge.")] = Settings.luck,
     move_time: Annotated[float, seconds("Time for each move.")] = Settings.move_time,
     bank: Annotated[float, seconds("Extra time for each bot in each match.")] = Settings.bank,
@@ -60,6 +63,7 @@ def _new_tournament(
         format=format,
         pairs=pairs,
         rounds=rounds,
+        seeds=seeds,
         luck=luck,
         dice=dice,
         move_time=move_time,

@@ -37,7 +37,11 @@ class ProgressBar(Observer):
 
     def update(self, tournament: Tournament) -> None:
         self._progress.update(
-            self._bar, completed=tournament.finished_pairs, description=_label(tournament), refresh=True
+            self._bar,
+            total=tournament.total_pairs,
+            completed=tournament.finished_pairs,
+            description=_label(tournament),
+            refresh=True,
         )
         if tournament.test and not self._progress.console.is_terminal and time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + LOG_SECONDS

@@ -12,6 +12,8 @@ from dicecup_server.records.wording import (
     ENDINGS,
     VERDICTS,
     about_board,
+    about_meeting,
+    bracket_round,
     compact,
     forfeits_behind,
     millipoints,
@@ -112,7 +114,10 @@ def print_report(report: Report) -> None:
             print(f"{bot} is {one_line(description, 300)}")
     print()
     print_leaderboard(report.leaderboard)
-    if 2 < len(report.bots) <= LARGEST_CROSS_TABLE:
+    if report.bracket:
+        print()
+        _print_bracket(report)
+    elif 2 < len(report.bots) <= LARGEST_CROSS_TABLE:
         print()
         _print_cross_table(report)
     if report.error_rates:
@@ -175,6 +180,22 @@ def print_tournaments(tournaments: Sequence[Tournament]) -> None:
 
 def title(tournament: Tournament) -> str:
     return f"Tournament {tournament.tournament}, {tournament.game} ({tournament.rules})"
+
+
+def _print_bracket(report: Report) -> None:
+    rounds = report.bracket[-1].round + 1
+    print_table(
+        ["Round", "Bot", "Against", "Points", "Winner", ""],
+        (
+            [
+                *(bracket_round(each.round, rounds), *each.bots, f"{each.points:+}", each.winner),
+                about_meeting(each, report.settings.pairs),
+            ]
+            for each in report.bracket
+            if None not in each.bots
+        ),
+        text_columns=[0, 1, 2, 4, 5],
+    )
 
 
 def _print_cross_table(report: Report) -> None:

@@ -25,6 +25,8 @@ from dicecup_server.store.database import Database
 from dicecup_server.store.matches import read_matches
 from dicecup_server.store.tournaments import load, no_such_tournament, read_extensions
 from dicecup_server.tournaments.formats import schedule_of
+from dicecup_server.tournaments.formats.knockout import rounds_reached
+from dicecup_server.tournaments.formats.schedule import Schedule
 
 _TOURNAMENTS = select(*(column for column in tables.tournaments.c if column.name != "positions"))
 
@@ -68,8 +70,10 @@ class Reader:
             head = await _tournament(connection, tournament)
             aggregates = await Aggregates.of(connection, Scope(tournament))
             results, programs = await aggregates.results(), await aggregates.programs()
+            bracket = _schedule_of(head).bracket(results)
+            reached = rounds_reached(bracket, head.bots)
             ranking = asyncio.create_task(
-                asyncio.to_thread(leaderboard, results, _ranks_by_rating(head), None, programs)
+                asyncio.to_thread(leaderboard, results, _schedule_of(head).ranks_by_rating, None, programs, reached)
             )
             timing, rates = await aggregates.timing() if with_timing else [], await aggregates.error_rates()
             incidents = await browsing.incidents(connection, tournament, await aggregates.names())
@@ -77,7 +81,13 @@ class Reader:
         places = {standing.bot: place for place, standing in enumerate(standings)}
         timing.sort(key=lambda row: places[row.bot])
         report = Report(
-            **vars(head), leaderboard=standings, timing=timing, cross_table=[], error_rates=rates, incidents=incidents
+            **vars(head),
+            leaderboard=standings,
+            timing=timing,
+            cross_table=[],
+            error_rates=rates,
+            incidents=incidents,
+            bracket=bracket,
         )
         return report, results
 
@@ -86,8 +96,11 @@ class Reader:
             aggregates = await Aggregates.of(connection, scope)
             results, programs = await aggregates.results(versions), None if versions else await aggregates.programs()
             about = None if scope.tournament is None else await _tournament(connection, scope.tournament)
-        by_rating = versions or about is None or _ranks_by_rating(about)
-        return await asyncio.to_thread(leaderboard, results, by_rating, anchor, programs)
+        by_rating, reached = True, list[int]()
+        if about and not versions:
+            schedule = _schedule_of(about)
+            by_rating, reached = schedule.ranks_by_rating, rounds_reached(schedule.bracket(results), about.bots)
+        return await asyncio.to_thread(leaderboard, results, by_rating, anchor, programs, reached)
 
     async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]:
         if by is TimingBy.MATCH:
@@ -118,8 +131,8 @@ class Reader:
             return await read_matches(connection, tournament, list(numbers), names)
 
 
-def _ranks_by_rating(about: Tournament) -> bool:
-    return schedule_of(len(about.bots), about.settings).ranks_by_rating
+def _schedule_of(about: Tournament) -> Schedule:
+    return schedule_of(len(about.bots), about.settings)
 
 
 async def _tournament(connection: AsyncConnection, tournament: int) -> Tournament:

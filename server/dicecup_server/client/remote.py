@@ -89,7 +89,10 @@ class Remote:
         await self._post("/bots/revoke", type(None), NewBot(name))
 
     async def create(self, new: NewTournament) -> Tournament:
-        return await self._post("/tournaments", Tournament, new)
+        body = msgspec.to_builtins(new)
+        # An arena of an earlier release refuses a setting that it does not know, even one that is not set.
+        body["settings"] = {key: value for key, value in body["settings"].items() if value is not None}
+        return await self._post("/tournaments", Tournament, body)
 
     async def extend(self, tournament: int, pairs: int) -> Tournament:
         return await self._post(f"/tournaments/{tournament}/extend", Tournament, NewExtension(pairs))

@@ -25,6 +25,6 @@ async def launched(bots: Mapping[str, Bot], settings: Settings) -> AsyncIterator
 def _capacity(name: str, bots: Mapping[str, Bot], settings: Settings) -> int:
     """The bot's share of the seats, but no more workers than could ever be busy."""
     in_flight = settings.concurrency or max(1, available_cores() // bots[name].cores_per_search)
-    meets_all = settings.format is Format.GAUNTLET and name == next(iter(bots))
-    seats = in_flight if meets_all else math.ceil(2 * in_flight / len(bots))
+    meets_all = settings.format is Format.GAUNTLET and name in [*bots][: settings.seeds or 1]
+    seats = math.ceil(in_flight / (settings.seeds or 1)) if meets_all else math.ceil(2 * in_flight / len(bots))
     return bots[name].capacity or min(seats, settings.pairs * (len(bots) - 1), limits.CONNECTIONS_OF_ONE_BOT)

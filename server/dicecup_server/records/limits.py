@@ -26,6 +26,7 @@ GUESSABLE_SEED_LENGTH = 20  # a shorter one earns a warning
 ENTRANTS = 1000
 PAIRS = 1_000_000
 SWISS_ROUNDS = 100
+TIE_BREAK_PAIRS = 10  # in one meeting of a knockout. Stored knockouts verify only while this stays as it is.
 START_POSITIONS = 100_000
 CONCURRENCY = 10_000
 SECONDS = 86_400  # for any setting that is a time

@@ -24,6 +24,7 @@ class RankedBy(StrEnum):
     POINTS = "points"
     ADJUSTED_POINTS = "adjusted-points"
     RATING = "rating"
+    BRACKET = "bracket"
 
 
 class PointsScale(StrEnum):
@@ -173,6 +174,18 @@ class Pairing:
 
 
 @dataclass(frozen=True)
+class Meeting:
+    """Two bots' place in a knockout's bracket."""
+
+    round: int  # of the bracket, from 0
+    bots: tuple[str | None, str | None]  # the upper first; None for a bye, or for a bot that is not yet known
+    seeds: tuple[int | None, int | None]  # their places among the entrants, from 1
+    pairs: int  # played so far, tie-breaks included
+    points: int  # the upper bot's, less the lower's
+    winner: str | None
+
+
+@dataclass(frozen=True)
 class Incident:
     """A match that began, but was not played to its end."""
 
@@ -192,3 +205,4 @@ class Report(Tournament):
     incidents: list[Incident] = field(default_factory=list)  # for each bot, the first of each kind
     # How `dicecup play` started each bot. An arena keeps them to itself, since they hold paths and settings.
     descriptions: dict[str, str] = field(default_factory=dict)
+    bracket: list[Meeting] = field(default_factory=list)  # of a knockout: round by round, each from the top

@@ -11,8 +11,9 @@ ABSENT_AFTER_SECONDS = 60.0
 
 class Format(StrEnum):
     ROUND_ROBIN = "round-robin"
-    GAUNTLET = "gauntlet"  # the first bot meets each of the others
+    GAUNTLET = "gauntlet"  # the first bot, or each of the first few, meets each of the others
     SWISS = "swiss"
+    KNOCKOUT = "knockout"
 
 
 class Scale(StrEnum):
@@ -45,6 +46,7 @@ class Settings:
     format: Format = Format.ROUND_ROBIN
     pairs: int = 10  # for each pairing
     rounds: int | None = None  # of a Swiss; None: enough for the size of the field
+    seeds: int | None = None  # of a gauntlet: how many bots meet all the others; None: one
     dice: DiceMode = DiceMode.PAIRED
     move_time: float = 5.0
     bank: float = 0.0  # extra time for each bot in each match

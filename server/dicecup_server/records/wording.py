@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from dicecup_protocol.errors import listed
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.reports import PointsScale, RankedBy, Standing, TestProgress, TestVerdict
+from dicecup_server.records.reports import Meeting, PointsScale, RankedBy, Standing, TestProgress, TestVerdict
 
 RANKINGS = {
     RankedBy.POINTS: "points a match",
     RankedBy.ADJUSTED_POINTS: "points a match with luck taken out",
     RankedBy.RATING: "rating, since the bots have not all met the same opponents equally often",
+    RankedBy.BRACKET: "how far each bot has come, and then by rating",
 }
 ENDINGS = {
     Ending.TIMEOUT: "Out of time",
@@ -70,3 +71,21 @@ def mixed_programs(rows: Sequence[Standing]) -> str:
         return f"{mixed[0].programs} different programs have played under the name {mixed[0].bot}."
     counts = listed((f"{row.bot} ({row.programs})" for row in mixed), 8)
     return f"Different programs have played under these names: {counts}." if mixed else ""
+
+
+def bracket_round(number: int, rounds: int) -> str:
+    names = {1: "Final", 2: "Semi-finals", 3: "Quarter-finals"}
+    return names.get(rounds - number, f"Round of {2 ** (rounds - number)}")
+
+
+def about_meeting(meeting: Meeting, usual_pairs: int) -> str:
+    """How it was decided, or how far it has come."""
+    tie_breaks = meeting.pairs - usual_pairs
+    further = f"{tie_breaks} tie-break{'s' * (tie_breaks != 1)}"
+    if None in meeting.bots:
+        return "Bye" if meeting.winner else ""
+    if meeting.winner is None:
+        return f"{meeting.pairs:,} of {usual_pairs:,} pairs" if tie_breaks < 0 else f"Tie-break {tie_breaks + 1}"
+    if not meeting.points:
+        return f"Level after {further}; the higher seed wins"
+    return f"After {further}" if tie_breaks else ""

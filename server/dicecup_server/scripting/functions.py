@@ -39,6 +39,7 @@ def play(
     pairs: int = Settings.pairs,
     format: str = Settings.format.value,
     rounds: int | None = None,
+    seeds: int | None = None,
     resume: int | None = None,
     allow_changed: bool = False,
     game: str = Settings.game,

@@ -24,7 +24,7 @@ class Standing(TypedDict):
     group: int | None
     buchholz: float | None
     superiority: float | None
-    ranked_by: Literal["points", "adjusted-points", "rating"]
+    ranked_by: Literal["points", "adjusted-points", "rating", "bracket"]
     points_scale: Literal["raw", "adjusted"]
     fingerprint: str | None
     programs: int
@@ -98,6 +98,15 @@ class TestProgress(TypedDict):
     forfeits: int | None
 
 
+class Meeting(TypedDict):
+    round: int
+    bots: list[str | None]
+    seeds: list[int | None]
+    pairs: int
+    points: int
+    winner: str | None
+
+
 class Incident(TypedDict):
     pair: int
     mirror: int
@@ -133,6 +142,7 @@ class Report(TypedDict):
     error_rates: list[ErrorRate]
     incidents: list[Incident]
     descriptions: dict[str, str]
+    bracket: list[Meeting]
 
 
 class Comparison(Report, TestProgress):

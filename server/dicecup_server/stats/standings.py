@@ -1,7 +1,7 @@
 """From the sums of results to a leaderboard."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +31,16 @@ def scores_of(results: Results) -> Scores:
 
 
 def leaderboard(
-    results: Results, by_rating: bool, anchor: str | None = None, programs: Mapping[str, int] | None = None
+    results: Results,
+    by_rating: bool,
+    anchor: str | None = None,
+    programs: Mapping[str, int] | None = None,
+    reached: Sequence[int] = (),
 ) -> list[Standing]:
-    """Ranked by points, which is fair only where all have met each other equally often, or else by rating."""
+    """Ranked by points, which is fair only where all have met each other equally often, or else by rating.
+
+    In a knockout, the round that each bot has `reached` comes before either.
+    """
     bots, leads, tallies = len(results.bots), results.leads(), results.tallies
     anchor_place = None if anchor is None else _place_of(results, anchor)
     if not bots:
@@ -60,6 +67,8 @@ def leaderboard(
     keys = np.nan_to_num([key.values, elo.values, buchholz, raw.values]).round(6)
     blocks = groups if by_rating else np.zeros(bots)  # ratings of different groups cannot be compared
     order = sorted(range(bots), key=lambda bot: (not played[bot], blocks[bot], *-keys[:, bot], results.bots[bot]))
+    if reached:
+        ranked_by, order = RankedBy.BRACKET, sorted(order, key=lambda bot: -reached[bot])
     raw_errors, adjusted_errors, elo_errors = raw.errors, adjusted.errors, elo.errors
 
     def standing(bot: int, below: int | None) -> Standing:

@@ -13,7 +13,7 @@ from dicecup_protocol.dice import DICE_VERSION, commitment, new_secret
 from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.reports import Status
-from dicecup_server.records.settings import Extension, NewTournament, Settings
+from dicecup_server.records.settings import Extension, Format, NewTournament, Settings
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
@@ -82,16 +82,15 @@ async def create(
     return number
 
 
-async def extend_schedule(database: Database, stored: StoredTournament, stage: Iterable[Fixture]) -> None:
+async def extend_schedule(
+    database: Database, stored: StoredTournament, stage: Iterable[Fixture], total_pairs: int
+) -> None:
     """It may be repeated, as after a commit whose answer was lost."""
     rows = pair_rows(stored.spec.tournament, [stored.bot_ids[name] for name in stored.spec.bots], stage)
     async with database.write() as connection:
         await insert_rows(connection, pairs, rows, "ON CONFLICT DO NOTHING")
-
-
-async def scheduled_pairs(database: Database, tournament: int) -> int:
-    async with database.read() as connection:
-        return await connection.scalar(select(func.max(pairs.c.pair) + 1).where(pairs.c.tournament == tournament)) or 0
+        grown = update(tournaments).where(tournaments.c.id == stored.spec.tournament)
+        await connection.execute(grown.where(tournaments.c.total_pairs < total_pairs).values(total_pairs=total_pairs))
 
 
 def pair_rows(tournament: int, ids: list[int], fixtures: Iterable[Fixture]) -> Iterator[Row]:
@@ -183,12 +182,16 @@ async def set_status(database: Database, tournament: int, status: Status) -> Non
 
 
 async def count_finished_pairs(connection: AsyncConnection, tournament: int, more: int) -> None:
-    """The last pair ends its tournament in the same transaction, so that no crash can come between the two."""
+    """The last pair ends its tournament in the same transaction, so that no crash can come between the two.
+
+    A knockout's last pair may call for a tie-break, so its seed must stay secret until the director has looked.
+    """
     counted = update(tournaments).where(tournaments.c.id == tournament)
     counted = counted.values(finished_pairs=tournaments.c.finished_pairs + more)
     left = tournaments.c.total_pairs - tournaments.c.finished_pairs
-    unfinished, status = (await connection.execute(counted.returning(left, tournaments.c.status))).one()
-    if not unfinished and not Status(status).ended:
+    wanted = left, tournaments.c.status, tournaments.c.settings["format"].as_string()
+    unfinished, status, format = (await connection.execute(counted.returning(*wanted))).one()
+    if not unfinished and format != Format.KNOCKOUT and not Status(status).ended:
         await _write_status(connection, tournament, Status.FINISHED)
 
 

@@ -24,6 +24,10 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
         raise Conflict(
             f"Tournament {tournament} ended early, and the dice of its unplayed pairs are known; start a new one."
         )
+    if schedule.has_tie_breaks:
+        raise Conflict(
+            f"Tournament {tournament} is a knockout, whose results more pairs could overturn; start a new one."
+        )
     if schedule.stages > 1 and not stored.status.ended:
         raise Conflict(f"Tournament {tournament} has yet to settle who meets whom; extend it when it has finished.")
     if await extensions.has_verdict(database, tournament):

@@ -44,7 +44,7 @@ def _check_numbers(settings: Settings, bots: int) -> None:
         most = limits.PAIRS // (total // settings.pairs)
         raise DicecupError(f"A tournament has at most {limits.PAIRS:,} pairs: with {bots} bots, {most:,} a pairing.")
     if settings.test:
-        _check_test(settings.test, bots == 2 and settings.format is not Format.SWISS)
+        _check_test(settings.test, bots == 2 and settings.format in (Format.ROUND_ROBIN, Format.GAUNTLET))
     if settings.concurrency is not None and not 1 <= settings.concurrency <= limits.CONCURRENCY:
         raise DicecupError(f"The concurrency must be from 1 to {limits.CONCURRENCY:,}.")
     check_seconds("move time", settings.move_time, SHORTEST_MOVE_TIME)
@@ -56,7 +56,7 @@ def _check_numbers(settings: Settings, bots: int) -> None:
 
 def _check_test(test: Hypotheses, is_duel: bool) -> None:
     if not is_duel:
-        raise DicecupError("A sequential test is between two bots, and is no Swiss tournament.")
+        raise DicecupError("A sequential test is between two bots, and is no Swiss tournament or knockout.")
     widest = WIDEST_HYPOTHESES[test.scale]
     if not -widest <= test.h0 < test.h1 <= widest:
         raise DicecupError(f"h0 must be below h1, and in {test.scale} both must be from {-widest:g} to {widest:g}.")

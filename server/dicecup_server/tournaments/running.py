@@ -52,11 +52,11 @@ class Venue:
 
 
 class RunningTournament:
-    def __init__(self, venue: Venue, stored: StoredTournament, queue: PairQueue, stage: int) -> None:
+    def __init__(self, venue: Venue, stored: StoredTournament, queue: PairQueue) -> None:
         self.stored, self.spec = stored, stored.spec
         self.playing = 0  # pairs that hold seats
         self.referees: dict[int, Referee] = {}  # by pair, until it is stored
-        self._venue, self._queue, self._stage = venue, queue, stage
+        self._venue, self._queue = venue, queue
         self._schedule = schedule_of(len(self.spec.bots), self.spec.settings)
         own_wait = self.spec.settings.absent_after
         self._absence = Absence(venue.absent_after if own_wait is None else own_wait, venue.lobby)
@@ -64,16 +64,15 @@ class RunningTournament:
         self._faults: list[str] = []  # our own bugs
         self._void_tries = Counter[int]()  # by pair
         self._why_paused: str | None = None
-        self._paused = self._forfeiting = False
-        self._total_pairs = stored.total_pairs
+        self._paused = self._forfeiting = self._has_winner = False
+        self._total_pairs, self._drawn_up = stored.total_pairs, stored.finished_pairs + len(queue)
 
     @classmethod
     async def load(cls, venue: Venue, tournament: int) -> "RunningTournament":
         """Raises DicecupError if its game is not installed."""
         stored, queue = await _load_pairs(venue.database, tournament)
         load_game(stored.spec.settings.game, stored.spec.settings.rules)
-        pairs_a_stage = schedule_of(len(stored.spec.bots), stored.spec.settings).pairs_a_stage
-        return cls(venue, stored, queue, await store.scheduled_pairs(venue.database, tournament) // pairs_a_stage - 1)
+        return cls(venue, stored, queue)
 
     def pause(self) -> None:
         self._paused = True
@@ -97,7 +96,7 @@ class RunningTournament:
 
     @property
     def is_finished(self) -> bool:
-        is_last_stage = self._stage + 1 >= self._schedule.stages and self.stored.total_pairs >= self._total_pairs
+        is_last_stage = self._has_winner if self._schedule.has_tie_breaks else self._drawn_up >= self._total_pairs
         return not self._queue and not self._tasks and is_last_stage
 
     @property
@@ -234,7 +233,9 @@ class RunningTournament:
 
     async def _draw_up_next_stage(self) -> None:
         try:
-            await (self._load_extension() if self.stored.total_pairs < self._total_pairs else self._pair_by_results())
+            await (
+                self._load_stored_pairs() if self.stored.total_pairs < self._total_pairs else self._pair_by_results()
+            )
         except Unavailable:
             await asyncio.sleep(RETRY_SECONDS)
         except Exception as error:
@@ -244,15 +245,18 @@ class RunningTournament:
     async def _pair_by_results(self) -> None:
         async with self._venue.database.read() as connection:
             so_far = await (await Aggregates.of(connection, Scope(self.spec.tournament))).results()
-        stage = await asyncio.to_thread(lambda: list(self._schedule.fixtures(self._stage + 1, so_far)))
-        await store.extend_schedule(self._venue.database, self.stored, stage)
-        self._stage += 1
-        for fixture in reversed(stage):
-            self._queue.push(fixture)
+        fixtures, total_pairs = await asyncio.to_thread(self._schedule.next_stage, so_far)
+        if fixtures:
+            await store.extend_schedule(self._venue.database, self.stored, fixtures, total_pairs)
+            await self._load_stored_pairs()
+        else:
+            with contextlib.suppress(Conflict):  # it has just been cancelled
+                await store.set_status(self._venue.database, self.spec.tournament, Status.FINISHED)
+            self._has_winner = True
 
-    async def _load_extension(self) -> None:
+    async def _load_stored_pairs(self) -> None:
         self.stored, self._queue = await _load_pairs(self._venue.database, self.spec.tournament)
-        self.spec = self.stored.spec
+        self.spec, self._drawn_up = self.stored.spec, self.stored.finished_pairs + len(self._queue)
 
     async def _forfeit_the_rest(self, absentees: list[str]) -> None:
         """Forfeits every pair that is left, whoever connects meanwhile, so that all opponents gain alike."""

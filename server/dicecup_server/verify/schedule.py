@@ -6,6 +6,35 @@ from functools import cached_property
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.tournaments.formats import schedule_of
+from dicecup_server.tournaments.formats.knockout import Knockout, Score
+
+
+def schedule_check(spec: TournamentSpec) -> "ScheduleCheck | KnockoutCheck":
+    schedule = schedule_of(len(spec.bots), spec.settings)
+    return KnockoutCheck(spec, schedule) if isinstance(schedule, Knockout) else ScheduleCheck(spec)
+
+
+class KnockoutCheck:
+    """Draws the bracket up again, stage by stage, from the matches themselves."""
+
+    def __init__(self, spec: TournamentSpec, knockout: Knockout) -> None:
+        self._spec, self._knockout = spec, knockout
+        self._scores: dict[tuple[int, int], Score] = {}
+        self._waiting: dict[int, Fixture] = {}
+
+    @property
+    def total_pairs(self) -> int:
+        return self._knockout.stage_after(self._scores).total_pairs
+
+    def fixture_of(self, pair: Sequence[MatchRecord]) -> Fixture | None:
+        """Pairs must come in the schedule's order."""
+        if not self._waiting:
+            self._waiting = {fixture.pair: fixture for fixture in self._knockout.stage_after(self._scores).fixtures}
+        if fixture := self._waiting.pop(pair[0].pair, None):
+            pairs, points = self._scores.get(pairing := (fixture.first, fixture.second), Score())
+            won = sum(match.points_of(self._spec.bots[fixture.first]) for match in pair)
+            self._scores[pairing] = Score(pairs + 1, points + won)
+        return fixture
 
 
 class ScheduleCheck:
@@ -28,9 +57,9 @@ class ScheduleCheck:
         added = sum(extension.pairs for extension in self._spec.extensions)
         return self._schedule.total_pairs + (added and added * len(self._all_pairings))
 
-    def fixture_of(self, match: MatchRecord) -> Fixture | None:
+    def fixture_of(self, pair: Sequence[MatchRecord]) -> Fixture | None:
         """Pairs must come in the schedule's order."""
-        schedule = self._schedule
+        schedule, match = self._schedule, pair[0]
         if match.pair >= schedule.total_pairs:
             if match.pair >= self.total_pairs:
                 return None

@@ -11,7 +11,7 @@ from dicecup_server.records.settings import Extension
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.verify.luck import LuckCheck
 from dicecup_server.verify.replay import replay
-from dicecup_server.verify.schedule import ScheduleCheck
+from dicecup_server.verify.schedule import schedule_check
 from dicecup_server.verify.totals import Totals
 
 PROBLEMS_SHOWN = 20
@@ -46,11 +46,11 @@ async def verify(source: Source, tournament: int) -> Verification:
             verification.add_problem("A seed does not match the hash that was published for it.")
     positions = await source.positions(tournament)
     spec = TournamentSpec(tournament, report.settings, report.bots, report.seed, positions, report.extensions)
-    schedule, luck, totals = ScheduleCheck(spec), LuckCheck(report, spec.game), Totals(report)
+    schedule, luck, totals = schedule_check(spec), LuckCheck(report, spec.game), Totals(report)
     async for pair in every_pair(source, tournament):
         verification.matches += len(pair)
         verification.moves += sum(len(match.moves) for match in pair)
-        if _is_legal(spec, schedule.fixture_of(pair[0]), pair, verification):
+        if _is_legal(spec, schedule.fixture_of(pair), pair, verification):
             totals.add(pair)
             if problem := luck.problem(pair):
                 verification.add_problem(f"Pair {pair[0].pair}: {problem}.")

@@ -15,7 +15,7 @@ from dicecup_server.records.settings import Hypotheses, NewTournament, Scale
 from dicecup_server.studies.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, with_test
 
 
-@with_tournament_options(without=("pairs", "format", "rounds"))
+@with_tournament_options(without=("pairs", "format", "rounds", "seeds"))
 def compare(
     tournament: NewTournament,
     new: Annotated[str, Argument(metavar="NEW", help="A bot as for `play`, or the name of a registered one.")],

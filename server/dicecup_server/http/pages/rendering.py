@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dicecup_protocol.addresses import API_PATH
-from dicecup_server.records import wording
+from dicecup_server.records import limits, wording
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'",
@@ -43,7 +43,7 @@ _templates = Environment(
     auto_reload=False,
     finalize=lambda value: "\N{EN DASH}" if value is None else value,
 )
-_templates.globals |= {"link": link, "wording": wording, "API_PATH": API_PATH}
+_templates.globals |= {"link": link, "wording": wording, "limits": limits, "API_PATH": API_PATH}
 _templates.filters |= {"commas": "{:,}".format, "signed": "{:+,}".format}
 
 

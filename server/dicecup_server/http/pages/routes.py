@@ -10,6 +10,7 @@ from dicecup_server.http.parameters import Bots, Number, Offset, ScopeOf, Servic
 from dicecup_server.http.queueing import QueuedRoute
 from dicecup_server.http.spectators import keeps_rolls_secret
 from dicecup_server.records import limits
+from dicecup_server.records.errors import NotFound
 from dicecup_server.records.scope import Scope
 from dicecup_server.stats.cross_table import cells_between
 
@@ -50,6 +51,17 @@ async def cross_table(services: ServicesOf, number: Number, offset: Offset = 0, 
     return await page(
         "cross_table.html", about=report, cells=cells, offset=offset, column=column, side=CROSS_TABLE_SIDE
     )
+
+
+@router.get("/tournaments/{number}/bracket")
+async def bracket(services: ServicesOf, number: Number) -> Response:
+    report, _ = await services.reader.report_and_results(number, with_timing=False)
+    if not report.bracket:
+        raise NotFound(f"Tournament {number} is no knockout, so it has no bracket.")
+    is_secret = keeps_rolls_secret(report)
+    live = [] if is_secret else await services.spectators.live_pairs(number, 0, limits.PAGE_ITEMS)
+    by_bots = {tuple(sorted(each.bots)): each.pair for each in live}
+    return await page("bracket.html", about=report, is_secret=is_secret, live=by_bots)
 
 
 @router.get("/tournaments/{number}/pairs")

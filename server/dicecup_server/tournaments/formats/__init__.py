@@ -2,6 +2,7 @@
 
 from dicecup_server.records.settings import Format, Settings
 from dicecup_server.tournaments.formats.gauntlet import Gauntlet
+from dicecup_server.tournaments.formats.knockout import Knockout
 from dicecup_server.tournaments.formats.round_robin import RoundRobin
 from dicecup_server.tournaments.formats.schedule import Schedule
 from dicecup_server.tournaments.formats.swiss import Swiss
@@ -10,6 +11,7 @@ _SCHEDULES: dict[Format, type[Schedule]] = {
     Format.ROUND_ROBIN: RoundRobin,
     Format.GAUNTLET: Gauntlet,
     Format.SWISS: Swiss,
+    Format.KNOCKOUT: Knockout,
 }
 
 

@@ -35,6 +35,7 @@ class Swiss(Schedule):
         return swiss_pairings(so_far, self.settings.pairs)
 
     def check(self) -> None:
+        super().check()
         if self.settings.rounds is not None and not 1 <= self.settings.rounds <= limits.SWISS_ROUNDS:
             raise DicecupError(f"A Swiss tournament has from 1 to {limits.SWISS_ROUNDS} rounds.")
 
