@@ -16,6 +16,8 @@ from dicecup_client.fingerprint import fingerprint_of
 from dicecup_client.setting_list import Setting, join_settings
 from dicecup_client.setting_values import short_text, whole_number
 from dicecup_protocol import DicecupError, Game, Turn
+from dicecup_protocol.games.cube_rules import ROLL, TAKE
+from dicecup_protocol.games.situation import Decision
 
 MAX_WORKERS = 256
 
@@ -26,6 +28,14 @@ class SearchResult(Struct):
     nodes: int | None = None
     depth: int | None = None
     cpu_seconds: float | None = None  # over all workers
+    equities: tuple[float, float] | None = None  # of a cube decision: no double, and double and take; normalised
+
+
+def _measured(search: Callable[[Turn, float], SearchResult], turn: Turn, deadline: float) -> SearchResult:
+    cpu_start = time.process_time()
+    result = search(turn, deadline)
+    result.cpu_seconds = time.process_time() - cpu_start
+    return result
 
 
 def available_cores() -> int:
@@ -38,6 +48,7 @@ class Bot(ABC):
 
     kind: ClassVar[str]  # what a built-in bot's description starts with
     games: ClassVar[tuple[str, ...] | None] = None  # None: all
+    knows_cube: ClassVar[bool] = True
     advice_if_late: ClassVar[str] = ""
 
     name: Annotated[str, short_text]
@@ -72,6 +83,8 @@ class Bot(ABC):
     def check_game(self, game: Game) -> None:
         if self.games and game.name not in self.games:
             raise DicecupError(f"{self.name} plays only {' and '.join(self.games)}, not {game.name}.")
+        if game.cube_rules and not self.knows_cube:
+            raise DicecupError(f"{self.name} cannot play {game.rules} rules, since {self.kind} has no doubling cube.")
 
     def files(self) -> list[Path]:
         """Its code and data, which a cluster needs copies of."""
@@ -108,6 +121,16 @@ class Bot(ABC):
     def shut_down(self) -> None:  # noqa: B027
         """Runs in an idle worker just before it is ended."""
 
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        """Runs in a worker. By default a bot never doubles, and always takes."""
+        return SearchResult(ROLL if turn.decision is Decision.DOUBLE else TAKE)
+
+    async def decide(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
+        """Answers any kind of turn."""
+        if turn.is_about_cube:
+            return await executor.submit(_measured, self.decide_cube, turn, deadline)
+        return await self.choose(turn, deadline, executor)
+
     @abstractmethod
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         """Must leave all real work to `executor`. `deadline` is on the clock of `time.monotonic`."""
@@ -124,10 +147,8 @@ class SerialBot(Bot):
         return await executor.submit(self.think_and_measure, turn, deadline)
 
     def think_and_measure(self, turn: Turn, deadline: float) -> SearchResult:
-        cpu_start = time.process_time()
-        result = self.think(turn, deadline)
-        result.cpu_seconds = time.process_time() - cpu_start
-        return result
+        """Answers any kind of turn."""
+        return _measured(self.decide_cube if turn.is_about_cube else self.think, turn, deadline)
 
 
 @dataclass(frozen=True, kw_only=True)

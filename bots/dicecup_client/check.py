@@ -15,11 +15,11 @@ import msgspec
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
+from dicecup_client.hard_cases import hard_cases
 from dicecup_protocol import DicecupError, Game, Turn
 from dicecup_protocol.addresses import PLAY_PATH
-from dicecup_protocol.games import Dice
-from dicecup_protocol.games.conformance import random_turns
-from dicecup_protocol.games.game import situation_in_words
+from dicecup_protocol.games.decisions import situation_in_words
+from dicecup_protocol.games.situation import Situation
 from dicecup_protocol.messages import (
     DEFAULT_GRACE_SECONDS,
     DEFAULT_LAG_SECONDS,
@@ -39,14 +39,6 @@ Result = TypeVar("Result")
 SHORT_CLOCK_SECONDS = 0.2
 LEAVING_SECONDS = 0.2
 LEFT_IN_ORDER = (1000, 1011)  # close codes
-BACKGAMMON_CASES = {
-    "The opening": ("4HPwATDgc/ABMA", (3, 1)),
-    "On the bar": ("4HPwASHgc/ABUA", (5, 1)),
-    "Both on the bar": ("4HPwAVDgc/ABUA", (6, 4)),
-    "Bearing off": ("sAEAIBMAAAAAAA", (2, 1)),
-    "The last checker": ("XGID=--a--A--------------------:0:0:1:00:0:0:0:0:10", (3, 2)),
-    "A huge list of plays": ("XGID=---A-A-A-A-AA-AAAAAAAAA-b-:0:0:1:00:0:0:0:0:10", (1, 1)),
-}
 
 
 @dataclass(frozen=True)
@@ -91,15 +83,7 @@ class BotCheck:
                     await self._greet(self._return_seconds)
 
     def _cases(self) -> Iterator[tuple[str, Callable[[], Awaitable[str]]]]:
-        game = self._game
-        unforced = (turn for turn in random_turns(game, 20) if len(game.legal(*turn)) > 1)
-        cases: dict[str, tuple[str, Dice]]
-        if game.name == "backgammon":  # twenty matches would take the kit's uncompiled rules many seconds
-            choices, cases = list(itertools.islice(unforced, 2)), dict(BACKGAMMON_CASES)
-        else:
-            choices = list(unforced)
-            cases = {"The first move": choices[0], "The last choice": choices[-1]}
-            cases["The most plays"] = max(choices, key=lambda turn: len(game.legal(*turn)))
+        cases, choices = hard_cases(self._game)
         for case, situation in cases.items():
             yield case, partial(self._play, [situation], self._move_time)
         yield "Unknown messages and keys", partial(self._send_unknown, choices[0])
@@ -118,15 +102,17 @@ class BotCheck:
             raise DicecupError(f'The first message must be a hello with "protocol": {PROTOCOL_VERSION}.')
         if hello.games is not None and self._game.name not in map(str.lower, hello.games):
             raise DicecupError(f"Its hello does not list {self._game.name}; add it to `games`, or give --game.")
+        if self._game.cube_rules and not hello.features:
+            raise DicecupError(f'For {self._game.rules} rules, its hello needs "features": ["cube"].')
         await arrival.send(encode(Welcome(PROTOCOL_VERSION, "checked")), text=True)
         self._socket, self._capacity = arrival, hello.capacity
         return f"capacity {hello.capacity}"
 
-    def _turn(self, situation: tuple[str, Dice], seconds: float) -> Turn:
-        turn = Turn.of(self._game, self._game.canonical(situation[0]), situation[1], round(1000 * seconds))
+    def _turn(self, situation: Situation, seconds: float) -> Turn:
+        turn = Turn.asking(self._game, situation, round(1000 * seconds))
         return msgspec.structs.replace(turn, id=next(self._turn_ids), match="check")
 
-    async def _play(self, situations: list[tuple[str, Dice]], seconds: float) -> str:
+    async def _play(self, situations: list[Situation], seconds: float) -> str:
         turns = [self._turn(situation, seconds) for situation in situations]
         try:
             return await self._ask(turns)
@@ -142,7 +128,7 @@ class BotCheck:
         start, waiting = time.monotonic(), {turn.id: turn for turn in turns}
         for turn in turns:
             await self._socket.send(json.dumps(msgspec.to_builtins(turn) | more))
-        where = situation_in_words(turn.position, turn.dice)
+        where = situation_in_words(self._game, turn.situation)
         while waiting:  # a late answer is waited for, so that it does not spoil the next case
             silent = f"It never answered in {where}. Does it copy the turn's id?"
             answer = decode_from_bot(
@@ -153,19 +139,19 @@ class BotCheck:
             if not isinstance(answer, Move):
                 raise DicecupError(f"It resigned in {where}. {answer.reason or 'It gave no reason; see its log.'}")
             asked = waiting.pop(answer.id)
-            self._game.read_move(asked.position, answer.move, asked.legal)
+            asked.read_move(answer.move)
         ms = 1000 * (time.monotonic() - start)
         if ms > turn.time_ms + 1000 * DEFAULT_LAG_SECONDS:
             raise DicecupError(f"It took {ms:,.0f} ms of {turn.time_ms:,} in {where}; stop before `time_ms` is up.")
         return f"{len(turn.legal):,} plays, {ms:,.0f} ms"
 
-    async def _send_unknown(self, situation: tuple[str, Dice]) -> str:
+    async def _send_unknown(self, situation: Situation) -> str:
         assert self._socket is not None
         await self._socket.send('{"type": "news", "text": "Ignore types that you do not know."}')
         await self._socket.send(encode(End("check", -1, "played")), text=True)
         return await self._ask([self._turn(situation, self._move_time)], something_new={"to": "ignore"})
 
-    async def _drop(self, situation: tuple[str, Dice]) -> str:
+    async def _drop(self, situation: Situation) -> str:
         assert self._socket is not None
         turn, start = self._turn(situation, self._move_time), time.monotonic()
         await self._socket.send(encode(turn), text=True)

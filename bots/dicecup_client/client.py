@@ -26,6 +26,7 @@ from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import ArenaAddress
 from dicecup_protocol.errors import DicecupError, first_error
+from dicecup_protocol.games import cube_rules
 from dicecup_protocol.messages import (
     MAX_CAPACITY,
     PROTOCOL_VERSION,
@@ -134,6 +135,7 @@ class Client:
                 hello = Hello(
                     PROTOCOL_VERSION, self._token, self._games, player.capacity, instance, bot.version, bot.fingerprint
                 )
+                hello.features = [cube_rules.FEATURE] if bot.knows_cube else None
                 if is_direct and isinstance(player, DirectPlayer):
                     await self._lend(player, socket, hello)
                 else:

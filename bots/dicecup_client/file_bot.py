@@ -1,4 +1,4 @@
-"""A user's own bot: a Python file with a function `choose(turn)`. It is only ever imported in a worker."""
+"""A user's own bot: a Python file with `choose(turn)` and perhaps `choose_cube(turn)`. Only a worker imports it."""
 
 import contextlib
 import importlib.util
@@ -70,16 +70,24 @@ class FileBot(OutsideBot):
                 setup()
 
     def think(self, turn: Turn, deadline: float) -> SearchResult:
+        return self._call("choose", turn)
+
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        if hasattr(sys.modules[MODULE_NAME], "choose_cube"):
+            return self._call("choose_cube", turn)
+        return super().decide_cube(turn, deadline)
+
+    def _call(self, function: str, turn: Turn) -> SearchResult:
         try:
-            answer = sys.modules[MODULE_NAME].choose(turn)
+            answer = getattr(sys.modules[MODULE_NAME], function)(turn)
         except BaseException as error:  # sys.exit() too: that must not take the worker down
-            raise BotFault(f"choose() raised {self._cause(error)}\n{self._traceback(error)}") from None
+            raise BotFault(f"{function}() raised {self._cause(error)}\n{self._traceback(error)}") from None
         play = answer.play if isinstance(answer, Choice) else answer
         move = play.move if isinstance(play, Play) else play
         if not isinstance(move, str) or len(move) > MAX_MOVE_LENGTH:
-            raise BotFault(
-                f"choose() in {self.path.name} returned {quoted(repr(play))}, not one of turn.legal or a move."
-            )
+            wanted = " or ".join(f'"{each.move}"' for each in turn.legal) if turn.is_about_cube else "a move"
+            problem = f"returned {quoted(repr(play))}, not one of turn.legal or {wanted}"
+            raise BotFault(f"{function}() in {self.path.name} {problem}.")
         result = SearchResult(move.encode(errors="replace").decode())
         if isinstance(answer, Choice):
             result.value = _figure("value", answer.value, float, -LARGEST_VALUE, LARGEST_VALUE)

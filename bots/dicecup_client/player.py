@@ -16,7 +16,8 @@ from dicecup_client.faults import BotBroken, BotCrashed, BotFault, OutOfStep
 from dicecup_client.resident import load, think
 from dicecup_client.turn_time import IN_THE_WAY_SECONDS, WITHDRAWN_SECONDS, deadline_of, move_of, seconds_to_give_up
 from dicecup_client.workers import Pool
-from dicecup_protocol import Turn
+from dicecup_protocol import Turn, load_game
+from dicecup_protocol.games.decisions import position_option
 from dicecup_protocol.games.game import roll_as_text
 from dicecup_protocol.messages import Move, Resign
 
@@ -56,7 +57,7 @@ class Player:
         """Raises WorkerDied if a worker dies."""
         if isinstance(self.bot, SerialBot):
             return await self.pool.submit(think, turn, float(deadline))
-        return await self.bot.choose(turn, deadline, self.pool)
+        return await self.bot.decide(turn, deadline, self.pool)
 
     async def warm(self) -> None:
         if self._is_broken:
@@ -127,7 +128,8 @@ def reply_after(bot: Bot, turn: Turn, fault: BotFault) -> Move | Resign:
 def resign(bot: Bot, turn: Turn, fault: BotFault) -> Resign:
     """Logs the whole fault, with a command that repeats it."""
     roll = ["--roll", roll_as_text(turn.dice)] if turn.dice else []
-    situation = "--game", turn.game, "--rules", turn.rules, f"--position={turn.position}", *roll
+    position = position_option(load_game(turn.game, turn.rules), turn.situation)
+    situation = "--game", turn.game, "--rules", turn.rules, f"--position={position}", *roll
     again = join_command(["dicecup", "hint", bot.description, *situation])
     logger.error("%s failed a turn. %s\nTo see it again: %s", bot.name, fault, again)
     return Resign(turn.id, fault.reason)

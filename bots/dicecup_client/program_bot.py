@@ -13,7 +13,7 @@ from dicecup_client.faults import BotBroken, BotFault, OutOfStep
 from dicecup_client.line_process import Ended, LineProcess
 from dicecup_client.setting_values import StartSeconds
 from dicecup_client.turn_text import turn_as_text
-from dicecup_protocol import Turn, load_game
+from dicecup_protocol import Turn
 from dicecup_protocol.errors import IllegalMove, quoted
 from dicecup_protocol.games.game import MAX_MOVE_LENGTH
 from dicecup_protocol.messages import BadMessage, Info, Move, Resign, decode_from_bot, encode
@@ -120,7 +120,7 @@ def _read_answer(line: str, turn: Turn) -> Move | Resign:
 
 def _is_legal(move: str, turn: Turn) -> bool:
     try:
-        load_game(turn.game, turn.rules).read_move(turn.position, move, turn.legal)
+        turn.read_move(move)
     except IllegalMove:
         return False
     return True

@@ -22,10 +22,12 @@ static int merit(const int *board) {
 
 int main(void) {
     int time_ms, plays, dice[2], board[2 * POINTS];
-    char move[256], best[256] = "";
+    char move[256], best[256] = "", decision[8] = "play";
     setvbuf(stdout, NULL, _IOLBF, 0); /* each line must leave at once */
     puts("ready text");
-    while (scanf(" turn %*s %*s %*s %d dice", &time_ms) == 1) {
+    while (scanf(" turn %*s %*s %*s %d ", &time_ms) == 1) {
+        /* The cube's line comes only under rules that have one. */
+        if (scanf("cube %7s %*[^\n]", decision) == EOF || scanf(" dice") == EOF) return 1;
         read_list(dice);
         if (scanf(" board") == EOF) return 1;
         read_list(board);
@@ -38,6 +40,6 @@ int main(void) {
                 strcpy(best, move);
             }
         }
-        puts(best);
+        puts(!strcmp(decision, "double") ? "roll" : !strcmp(decision, "take") ? "take" : best);
     }
 }

@@ -20,7 +20,9 @@ public class Bot {
     public static void main(String[] arguments) throws IOException {
         var input = new BufferedReader(new InputStreamReader(System.in));
         System.out.println("ready text");
+        String decision = "play";
         for (String line; (line = input.readLine()) != null; ) {
+            if (line.startsWith("cube ")) decision = line.split(" ")[1]; // only under rules with a cube
             if (!line.startsWith("plays ")) continue; // the turn, the dice and the board
             String best = "";
             int bestMerit = Integer.MIN_VALUE;
@@ -31,7 +33,7 @@ public class Bot {
                     best = words[words.length - 1];
                 }
             }
-            System.out.println(best);
+            System.out.println(decision.equals("double") ? "roll" : decision.equals("take") ? "take" : best);
         }
     }
 }

@@ -62,15 +62,20 @@ class PairDice:
     mode: DiceMode
     pair: int  # its number in the whole schedule, from 0
     round: int  # its number among the pairs of its pairing, from 0
-    leg: int = 0  # always 0 while a match is a single game
 
     def start(self) -> Draws:
         return Draws(self.seed, f"{self._place}/start")
 
-    def roll(self, mirror: int, number: int) -> Draws:
-        """The draws for roll `number` in the pair's first match (`mirror` 0) or its second (1)."""
-        place = f"{self._place}/match/{mirror}" if self.mode is DiceMode.INDEPENDENT else self._place
-        return Draws(self.seed, f"{place}/leg/{self.leg}/roll/{number}")
+    def roll(self, mirror: int, number: int, leg: int = 0) -> Draws:
+        """The draws for roll `number` of game `leg`, in the pair's first match (`mirror` 0) or its second (1)."""
+        return Draws(self.seed, f"{self._match(mirror)}/leg/{leg}/roll/{number}")
+
+    def opener(self, mirror: int, leg: int) -> Draws:
+        """The draws for the seat that begins a game, after the first."""
+        return Draws(self.seed, f"{self._match(mirror)}/leg/{leg}/opener")
+
+    def _match(self, mirror: int) -> str:
+        return f"{self._place}/match/{mirror}" if self.mode is DiceMode.INDEPENDENT else self._place
 
     @property
     def _place(self) -> str:

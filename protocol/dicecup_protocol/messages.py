@@ -8,9 +8,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dicecup_protocol.errors import DicecupError, one_line, quoted
-from dicecup_protocol.games import Board, Dice, Game, Play, load_game
+from dicecup_protocol.games import Board, Dice, Game, Play, cube_rules, load_game
+from dicecup_protocol.games.decisions import options_of, read_answer
+from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 
 PROTOCOL_VERSION = 1
+FEATURES = (cube_rules.FEATURE,)
 MAX_CAPACITY = 1024
 MESSAGE_BYTES = 64 * 1024  # from a bot
 REASON_LENGTH = 1000
@@ -19,12 +22,14 @@ MOST_NODES, MOST_DEPTH, LARGEST_VALUE = 2**53, 10_000, 1e9
 HELLO_SECONDS = 10.0
 DEFAULT_LAG_SECONDS = 0.05
 DEFAULT_GRACE_SECONDS = 10.0
+A_DAY_MS = 86_400_000
 
 ShortText = Annotated[str, Meta(max_length=200)]
 TurnId = Annotated[int, Meta(ge=0, le=2**53)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1e12)]
 # Release 0.1.0 ignored these keys, whatever they held. So a wrong type is dropped, and is no error.
 LooseText = Annotated[Any, Meta(extra_json_schema={"type": ["string", "null"]})]
+LooseWords = Annotated[Any, Meta(extra_json_schema={"type": ["array", "null"], "items": {"type": "string"}})]
 LooseNumber = Annotated[Any, Meta(extra_json_schema={"type": ["number", "null"]})]
 
 
@@ -80,8 +85,11 @@ class Hello(Struct, tag="hello", omit_defaults=True):
     instance: ShortText | None = None
     version: ShortText | int | float | None = None  # the bot's own, stored with its matches
     fingerprint: LooseText = None  # a hash of its code, data and settings
+    features: LooseWords = None  # the newer kinds of turn that it can answer
 
     def __post_init__(self) -> None:
+        if self.features is not None:
+            self.features = [each for each in FEATURES if isinstance(self.features, list) and each in self.features]
         self.fingerprint = _bounded(self.fingerprint, FINGERPRINT_LENGTH)
         if isinstance(self.version, int) and abs(self.version) >= 10**199:
             raise ValueError("`version` has too many digits")
@@ -110,7 +118,7 @@ class Welcome(Struct, tag="welcome"):
     bot: str
 
 
-class Turn(Struct, tag="turn"):
+class Turn(Struct, tag="turn", omit_defaults=True):
     """All that a bot needs to choose a move. `position` and `board` are seen from the bot's own side."""
 
     id: int
@@ -122,17 +130,39 @@ class Turn(Struct, tag="turn"):
     dice: Dice
     time_ms: int
     legal: list[Play]
-    bank_ms: int = 0  # the part of `time_ms` that is kept for later moves if it is not used
+    # The part of `time_ms` that is kept for later moves if it is not used. With a factory, it is sent even when 0.
+    bank_ms: int = msgspec.field(default_factory=int)
+    # Only under rules with a cube.
+    decision: Decision | None = None
+    cube: Cube | None = None
+    score: Score | None = None
 
     @classmethod
-    def of(cls, game: Game, position: str, dice: Dice, time_ms: int = 86_400_000) -> "Turn":
-        """A turn outside any match, to try a bot on."""
-        return cls(
-            0, "", game.name, game.rules, position, game.board(position), dice, time_ms, game.legal(position, dice)
-        )
+    def of(cls, game: Game, position: str, dice: Dice, time_ms: int = A_DAY_MS) -> "Turn":
+        """A turn outside any match, to try a bot on. If the rules have a cube, it is centred, and nobody has scored."""
+        stakes = (Decision.PLAY, Cube(), game.cube_rules.first_score) if game.cube_rules else ()
+        return cls.asking(game, Situation(position, dice, *stakes), time_ms)
+
+    @classmethod
+    def asking(cls, game: Game, situation: Situation, time_ms: int = A_DAY_MS) -> "Turn":
+        position, dice, decision = situation.position, situation.dice, situation.decision
+        seen = position, game.board(position), dice, time_ms, options_of(game, position, dice, decision)
+        return cls(0, "", game.name, game.rules, *seen, 0, decision, situation.cube, situation.score)
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(self.position, self.dice, self.decision, self.cube, self.score)
+
+    @property
+    def is_about_cube(self) -> bool:
+        return self.decision is not None and self.decision is not Decision.PLAY
+
+    def read_move(self, move: str) -> Play:
+        """The legal answer that `move` spells. Raises IllegalMove."""
+        return read_answer(load_game(self.game, self.rules), self.position, self.decision, move, self.legal)
 
     def board_after(self, play: Play) -> Board:
-        """The board that `play` leaves, seen from the opponent's side, since the opponent is then to move."""
+        """The board that `play` leaves, seen from the next player to move. That is nearly always the opponent."""
         return load_game(self.game, self.rules).board(play.position)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Turn"], tuple[bytes]]:

@@ -21,6 +21,8 @@ def verdict(game, text):
 def lines(matches):
     rng = random.Random(0)
     for game in (load_game(name, rules) for name in GAMES for rules in load_game(name).rule_names):
+        if game.cube_rules:  # its checkers move as under `money`
+            continue
         yield from (verdict(game, text) for text in NONSENSE)
         for position, dice in random_turns(game, matches, seed=len(game.rules)):
             plays = [(play.move, play.position, game.result(play.position)) for play in game.legal(position, dice)]

@@ -7,7 +7,10 @@ from dicecup_protocol.games import load_game
 from dicecup_protocol.games.conformance import random_turns
 from dicecup_protocol.games.registry import GAMES
 
-EVERY_GAME = [load_game(name, rules) for name in GAMES for rules in load_game(name).rule_names]
+EVERY_GAME = [
+    game for name in GAMES for rules in load_game(name).rule_names if not (game := load_game(name, rules)).cube_rules
+]
+CUBE_GAMES = [load_game("backgammon", rules) for rules in ("cube", "cube-jacoby", "match-1", "match-2", "match-5")]
 BACKGAMMON = load_game("backgammon")
 START = "4HPwATDgc/ABMA"
 BAR = 25

@@ -71,6 +71,7 @@ class UbgiBot(CommandBot):
     """Any backgammon engine that speaks UBGI 0.1 or 0.2; option.NAME=VALUE sets one of its options."""
 
     kind = "ubgi"
+    knows_cube = False
     games = ("backgammon",)
     advice_if_late = "UBGI gives an engine no clock; lower its depth with option.NAME=VALUE, or raise --move-time."
 

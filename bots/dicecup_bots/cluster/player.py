@@ -155,7 +155,7 @@ class DaskPlayer:
 
         tasks, must_restart = _Tasks(run), False
         try:
-            return move_of(turn, await self.bot.choose(turn, deadline, tasks), start)
+            return move_of(turn, await self.bot.decide(turn, deadline, tasks), start)
         except BotFault as fault:
             must_restart = isinstance(fault, BotBroken)
             return reply_after(self.bot, turn, overran(self.bot) if isinstance(fault, Overran) else fault)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, DicecupError
-from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Dice, Game
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Dice, Game, is_over
 
 MATCHES = 10
 MOST_TURNS = 2000
@@ -20,7 +20,7 @@ def random_turns(game: Game, matches: int, seed: int = 0) -> Iterator[tuple[str,
     rng = random.Random(seed)
     for number in range(matches):
         position, turn = game.start(Draws(str(seed), f"{number}")), 0
-        while not game.result(position):
+        while not is_over(game, position):
             _require(turn < MOST_TURNS, f"Random play must end a match within {MOST_TURNS:,} turns.")
             dice = game.roll(Draws(str(seed), f"{number}/{turn}"), position, turn)
             yield position, dice
@@ -48,7 +48,7 @@ def check_game(game: Game) -> int:
 
 def _check_dice(game: Game) -> None:
     start, total = game.start(Draws("seed", "start")), sum(game.rolls.values())
-    _require(not game.result(start), "A match must not be over at its start.")
+    _require(not is_over(game, start), "A match must not be over at its start.")
     is_plain = all(roll == tuple(sorted(roll, reverse=True)) and set(roll) <= set(range(10)) for roll in game.rolls)
     _require(is_plain, "A roll must be a tuple of numbers from 0 to 9, the largest first.")
     counts = Counter(game.roll(Draws("seed", str(number)), start, 1) for number in range(THROWS))
@@ -72,6 +72,8 @@ def _check_turn(game: Game, position: str, dice: Dice) -> None:
         _require(
             is_in_range and abs(game.estimate(play.position)) <= game.max_points, where + "points pass max_points."
         )
+        claims = bool(game.result(play.position)), game.is_draw(play.position), game.moves_again(play.position)
+        _require(sum(claims) <= 1, where + "a play may win, draw or give another turn, but only one of these.")
 
 
 def _require(holds: bool, rule: str) -> None:

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, DicecupError, IllegalMove, listed, quoted
+from dicecup_protocol.games.cube_rules import LARGEST_CUBE, CubeRules
+from dicecup_protocol.games.situation import Dice as Dice
+from dicecup_protocol.games.situation import Situation
 
-Dice = tuple[int, ...]
 Board = dict[str, Any]
 
 MAX_MOVE_LENGTH = 200
@@ -23,10 +25,11 @@ class Play(Struct, frozen=True, gc=False):
 
 
 class Game(ABC):
-    """A two-player, zero-sum game without draws. A position is text, seen from the player to move."""
+    """A two-player, zero-sum game. A position is text, seen from the player to move."""
 
     name: ClassVar[str]
     rule_names: ClassVar[tuple[str, ...]]  # the default comes first
+    cube_rules: CubeRules | None = None
 
     def __init__(self, rules: str, max_points: int = 1, rolls: Mapping[Dice, int] | None = None) -> None:
         """`rolls` has every roll, larger die first, with the number of ways to throw it. Without dice it is just ()."""
@@ -40,7 +43,7 @@ class Game(ABC):
 
     @abstractmethod
     def roll(self, draws: Draws, position: str, turn: int) -> Dice:
-        """The dice for turn number `turn` of a match, counted from 0. Only the first may depend on `position`."""
+        """The dice for roll number `turn` of a game, counted from 0. Only the first may depend on `position`."""
 
     @abstractmethod
     def canonical(self, position: str) -> str:
@@ -52,11 +55,19 @@ class Game(ABC):
 
     @abstractmethod
     def result(self, position: str) -> int:
-        """The points won by the player who has just moved, or 0 if the game goes on."""
+        """The points won by the player who has just moved; 0 if the game goes on, or is drawn."""
 
     @abstractmethod
     def board(self, position: str) -> Board:
         """The position as plain numbers."""
+
+    def is_draw(self, position: str) -> bool:
+        """Whether the game is over, and nobody has won."""
+        return False
+
+    def moves_again(self, position: str) -> bool:
+        """Whether the player who has just moved is also the one to move. Never in a finished game."""
+        return False
 
     def possible_rolls(self, position: str, turn: int) -> Mapping[Dice, int]:
         """Those of `rolls` that `roll` can give here."""
@@ -84,9 +95,21 @@ class Game(ABC):
     def playable(self, position: str) -> str:
         """Like `canonical`, but refuses a finished game too."""
         position = self.canonical(position)
-        if self.result(position):
+        if is_over(self, position):
             raise BadPosition(f"The game is already over in the position {quoted(position)}.")
         return position
+
+    def flipped(self, position: str) -> str:
+        """The same position, seen from the other player. Only a game with a cube needs it."""
+        raise NotImplementedError
+
+    def position_text(self, situation: Situation) -> str:
+        """What to give as `--position`, to get the situation back. Only a game with a cube needs it."""
+        raise NotImplementedError
+
+    @classmethod
+    def rules_in_words(cls) -> str:
+        return listed(cls.rule_names)
 
     def checked_dice(self, dice: Sequence[int]) -> Dice:
         """The dice as a key of `rolls`."""
@@ -100,10 +123,17 @@ class Game(ABC):
         raise DicecupError(f"{self.name} with {self.rules} rules takes {needs}, but {given}.")
 
 
+def is_over(game: Game, position: str) -> bool:
+    return bool(game.result(position)) or game.is_draw(position)
+
+
+def match_points(game: Game) -> int:
+    """The most that a whole match can be worth."""
+    if game.cube_rules is None:
+        return game.max_points
+    return 1 if game.cube_rules.length else game.max_points * LARGEST_CUBE
+
+
 def roll_as_text(dice: Dice) -> str:
     """As people write it, such as 31."""
     return "".join(map(str, dice))
-
-
-def situation_in_words(position: str, dice: Dice) -> str:
-    return f"position {position} with roll {roll_as_text(dice)}" if dice else f"position {position}"

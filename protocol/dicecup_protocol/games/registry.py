@@ -19,7 +19,7 @@ def load_game(name: str, rules: str | None = None) -> Game:
     name = name.lower()
     kind: type[Game] = resolve_name(GAMES[name]) if name in GAMES else _plugged_in(name)
     if rules is not None and rules.lower() not in kind.rule_names:
-        raise DicecupError(f"{kind.name} has no rules called {quoted(rules)}; choose from {listed(kind.rule_names)}.")
+        raise DicecupError(f"{kind.name} has no rules called {quoted(rules)}; choose from {kind.rules_in_words()}.")
     return kind(rules.lower() if rules else kind.rule_names[0])
 
 

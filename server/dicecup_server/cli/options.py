@@ -13,7 +13,10 @@ from dicecup_server.records import limits
 from dicecup_server.records.settings import Format, NewTournament, Settings
 from dicecup_server.studies.new_tournament import new_tournament
 
-RULES_HELP = "Backgammon: money (default) or one-point. Nim: split (default), grundy, take or dice."
+RULES_HELP = (
+    "Backgammon: money (default), one-point, cube, cube-jacoby, or match-1 to match-25. "
+    "Nim: split (default), grundy, take or dice."
+)
 BOT_HELP = "Such as star2:depth=3, ./mine.py or ./folder; see `dicecup bot builtins`."
 
 Command = Callable[..., None]

@@ -5,7 +5,8 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dicecup_protocol import Turn
+from dicecup_protocol import Game, Turn
+from dicecup_protocol.games import cube_rules
 from dicecup_protocol.messages import (
     MAX_CAPACITY,
     BadMessage,
@@ -51,6 +52,7 @@ class Connection:
         version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version)))
         self.program = Program(version or None, hello.fingerprint)
         self.is_answering = True  # until it fails a `probe`, and again once it is heard
+        self.knows_cube = cube_rules.FEATURE in (hello.features or ())
         self._games = None if hello.games is None else {game.lower() for game in hello.games}
         self._clock, self._loop = clock, asyncio.get_running_loop()
         self._pending: dict[int, _Exchange] = {}
@@ -60,8 +62,8 @@ class Connection:
         self._heard_ms = clock.now_ms()
         self._silent_seconds = self._seconds_since_ping = 0.0
 
-    def plays(self, game: str) -> bool:
-        return self._games is None or game in self._games
+    def plays(self, game: Game) -> bool:
+        return (self._games is None or game.name in self._games) and (self.knows_cube or not game.cube_rules)
 
     @property
     def ready(self) -> bool:

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+from dicecup_protocol import Game
 from dicecup_server.connections.clock import Clock
 from dicecup_server.connections.connection import Connection
 from dicecup_server.connections.seat import Seat
@@ -37,10 +38,15 @@ class Lobby:
         """That of its latest connection."""
         return next((connection.program for connection in reversed(self._connections.get(bot, ()))), Program())
 
-    def is_present(self, bot: str, game: str) -> bool:
+    def is_present(self, bot: str, game: Game) -> bool:
         return any(connection.plays(game) for connection in self._connections.get(bot, ()))
 
-    def has_room(self, bot: str, game: str) -> bool:
+    def lacks_cube(self, bot: str) -> bool:
+        """Whether it is connected, but has not said that it can handle the cube."""
+        connections = self._connections.get(bot, [])
+        return bool(connections) and not any(connection.knows_cube for connection in connections)
+
+    def has_room(self, bot: str, game: Game) -> bool:
         for connection in self._connections.get(bot, ()):
             if self._load[connection] < connection.capacity and connection in self._able(bot, game):
                 return True
@@ -95,7 +101,7 @@ class Lobby:
             self._load[seat.connection] -= 1
         self._on_change()
 
-    def _able(self, bot: str, game: str) -> list[Connection]:
+    def _able(self, bot: str, game: Game) -> list[Connection]:
         """Those that play the game and are answering; or if none is, all that play it."""
         playing = [connection for connection in self._connections[bot] if connection.plays(game)]
         return [connection for connection in playing if connection.is_answering] or playing

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import msgspec
 
-from dicecup_protocol import Turn
+from dicecup_protocol import Turn, load_game
 from dicecup_protocol.messages import End, Error
 from dicecup_server.connections.clock import Clock, true_ms
 from dicecup_server.connections.connection import Connection
@@ -28,7 +28,7 @@ class Seating(Protocol):
 class Seat:
     def __init__(self, bot: str, settings: Settings, seating: Seating) -> None:
         self.bot = bot
-        self.game = settings.game
+        self.game = load_game(settings.game, settings.rules)
         self.connection: Connection | None = None
         self._settings, self._seating, self._clock = settings, seating, seating.clock
         self._grace_ms = 1000 * settings.grace

@@ -9,9 +9,11 @@ from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.backgammon.game import read_id
+from dicecup_protocol.games.backgammon.id_fields import IdFields
+from dicecup_protocol.games.decisions import other_side
+from dicecup_protocol.games.situation import Cube, Decision, Situation
 from dicecup_server.files.tables import heading, read_table
 from dicecup_server.files.text import read_text
-from dicecup_server.records.results import Situation
 
 POSITION_KEYS = ("position", "position id", "xgid", "gnubg id", "gnubgid")
 DICE_KEYS = ("dice", "roll")
@@ -28,10 +30,20 @@ def read_roll(roll: object, game: Game) -> Dice:
 
 
 def read_situation(game: Game, position: str, own_roll: object = None, other_roll: object = None) -> Situation:
-    """The dice within an ID come after `own_roll`, and before `other_roll`."""
+    """The dice within an ID come after `own_roll`, and before `other_roll`. With a cube, no roll asks about that."""
     playable = game.playable(position := position.strip())
-    inside = list(read_id(position)[1]) if game.name == "backgammon" else None
-    return Situation(playable, read_roll(own_roll or inside or other_roll, game))
+    fields = read_id(position) if game.name == "backgammon" else IdFields(playable)
+    roll = own_roll or list(fields.dice) or other_roll
+    if (rules := game.cube_rules) is None:
+        return Situation(playable, read_roll(roll, game))
+    cube, score = (fields.cube, fields.score) if fields.cube else (Cube(), rules.first_score)
+    rules.check(cube, score)
+    if roll:
+        return Situation(playable, read_roll(roll, game), Decision.PLAY, cube, score)
+    if cause := rules.why_no_double(cube, score):
+        raise DicecupError(f"No roll is given, and there is no cube decision either: {cause}.")
+    offer = Situation(playable, (), Decision.DOUBLE, cube, score)
+    return other_side(game, offer) if fields.is_doubled else offer
 
 
 def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | None = None) -> list[Situation]:

@@ -31,5 +31,5 @@ START_POSITIONS = 100_000
 CONCURRENCY = 10_000
 SECONDS = 86_400  # for any setting that is a time
 LARGEST_ID = 2**31 - 1
-# Two backgammon bots that hit at every chance and never make a point can go on for 10,000 turns. Others need 60.
-MATCH_TURNS = 2000
+# Two backgammon bots that hit at every chance and never make a point can go on for 10,000 rolls. Others need 60.
+GAME_ROLLS = 2000

@@ -1,7 +1,10 @@
 """What was played. The fields are the JSON keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from dicecup_protocol.games.match import Action, Result
+from dicecup_protocol.games.situation import Decision
+from dicecup_protocol.games.situation import Situation as Situation
 from dicecup_protocol.messages import Ending
 
 FORFEITS = (Ending.TIMEOUT, Ending.ILLEGAL_MOVE, Ending.DISCONNECTED, Ending.RESIGNED, Ending.ABSENT)
@@ -25,6 +28,10 @@ class MoveRecord:
     best: str | None = None  # the judge's play, if it is better
     forgiven_ms: float | None = None  # the part of `wall_ms` that was not charged; None from release 0.1.0
     search_value: float | None = None  # the bot's own expected points after the move
+    decision: Decision = Decision.PLAY
+    game: int = 0  # of its match
+    cube: int = 1  # its value; in a `double` or a `take`, before the double
+    normalised_loss: float | None = None  # with a cube: `loss` on the scale where this game, at this cube, is 1
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,9 @@ class Program:
 
 
 @dataclass(frozen=True)
-class Situation:
-    position: str
-    dice: tuple[int, ...]
+class GameRecord:
+    winner: str | None
+    points: int  # times the cube, and not cut to the match's length
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,22 @@ class MatchRecord:
     forfeited: Situation | None = None  # the turn that got no move
     adjusted_points: tuple[float, float] | None = None  # by seat
     fingerprints: tuple[str | None, str | None] = (None, None)  # by seat
+    games: list[GameRecord] = field(default_factory=list)  # that were won, drawn or forfeited
 
     def points_of(self, bot: str) -> int:
         return self.points if bot == self.winner else -self.points
+
+    def actions(self) -> list[Action]:
+        """What it takes to follow the match again, with the turn that was forfeited."""
+        actions = actions_of(self.bots, self.moves)
+        if self.forfeited and self.winner:
+            actions.append(Action(1 - self.bots.index(self.winner), self.forfeited.dice, None))
+        return actions
+
+
+def actions_of(bots: tuple[str, str], moves: list[MoveRecord]) -> list[Action]:
+    return [Action(bots.index(move.bot), move.dice, move.move) for move in moves]
+
+
+def named(result: Result, bots: tuple[str, str]) -> GameRecord:
+    return GameRecord(None if result.winner is None else bots[result.winner], result.points)

@@ -6,6 +6,7 @@ Kept as objects, the plays of many waiting turns would crowd the processor's cac
 import msgspec
 
 from dicecup_protocol import Play, Turn, load_game
+from dicecup_protocol.games.decisions import read_answer
 from dicecup_protocol.messages import encode
 
 _read_play = msgspec.json.Decoder(Play).decode
@@ -24,7 +25,7 @@ class PackedTurn(Turn, tag="turn", gc=False):
         if start >= 0:
             end = packed.find(b',{"move":', start)
             return _read_play(packed[start:end])  # after the last play, -1 drops the closing bracket
-        return load_game(self.game, self.rules).read_move(self.position, move, self.plays())
+        return read_answer(load_game(self.game, self.rules), self.position, self.decision, move, self.plays())
 
 
 def pack(legal: list[Play]) -> msgspec.Raw:

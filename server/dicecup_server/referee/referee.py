@@ -1,10 +1,10 @@
 """The referee of one pair. It has no sockets and no clock: it is told each reply and its time, and returns events.
 
-The two matches advance in lockstep. Roll n is played in the first and then in the second, and only after that does
-either bot learn anything new: roll n + 1, the opponent's move, or the end of a match.
+The two matches advance in lockstep, through three barriers a roll. Both decide whether to double, then both whether
+to take, and only then is the roll shown and played in each. Until both have passed a barrier, nobody learns what the
+other did there. A match that has ended a game waits for its mirror, since the next game's dice are the same in both.
 """
 
-import itertools
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,11 +14,12 @@ from msgspec import Struct
 from dicecup_protocol import Play
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import IllegalMove
-from dicecup_protocol.games import Dice
-from dicecup_protocol.games.game import situation_in_words
+from dicecup_protocol.games.decisions import options_of, situation_in_words
+from dicecup_protocol.games.match import Match, Phase
+from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
 from dicecup_server.records import limits
-from dicecup_server.records.results import MatchRecord, MoveRecord, Program, Situation
+from dicecup_server.records.results import MatchRecord, MoveRecord, Program, named
 from dicecup_server.records.views import LiveMatch
 from dicecup_server.referee.packed_turn import PackedTurn, pack
 from dicecup_server.referee.spec import Fixture, TournamentSpec
@@ -60,15 +61,22 @@ UNKNOWN_PROGRAMS = Program(), Program()
 
 
 @dataclass(slots=True)
-class _Match:
+class _Table:
+    """One match of the pair, and the referee's notes on it."""
+
     id: str
     mirror: int
-    position: str
-    side_to_move: int
+    match: Match
     bank_ms: list[float]  # by side
     moves: list[MoveRecord] = field(default_factory=list)
-    forfeited: Situation | None = None
     record: MatchRecord | None = None
+    moves_shown: int = 0
+    record_shown: MatchRecord | None = None
+
+    @property
+    def side(self) -> int:
+        """That of the bot that is to act."""
+        return self.match.seat ^ self.mirror
 
 
 class Referee:
@@ -83,8 +91,10 @@ class Referee:
         self.bots = spec.seats(fixture, 0)
         self._move_ms, self._lag_ms = 1000 * spec.settings.move_time, 1000 * spec.settings.lag
         self.start = spec.start(fixture)
-        self._matches = [
-            _Match(spec.match_id(fixture, mirror), mirror, self.start, mirror, [1000 * spec.settings.bank] * 2)
+        self._tables = [
+            _Table(
+                spec.match_id(fixture, mirror), mirror, Match(self._game, self.start), [1000 * spec.settings.bank] * 2
+            )
             for mirror in (0, 1)
         ]
         self.rolls_played = 0  # in both matches
@@ -104,16 +114,12 @@ class Referee:
 
     @property
     def results(self) -> list[MatchRecord]:
-        return [match.record for match in self._matches if match.record]
+        return [table.record for table in self._tables if table.record]
 
     def as_seen(self) -> Iterator[LiveMatch]:
-        for match in self._matches:
-            turns = len(match.moves) + (1 if match.forfeited else 0)
-            seats, record = (
-                self._spec.seats(self._fixture, match.mirror),
-                match.record if turns <= self.rolls_played else None,
-            )
-            yield LiveMatch(match.id, seats, self.start, match.moves[: self.rolls_played], record)
+        for table in self._tables:
+            seats = self._spec.seats(self._fixture, table.mirror)
+            yield LiveMatch(table.id, seats, self.start, table.moves[: table.moves_shown], table.record_shown)
 
     def _take_events(self) -> list[Event]:
         events, self._events = self._events, []
@@ -121,98 +127,117 @@ class Referee:
 
     def _play(self) -> Generator[None, Reply, None]:
         """Pauses wherever it needs a reply."""
-        live, independent = self._matches, self._spec.settings.dice is DiceMode.INDEPENDENT
-        for number in itertools.count():
-            for match in live:
-                if independent or match is live[0]:
-                    dice = self._game.roll(self._dice.roll(match.mirror, number), match.position, number)
-                if turn := self._offer(match, dice):
-                    self._events.append(Ask(match.side_to_move, turn))
-                    self._take_reply(match, turn, (yield))
-            self.rolls_played = number + 1
-            if live[0].record or live[-1].record:
-                for record in filter(None, (match.record for match in live)):
-                    self._announce(record)
-                if not (live := [match for match in live if not match.record]):
-                    return
+        live = self._tables
+        while live:
+            due = _furthest_behind(live)
+            is_roll = self._throw(due)
+            for table in due:
+                if turn := self._offer(table):
+                    self._events.append(Ask(table.side, turn))
+                    self._take_reply(table, turn, (yield))
+            self.rolls_played += is_roll
+            for table in due:
+                table.moves_shown = len(table.moves)
+                if table.record:
+                    table.record_shown = table.record
+                    self._announce(table.record)
+                    live = [other for other in live if other is not table]
 
-    def _offer(self, match: _Match, dice: Dice) -> PackedTurn | None:
+    def _throw(self, due: list[_Table]) -> bool:
+        """Returns whether there was a roll to throw."""
+        first, last = due[0].match, due[-1].match
+        shares_roll = first.phase is Phase.ROLL and self._dice.mode is not DiceMode.INDEPENDENT
+        first.throw(self._dice, due[0].mirror)
+        if shares_roll:
+            last.roll(first.dice)  # hashing it again would be a tenth of the referee's work
+        else:
+            last.throw(self._dice, due[-1].mirror)
+        return first.phase is Phase.PLAY
+
+    def _offer(self, table: _Table) -> PackedTurn | None:
         """None if the move was forced, and so has been made."""
-        game, position = self._game, match.position
-        legal = game.legal(position, dice)
-        if len(legal) == 1:
-            self._apply(match, MoveRecord(self.bots[match.side_to_move], position, dice, legal[0].move), legal[0])
+        game, match = self._game, table.match
+        position, dice, decision = match.position, match.dice, match.decision
+        options = options_of(game, position, dice, decision)
+        if len(options) == 1:
+            self._apply(table, MoveRecord(self.bots[table.side], position, dice, options[0].move), options[0])
             return None
-        turn_id, board, bank_ms = next(self._turn_ids), game.board(position), int(match.bank_ms[match.side_to_move])
-        time_ms = round(self._move_ms) + bank_ms
+        bank_ms = int(table.bank_ms[table.side])
         return PackedTurn(
-            turn_id, match.id, game.name, game.rules, position, board, dice, time_ms, pack(legal), bank_ms
+            *(next(self._turn_ids), table.id, game.name, game.rules, position, game.board(position), dice),
+            *(round(self._move_ms) + bank_ms, pack(options), bank_ms, decision, match.cube, match.score),
         )
 
-    def _take_reply(self, match: _Match, turn: PackedTurn, reply: Reply) -> None:
-        answer, side = reply.answer, match.side_to_move
+    def _take_reply(self, table: _Table, turn: PackedTurn, reply: Reply) -> None:
+        answer, side = reply.answer, table.side
         if answer is NoAnswer.DROPPED:
             grace = self._spec.settings.grace
-            self._forfeit(match, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
+            self._forfeit(table, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
         elif answer is NoAnswer.SILENCE or reply.charged_ms > turn.time_ms + self._lag_ms:
             reason = f"It did not answer within {turn.time_ms:,} ms."
-            self._forfeit(match, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
+            self._forfeit(table, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
         elif isinstance(answer, Resign):
             self._forfeit(
-                match, turn, Ending.RESIGNED, f"It resigned: {answer.reason}" if answer.reason else "It resigned."
+                table, turn, Ending.RESIGNED, f"It resigned: {answer.reason}" if answer.reason else "It resigned."
             )
         else:
             try:
                 play = turn.read_move(answer.move)
             except IllegalMove as mistake:
-                self._forfeit(match, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
+                self._forfeit(table, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
                 return
             overtime_ms = reply.charged_ms - self._move_ms - self._lag_ms
             if overtime_ms > 0:
-                match.bank_ms[side] = max(0.0, match.bank_ms[side] - overtime_ms)
+                table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
             info = answer.info or NO_INFO
             move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, round(1000 * reply.wall_ms) / 1000)
             move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
             move.search_value = None if info.value is None else float(info.value)
             move.forgiven_ms = round(reply.forgiven_ms, 3) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
-            self._apply(match, move, play)
+            self._apply(table, move, play)
 
-    def _apply(self, match: _Match, move: MoveRecord, play: Play) -> None:
-        match.moves.append(move)
-        match.position, match.side_to_move = play.position, 1 - match.side_to_move
-        if points := self._game.result(play.position):
-            self._finish(match, move.bot, points, Ending.PLAYED)
-        elif len(match.moves) == limits.MATCH_TURNS:
-            self._finish(match, None, 0, Ending.TOO_LONG, f"Nobody had won after {limits.MATCH_TURNS:,} turns.")
+    def _apply(self, table: _Table, move: MoveRecord, play: Play) -> None:
+        match = table.match
+        if match.cube:
+            move.decision, move.game, move.cube = match.decision or Decision.PLAY, len(match.games), match.cube.value
+        table.moves.append(move)
+        match.decide(play)
+        if match.result:
+            self._finish(table, Ending.PLAYED)
+        elif match.rolls == limits.GAME_ROLLS:
+            match.call_off()
+            self._finish(table, Ending.TOO_LONG, f"Nobody had won a game after {limits.GAME_ROLLS:,} rolls.")
 
-    def _forfeit(self, match: _Match, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
-        side = match.side_to_move
-        reason = f"{self.bots[side]} forfeited in {situation_in_words(turn.position, turn.dice)}. {reason}"
+    def _forfeit(self, table: _Table, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
+        reason = f"{self.bots[table.side]} forfeited in {situation_in_words(self._game, turn.situation)}. {reason}"
         if code:
-            self._events.append(Tell(side, Error(code, reason, turn.id)))
-        match.forfeited = Situation(turn.position, turn.dice)
-        self._finish(match, self.bots[1 - side], self._game.max_points, ending, reason)
+            self._events.append(Tell(table.side, Error(code, reason, turn.id)))
+        table.match.forfeit()
+        self._finish(table, ending, reason, turn.situation)
 
     def _finish(
-        self, match: _Match, winner: str | None, points: int, ending: Ending, reason: str | None = None
+        self, table: _Table, ending: Ending, reason: str | None = None, forfeited: Situation | None = None
     ) -> None:
-        pair, seats = self._fixture, self._spec.seats(self._fixture, match.mirror)
-        first, second = self._programs[match.mirror], self._programs[1 - match.mirror]
-        match.record = MatchRecord(
-            match.id,
+        assert table.match.result
+        pair, seats = self._fixture, self._spec.seats(self._fixture, table.mirror)
+        first, second = self._programs[table.mirror], self._programs[1 - table.mirror]
+        result = named(table.match.result, seats)
+        table.record = MatchRecord(
+            table.id,
             pair.pair,
             pair.round,
-            match.mirror,
+            table.mirror,
             seats,
             self.start,
-            winner,
-            points,
+            result.winner,
+            result.points,
             ending,
             reason,
-            match.moves,
+            table.moves,
             (first.version, second.version),
-            match.forfeited,
+            forfeited,
             fingerprints=(first.fingerprint, second.fingerprint),
+            games=[named(game, seats) for game in table.match.games],
         )
 
     def _announce(self, record: MatchRecord) -> None:
@@ -220,26 +245,6 @@ class Referee:
             self._events.append(Tell(side, End(record.match, record.points_of(name), record.ending)))
 
 
-def walkover(spec: TournamentSpec, fixture: Fixture, absent: list[str], programs: Programs) -> list[MatchRecord]:
-    """The results of a pair that is never played, because one of its bots or both are absent."""
-    winner = next((name for name in spec.seats(fixture, 0) if name not in absent), None)
-    points = spec.game.max_points if winner else 0
-    reason = f"{' and '.join(absent)} did not connect to play {spec.game.name}."
-    return [
-        MatchRecord(
-            spec.match_id(fixture, mirror),
-            fixture.pair,
-            fixture.round,
-            mirror,
-            spec.seats(fixture, mirror),
-            spec.start(fixture),
-            winner,
-            points,
-            Ending.ABSENT,
-            reason,
-            [],
-            (programs[mirror].version, programs[1 - mirror].version),
-            fingerprints=(programs[mirror].fingerprint, programs[1 - mirror].fingerprint),
-        )
-        for mirror in (0, 1)
-    ]
+def _furthest_behind(live: list[_Table]) -> list[_Table]:
+    first, last = live[0].match.step, live[-1].match.step
+    return live if first == last else live[:1] if first < last else live[1:]

@@ -69,6 +69,24 @@ class Situation(TypedDict):
     dice: list[int]
 
 
+class Cube(TypedDict):
+    value: int
+    owner: Literal["centre", "mine", "theirs"]
+
+
+class Score(TypedDict):
+    mine: int
+    theirs: int
+    length: int
+    crawford: bool
+
+
+class Question(Situation):
+    decision: Literal["play", "double", "take"] | None
+    cube: Cube | None
+    score: Score | None
+
+
 class Blunder(Situation):
     tournament: int
     pair: int
@@ -163,6 +181,15 @@ class Move(Situation):
     best: str | None
     forgiven_ms: float | None
     search_value: float | None
+    decision: Literal["play", "double", "take"]
+    game: int
+    cube: int
+    normalised_loss: float | None
+
+
+class GameResult(TypedDict):
+    winner: str | None
+    points: int
 
 
 class Match(TypedDict):
@@ -178,9 +205,10 @@ class Match(TypedDict):
     reason: str | None
     moves: list[Move]
     versions: list[str | None]
-    forfeited: Situation | None
+    forfeited: Question | None
     adjusted_points: list[float] | None
     fingerprints: list[str | None]
+    games: list[GameResult]
 
 
 class Hint(Situation):

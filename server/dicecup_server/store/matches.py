@@ -3,19 +3,24 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import Row, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dicecup_protocol.games.match import Result
+from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
+from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord, named
 from dicecup_server.stats.luck import TurnAnalysis
 from dicecup_server.store import tables
 from dicecup_server.store.results import read_dice
 
 MOVES_A_STEP = 256  # between steps, play goes on
 
+_read_games = msgspec.json.Decoder(list[Result]).decode
+_read_stakes = msgspec.json.Decoder(tuple[Decision, Cube, Score | None]).decode
 _read_notes = msgspec.json.Decoder(list[TurnAnalysis]).decode
 
 
@@ -41,9 +46,25 @@ async def read_matches(
         turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
         played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
         for some in played.partitions(MOVES_A_STEP):
-            for _, pair, mirror, _, bot, position, dice, *move_and_times, forgiven_ms, search_value in some:
+            for (
+                _,
+                pair,
+                mirror,
+                _,
+                bot,
+                position,
+                dice,
+                *move_and_times,
+                forgiven_ms,
+                search_value,
+                decision,
+                game,
+                cube,
+            ) in some:
                 move = MoveRecord(names[bot], position, read_dice(dice), *move_and_times)
                 move.forgiven_ms, move.search_value = forgiven_ms, search_value
+                if decision:
+                    move.decision, move.game, move.cube = Decision(decision), game, cube
                 by_match[pair, mirror].append(move)
             await asyncio.sleep(0)
         for row in rows:
@@ -63,9 +84,24 @@ async def read_matches(
             reason=row.reason,
             moves=by_match[row.pair, row.mirror],
             versions=(row.first_version, row.second_version),
-            forfeited=row.forfeited_position and Situation(row.forfeited_position, read_dice(row.forfeited_dice)),
+            forfeited=_forfeited(row),
             adjusted_points=None if row.adjusted is None else (row.adjusted, -row.adjusted + 0.0),
             fingerprints=(row.first_fingerprint, row.second_fingerprint),
+            games=_games(row, names),
         )
         for row in rows
     ]
+
+
+def _forfeited(row: Row[Any]) -> Situation | None:
+    if row.forfeited_position is None:
+        return None
+    stakes = _read_stakes(row.forfeited_stakes) if row.forfeited_stakes else ()
+    return Situation(row.forfeited_position, read_dice(row.forfeited_dice), *stakes)
+
+
+def _games(row: Row[Any], names: Mapping[int, str]) -> list[GameRecord]:
+    if row.games is not None:
+        return [named(game, (names[row.first_bot], names[row.second_bot])) for game in _read_games(row.games)]
+    had_no_result = row.ending in (Ending.ABSENT, Ending.TOO_LONG, Ending.NOT_STORED)
+    return [] if had_no_result else [GameRecord(names.get(row.winner), row.points)]

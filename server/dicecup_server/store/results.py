@@ -66,11 +66,19 @@ def _match_row(stored: StoredTournament, match: MatchRecord) -> Row:
     key = stored.spec.tournament, match.pair, match.mirror
     result = winner, match.points, match.ending.value, match.reason
     forfeited = (match.forfeited.position, write_dice(match.forfeited.dice)) if match.forfeited else (None, None)
-    return *key, match.match, first, second, match.start, *result, *match.versions, *forfeited, *match.fingerprints
+    head = *key, match.match, first, second, match.start
+    cube = _games_and_stakes(match) if stored.spec.game.cube_rules else (None, None)
+    return *head, *result, *match.versions, *forfeited, *match.fingerprints, *cube
+
+
+def _games_and_stakes(match: MatchRecord) -> tuple[str, str | None]:
+    games = [(None if game.winner is None else match.bots.index(game.winner), game.points) for game in match.games]
+    turn = match.forfeited
+    return to_json(games), to_json([turn.decision, turn.cube, turn.score]) if turn else None
 
 
 def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
-    tournament, ids = stored.spec.tournament, stored.bot_ids
+    tournament, ids, has_cube = stored.spec.tournament, stored.bot_ids, stored.spec.game.cube_rules is not None
     for number, move in enumerate(match.moves):
         yield (
             tournament,
@@ -88,6 +96,7 @@ def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
             move.depth,
             move.forgiven_ms,
             move.search_value,
+            *((move.decision.value, move.game, move.cube) if has_cube else (None, None, None)),
         )
 
 

@@ -152,6 +152,9 @@ matches = Table(
     Column("forfeited_dice", Text),
     Column("first_fingerprint", Text),
     Column("second_fingerprint", Text),
+    # Only under rules with a cube, as JSON.
+    Column("games", Text),  # [winner's seat, points] of each
+    Column("forfeited_stakes", Text),  # [decision, cube, score]
     ForeignKeyConstraint(["tournament", "pair"], ["pairs.tournament", "pairs.pair"]),
     Index("matches_cut_short", "tournament", "pair", sqlite_where=CUT_SHORT, postgresql_where=CUT_SHORT),
     sqlite_with_rowid=False,
@@ -175,6 +178,10 @@ moves = Table(
     Column("depth", Integer),
     Column("forgiven_ms", Double),
     Column("search_value", Double),
+    # Only under rules with a cube.
+    Column("decision", Text),
+    Column("game", Integer),
+    Column("cube", Integer),
     ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
     sqlite_with_rowid=False,
 )

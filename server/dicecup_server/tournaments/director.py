@@ -6,12 +6,14 @@ import logging
 from collections.abc import Mapping
 from typing import NoReturn
 
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol import load_game
+from dicecup_protocol.errors import DicecupError, listed
 from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.settings import NewTournament
 from dicecup_server.referee.referee import Referee
+from dicecup_server.referee.walkover import NEEDS_CUBE
 from dicecup_server.store import tournaments as store
 from dicecup_server.tournaments.changes import check_deletable, extend
 from dicecup_server.tournaments.formats import schedule_of
@@ -29,6 +31,9 @@ class Director:
 
     async def create(self, new: NewTournament, own_bots: Mapping[str, OwnBot]) -> int:
         """`new` has been checked, and its bots exist. With `own_bots`, the caller runs them and resumes it."""
+        game = load_game(new.settings.game, new.settings.rules)
+        if game.cube_rules and not own_bots and (unable := [*filter(self._venue.lobby.lacks_cube, new.bots)]):
+            raise Conflict(f"{listed(unable, 5)} cannot be entered for {game.rules} rules. {NEEDS_CUBE}")
         schedule = schedule_of(len(new.bots), new.settings)
         number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, own_bots)
         logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)

@@ -19,8 +19,9 @@ from dicecup_server.records.errors import Conflict, Unavailable, Unstorable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.results import MatchRecord, Program
 from dicecup_server.records.scope import Scope
-from dicecup_server.referee.referee import Referee, walkover
+from dicecup_server.referee.referee import Referee
 from dicecup_server.referee.spec import Fixture
+from dicecup_server.referee.walkover import NEEDS_CUBE, walkover
 from dicecup_server.store import tournaments as store
 from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.database import Database
@@ -112,10 +113,12 @@ class RunningTournament:
         if not self._absence.is_waiting or self._paused or not (absentees := self._absentees()):
             return None
         left = self._absence.seconds_left(absentees)
-        return f"Waiting for {listed(absentees, 5)} to connect; the pairs left are forfeited in {left:.0f} s."
+        waiting = f"Waiting for {listed(absentees, 5)} to connect; the pairs left are forfeited in {left:.0f} s."
+        is_unable = self.spec.game.cube_rules and any(map(self._venue.lobby.lacks_cube, absentees))
+        return f"{waiting} {NEEDS_CUBE}" if is_unable else waiting
 
     def next_among_free(self, reserved: Collection[str]) -> Fixture | None:
-        lobby, game, bots, present = self._venue.lobby, self.spec.game.name, self.spec.bots, self._present()
+        lobby, game, bots, present = self._venue.lobby, self.spec.game, self.spec.bots, self._present()
         free = [place for place in present if bots[place] not in reserved and lobby.has_room(bots[place], game)]
         return self._queue.next_among(free, present)
 
@@ -163,12 +166,12 @@ class RunningTournament:
         return len(self._faults) >= FAULTS_BEFORE_PAUSING
 
     def _present(self) -> list[int]:
-        is_present, game = self._venue.lobby.is_present, self.spec.game.name
+        is_present, game = self._venue.lobby.is_present, self.spec.game
         return [place for place, bot in enumerate(self.spec.bots) if is_present(bot, game)]
 
     def _absentees(self) -> list[str]:
         waiting = (self.spec.bots[place] for place in self._queue.entrants())
-        return [bot for bot in waiting if not self._venue.lobby.is_present(bot, self.spec.game.name)]
+        return [bot for bot in waiting if not self._venue.lobby.is_present(bot, self.spec.game)]
 
     def _release(self, fixture: Fixture, seats: list[Seat]) -> None:
         self._queue.finish(fixture)

@@ -20,7 +20,7 @@ from tests.support.positions import BACKGAMMON, START, sample_turns
     ],
 )
 def test_ids_as_people_paste_them(text, dice):
-    assert (read_id(text), BACKGAMMON.canonical(text)) == ((START, dice), START)
+    assert (read_id(text)[:2], BACKGAMMON.canonical(text)) == ((START, dice), START)
 
 
 @pytest.mark.parametrize("match_id", ["cIkF", "////////////"])
@@ -33,4 +33,4 @@ def test_they_are_read_as_it_prints_them_for_either_player(gnubg):
     for number, (position, dice) in enumerate(sample_turns(BACKGAMMON, 4)):
         setting_up = "set player 0 human", "new game", f"set turn {number % 2}", f"set board {position}"
         printed = ask_gnubg(*setting_up, "set dice {} {}".format(*dice), "show board")
-        assert read_id(re.findall(r"Position ID.*\n.*", printed)[-1]) == (position, dice)
+        assert read_id(re.findall(r"Position ID.*\n.*", printed)[-1])[:2] == (position, dice)

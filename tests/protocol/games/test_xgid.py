@@ -22,7 +22,7 @@ def test_it_means_what_gnu_backgammon_takes_it_to(gnubg, xgid):
 
 
 def test_the_dice_come_with_it_and_the_prefix_is_optional():
-    assert read_xgid(XGIDS[0].removeprefix("XGID=")) == (START, (3, 1))
+    assert read_xgid(XGIDS[0].removeprefix("XGID="))[:2] == (START, (3, 1))
 
 
 @pytest.mark.parametrize("text", ["XGID=", XGIDS[0].replace("-b-", "-o-"), XGIDS[0].replace(":31:", ":71:")])

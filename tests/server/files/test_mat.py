@@ -10,8 +10,9 @@ from dicecup_protocol import DicecupError
 from dicecup_protocol.messages import Move, Resign
 from dicecup_server.files.mat import Session
 from dicecup_server.records.settings import Settings
-from dicecup_server.referee.referee import UNKNOWN_PROGRAMS, Reply, walkover
+from dicecup_server.referee.referee import UNKNOWN_PROGRAMS, Reply
 from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.referee.walkover import walkover
 from tests.support.outside import ask_gnubg
 from tests.support.pairs import referee_pair, spec_of
 

@@ -107,7 +107,7 @@ def test_forgiven_time_is_stored_but_not_charged_whatever_the_bot_claims(think_m
 
 
 def test_an_endless_match_is_called_off(monkeypatch):
-    monkeypatch.setattr(limits, "MATCH_TURNS", 10)
+    monkeypatch.setattr(limits, "GAME_ROLLS", 10)
     results, _ = referee_pair(spec_of())
     assert {(match.ending, match.winner, match.points, len(match.moves)) for match in results} == {
         ("too_long", None, 0, 10)

@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.games.backgammon import notation_reader
-from dicecup_protocol.games.backgammon.gnubg_id import read_gnubg_id
+from dicecup_protocol.games.backgammon.gnubg_id import read_gnubg_id, write_gnubg_id
+from dicecup_protocol.games.backgammon.id_fields import IdFields, flipped_id
 from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_counts
-from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid
+from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid, write_xgid
+from dicecup_protocol.games.cube_rules import LONGEST_MATCH, CubeRules
+from dicecup_protocol.games.decisions import other_side
 from dicecup_protocol.games.game import Board, Dice, Play
 from dicecup_protocol.games.kernel.compiled_game import CompiledGame
+from dicecup_protocol.games.situation import Decision, Score, Situation
 
 START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
@@ -16,19 +20,31 @@ ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range
 OPENING_ROLLS = {dice: ways for dice, ways in ROLLS.items() if dice[0] != dice[1]}
 
 
-def read_id(text: str) -> tuple[str, Dice]:
-    """From any ID that people paste: a Position ID that is yet to be checked, and the dice if it has them."""
-    return read_gnubg_id(text) or (read_xgid(text) if is_xgid(text) else (text, ()))
+CUBE_RULES = {
+    "cube": CubeRules(),
+    "cube-jacoby": CubeRules(jacoby=True),
+    **{f"match-{length}": CubeRules(length) for length in range(1, LONGEST_MATCH + 1)},
+}
+
+
+def read_id(text: str) -> IdFields:
+    """From any ID that people paste."""
+    return read_gnubg_id(text) or (read_xgid(text) if is_xgid(text) else IdFields(text))
 
 
 class Backgammon(CompiledGame):
-    """`money` scores 1 for a win, 2 for a gammon and 3 for a backgammon; `one-point` scores 1 for each."""
+    """A win scores 1, a gammon 2 and a backgammon 3, times the cube. Under `one-point` each scores 1."""
 
     name = "backgammon"
-    rule_names = ("money", "one-point")
+    rule_names = ("money", "one-point", *CUBE_RULES)
 
     def __init__(self, rules: str) -> None:
-        super().__init__(rules, 3 if rules == "money" else 1, ROLLS)
+        super().__init__(rules, 1 if rules == "one-point" else 3, ROLLS)
+        self.cube_rules = CUBE_RULES.get(rules)
+
+    @classmethod
+    def rules_in_words(cls) -> str:
+        return f"money, one-point, cube, cube-jacoby, and match-1 to match-{LONGEST_MATCH}"
 
     def new_kernel(self) -> BackgammonKernel:
         return BackgammonKernel(self.max_points, self.rolls)
@@ -47,7 +63,7 @@ class Backgammon(CompiledGame):
         return OPENING_ROLLS if turn == 0 and position == START else ROLLS
 
     def canonical(self, position: str) -> str:
-        return super().canonical(read_id(position)[0])
+        return super().canonical(read_id(position).position)
 
     def board(self, position: str) -> Board:
         mine, theirs = checker_counts(position)
@@ -55,3 +71,23 @@ class Backgammon(CompiledGame):
 
     def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
         return notation_reader.plays_meant(move, self.board(position), legal, self.board)
+
+    def flipped(self, position: str) -> str:
+        return flipped_id(position)
+
+    def position_text(self, situation: Situation) -> str:
+        return self.gnubg_id(situation)
+
+    def gnubg_id(self, situation: Situation) -> str:
+        return write_gnubg_id(self._id_fields(situation))
+
+    def xgid(self, situation: Situation) -> str:
+        fields = self._id_fields(situation)
+        return write_xgid(fields, self.board(fields.position))
+
+    def _id_fields(self, situation: Situation) -> IdFields:
+        is_doubled = situation.decision is Decision.TAKE
+        on_roll = other_side(self, situation) if is_doubled else situation
+        score = Score(0, 0, 1) if self.rules == "one-point" else on_roll.score
+        jacoby = self.cube_rules is not None and self.cube_rules.jacoby
+        return IdFields(on_roll.position, on_roll.dice, on_roll.cube, score, is_doubled, jacoby)
