@@ -11,13 +11,21 @@ logger = logging.getLogger(__name__)
 
 
 def read_text(path: Path) -> str:
-    """`-` is standard input. Lines end in a plain newline."""
-    import charset_normalizer
+    return as_text(path, read_bytes(path))
 
+
+def read_bytes(path: Path) -> bytes:
+    """`-` is standard input."""
     try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
         raise DicecupError(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
+
+
+def as_text(path: Path, data: bytes) -> str:
+    """Lines end in a plain newline."""
+    import charset_normalizer
+
     found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if found is None:
         raise DicecupError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8.")

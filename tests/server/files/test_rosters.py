@@ -1,11 +1,14 @@
+import csv
 import io
+import re
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from dicecup_protocol import DicecupError
-from dicecup_server.files.rosters import read_roster
+from dicecup_server.files.rosters import Roster, Student, read_class, read_roster
+from tests.support.workbooks import write_workbook
 
 NAMES = ["Zoë Müller", "O'Neil, Sam", "=1+1"]
 
@@ -42,7 +45,7 @@ def test_as_people_save_it(data):
     ("data", "cause"),
     [
         (b"name\nada\n\nADA", "line 4: 'ADA' is on line 2 too"),
-        (b"name,email\nada,a\n,b", "line 3: .* has 0"),
+        (b"name,email\nada,a\n,b", "line 3: This row has no name"),
         (b"name\nLovelace, Ada", "line 2: This has 2 cells"),
         (b'name\n"ada\nbob', "line 2: This is not CSV"),
         (b"who,email\nada,a", "line 1: There is no column"),
@@ -65,3 +68,59 @@ def test_guesses_are_owned_up_to(caplog):
     said = caplog.text
     assert "taken for a title: 'ada'" in said
     assert "read as Windows-1252" in said
+
+
+CANVAS = """Student,ID,SIS Login ID,Section,Lab 1 (77)
+,,,,Manual Posting
+    Points Possible,,,,10.00
+"One, Student",201,s1,CS 310,9.00
+"Two, Student",202,s2,CS 310,7.00
+"Student, Test",999,,CS 310,
+Total,,,,16.00
+"""
+TWO = Roster("ID", [Student("One, Student", "201"), Student("Two, Student", "202")])
+
+
+def test_a_canvas_gradebook_gives_its_students_and_names_the_other_rows(caplog):
+    Path("class.csv").write_text(CANVAS)
+    assert read_class(Path("class.csv")) == TWO
+    assert re.findall(r"line (\d) \('(.*?)'\)", caplog.text) == [
+        *(("7", "Total"), ("2", "Manual Posting"), ("3", "Points Possible"), ("6", "Student, Test"))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("ada\nbob\nTotal", ["ada", "bob"]),
+        ("name\nada\nTotal: 1 student\nAverage", ["ada"]),
+        ("id,name,mark\n1,ada,3\nSubtotal,,3\n2,bob,4\nTOTAL,2 students,7", ["ada", "bob"]),
+        ("name\nada\n(1 students)", ["ada"]),
+        ("team\nTotal\nTotal Eclipse\nMean Girls", ["Total", "Total Eclipse", "Mean Girls"]),
+        ("team,email\nada,a@x\nAverage,b@x", ["ada", "Average"]),
+        ("name\n\u200eada\u200b", ["ada"]),
+    ],
+)
+def test_totals_are_told_from_names(text, names):
+    Path("class.csv").write_text(text)
+    assert read_roster(Path("class.csv")) == names
+
+
+def test_namesakes_need_ids_that_differ():
+    Path("class.csv").write_text("Name,Student ID\nAl,1.0\nAl,007")
+    assert read_class(Path("class.csv")) == Roster("Student ID", [Student("Al", "1"), Student("Al", "007")])
+    Path("class.csv").write_text("Name\nAl\nAl")
+    with pytest.raises(DicecupError, match="line 3: 'Al' is on line 2 too"):
+        read_class(Path("class.csv"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_a_workbook_gives_what_its_csv_does(suffix, caplog):
+    rows = [[int(cell) if cell.isdigit() else cell for cell in row] for row in csv.reader(CANVAS.splitlines())]
+    write_workbook(path := Path(f"class{suffix}"), {"Notes": [["Marks are provisional"]], "Class": [[""] * 5, *rows]})
+    assert read_class(path) == TWO
+    assert "only the sheet 'Class' is read, and not 'Notes'" in caplog.text
+    assert "line 8 ('Total')" in caplog.text
+    write_workbook(path, {"Class": [["Lovelace, Ada"], ["Hopper, Grace, Jr"]]})
+    assert read_roster(path) == ["Lovelace, Ada", "Hopper, Grace, Jr"]
