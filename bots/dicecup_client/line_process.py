@@ -33,13 +33,21 @@ class Ended(BotBroken):
 
 
 class LineProcess:
-    def __init__(self, command: Sequence[str], directory: Path, log: Callable[[bytes], object] | None = None) -> None:
-        """`log` takes its standard error, which otherwise goes to ours."""
+    def __init__(
+        self,
+        command: Sequence[str],
+        directory: Path,
+        log: Callable[[bytes], object] | None = None,
+        process_group: int | None = None,
+    ) -> None:
+        """`log` takes its standard error, which otherwise goes to ours. In a `process_group` of 0 it gets no Ctrl-C."""
         self._log = log
         adopt_orphans()
         try:
             pipe, words = subprocess.PIPE, as_started_in(directory, command)
-            self._process = subprocess.Popen(words, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+            self._process = subprocess.Popen(
+                words, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, process_group=process_group
+            )
         except OSError as error:
             raise BotFault(f"The program {quoted(command[0], 200)} cannot be started: {error.strerror}.") from None
         assert self._process.stdin is not None
