@@ -13,6 +13,7 @@ import typer
 
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.cli.commands import bot, check, compare, play, positions, results, serve, speedup, tournament, train
+from dicecup_server.cli.commands.grade import grade
 from dicecup_server.cli.commands.kit import kit
 from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_error
 from dicecup_server.cli.output import say
@@ -50,6 +51,7 @@ app = _group(
     positions.hint,
     speedup.speedup,
     train.train,
+    grade,
     kit,
 )
 _bots = _group("Register bots, run them and check them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins)

@@ -1,0 +1,143 @@
+"""`dicecup grade`, with real sandboxes and compilers."""
+
+import csv
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.bots import FIRST_PLAY, write_files
+from tests.support.classes import BROKEN, GREEDY, PROGRAMS, moodle
+from tests.support.commands import dicecup, json_of, lines_of, mistake_of, wait_for
+from tests.support.outside import missing
+
+pytestmark = pytest.mark.slow
+NIM = "--game", "nim", "--pairs", 1, "--output", "out"
+
+
+@pytest.fixture(autouse=True)
+def bubblewrap():
+    if not shutil.which("bwrap") or not shutil.which("javac") or not shutil.which("node"):
+        missing("Bubblewrap, Java or Node.js")
+
+
+def grades():
+    with Path("out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["bot"]: row for row in csv.DictReader(file)}
+
+
+def test_a_class_gets_grades_and_feedback_and_nobody_is_dropped():
+    fails_later = "import itertools\nturns = itertools.count()\ndef choose(turn):\n    print('<b>thinking</b>')\n"
+    fails_later += "    return turn.legal[0] if next(turns) < 30 else 1 / 0"
+    sound = {f"In {name}": {name: text} for name, text in PROGRAMS.items()}
+    sound |= {
+        "Zoë": {"mine.py": GREEDY.replace("\n", "\r\n")},
+        "=Copy": {"bot.py": GREEDY},
+        "Fickle": {"bot.py": fails_later},
+    }
+    Path("class.zip").write_bytes(moodle(sound | {name: files for name, (files, _) in BROKEN.items()}))
+    write_files({"class.csv": "Name;Student ID\nZoe;s1\nAbsent;s2\n"})
+    options = "--roster", "class.csv", "--against", "random", "--memory", 300, "--move-time", 3, "--pairs", 1
+    report = json_of("grade", "class.zip", "--output", "out", *options)
+
+    reasons = {each["bot"]: each["reason"] for each in report["submissions"] if each["status"] == "failed"}
+    assert reasons.keys() == {*BROKEN, "Absent"}
+    assert [name for name, (_, words) in BROKEN.items() if words not in reasons[name]] == [], reasons
+    assert [row["bot"] for row in report["leaderboard"] if row["forfeits"]] == ["Fickle"]
+    rows = grades()
+    assert (len(rows), rows["Zoe"]["Student ID"], rows["Zoe"]["same_files_as"]) == (22, "s1", "'=Copy")
+    assert rows["Zoe"]["against random"] == rows["In bot.c"]["against random"] != ""  # the same plays on the same dice
+    page = Path("out/feedback/Fickle.html").read_text()
+    assert all(words in page for words in ("ZeroDivisionError", "dicecup-kit hint ./bot.py", "&lt;b&gt;thinking"))
+    assert not any(name in page for name in ("Zoe", "Copy", "In bot.c"))
+    assert "<svg" in Path("out/feedback/Zoe.html").read_text()
+    assert len(list(Path("out/feedback").iterdir())) == 22
+
+
+PRYING = """
+import os, socket, numpy
+def works(attempt):
+    try:
+        return bool(attempt())
+    except (OSError, ImportError):
+        return False
+ours = ["self", 1] if os.getpid() < 20 else ["self"]  # in a sandbox, its first process too
+attempts = dict(
+    read=lambda: open({secret!r}).read(),
+    write=lambda: open({secret!r} + ".planted", "w"),
+    port=lambda: socket.create_connection(("127.0.0.1", {port}), 1),
+    token=lambda: any(b"s3cret" in open(f"/proc/{{pid}}/environ", "rb").read() for pid in ours),
+)
+raise RuntimeError("could " + ",".join(name for name in attempts if works(attempts[name])) + ".")
+"""
+
+
+@pytest.mark.parametrize(("options", "could"), [((), ""), (("--no-sandbox",), "read,write,port")])
+def test_the_sandbox_holds_both_the_play_and_the_build(tmp_path, monkeypatch, options, could):
+    monkeypatch.setenv("DICECUP_TOKEN", "s3cret")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        prying = PRYING.format(secret=str(tmp_path / "secret"), port=server.getsockname()[1])
+        manifest = 'build = "python pry.py 2>&1 | tail -1; false"\ncommand = "true"'
+        write_files(
+            {"secret": "x", "class/a/bot.py": prying, "class/b/pry.py": prying, "class/b/dicecup.toml": manifest}
+        )
+        submissions = json_of("grade", "class", *NIM, *options)["submissions"]
+    assert [f"RuntimeError: could {could}." in each["reason"] for each in submissions] == [True, True], submissions
+    assert Path("secret.planted").exists() == bool(could)
+
+
+def test_nobody_runs_on_anothers_time():
+    ponders = """
+import threading, time
+def spin():
+    while True: pass
+threading.Thread(target=spin, daemon=True).start()
+left = None
+def choose(turn):
+    global left
+    if left and turn.match and time.monotonic() - left[0] > 0.25:
+        print("cpu", time.process_time() - left[1])
+    left = time.monotonic(), time.process_time()
+    return turn.legal[0]
+"""
+    slow = "import time\ndef choose(turn): time.sleep(0.3); return turn.legal[0]"
+    write_files({"class/a.py": ponders, "class/b.py": slow, "start.txt": "9"})
+    dicecup("grade", "class", *NIM, "--positions", "start.txt")
+    spent = [float(line[4:]) for log in Path("out/work").glob("*.log") for line in log.read_text().splitlines()]
+    assert spent
+    assert min(spent) < 0.1
+
+
+def test_it_resumes_and_a_late_hand_in_plays_only_its_own_matches(start):
+    slow = "import time\ndef choose(turn): time.sleep(0.02); return turn.legal[0]"
+    write_files({f"class/{name}.py": slow for name in "abc"})
+    command = "grade", "class", *NIM, "--pairs", 4, "--against", "random"
+    grading = start(*command, stderr=subprocess.PIPE)
+    assert "24 pairs to play. That may take about" in [grading.stderr.readline() for _ in range(3)][-1]
+    wait_for(Path("out/work/state.json").exists)
+    grading.send_signal(signal.SIGINT)
+    assert grading.wait(30) == 130
+    dicecup(*command)
+    first = lines_of("export", 1, "--db", "out/grades.db")
+    write_files({"class/late.py": FIRST_PLAY, "class/a-1.py": FIRST_PLAY + "# again"})
+    dicecup(*command)
+    assert lines_of("export", 1, "--db", "out/grades.db") == first
+    played = json_of("tournament", "list", "--db", "out/grades.db")
+    assert [each["bots"] for each in played] == [
+        *(["a", "b", "c"], ["random", "a", "b", "c"]),
+        *(["a", "b", "c"], ["late", "b", "c", "a"], ["random", "a", "late"]),
+    ]
+    assert (grades()["late"]["matches"], grades()["a"]["matches"]) == ("32", "32")
+    assert played[1]["seed"] == played[4]["seed"]
+    assert "another --move-time" in mistake_of(*command, "--move-time", 1)
+
+
+def test_without_bubblewrap_it_refuses_and_says_what_to_do():
+    write_files({"class/a.py": FIRST_PLAY})
+    refusal = mistake_of("grade", "class", *NIM, env=os.environ | {"PATH": "/nowhere"})
+    assert "apt install bubblewrap" in refusal
+    assert "--no-sandbox" in refusal
