@@ -30,32 +30,28 @@ def moodle(students):
     )
 
 
-def careless(share):
-    """Greedy, but for this share of its moves, which it makes at random."""
-    return GREEDY.replace("return max(", f"return random.choice(turn.legal) if random.random() < {share} else max(") + (
-        "import random\n"
-    )
-
-
 def choosing(line):
     return {"bot.py": f"import os, time\ndef choose(turn):\n    {line}\n"}
 
 
-# Each with words that its reason must have.
-BROKEN = {
-    "syntax": ({"bot.py": "def choose(turn)\n"}, "SyntaxError: expected ':' (bot.py, line 1)"),
-    "import": ({"bot.py": "import torch"}, "ModuleNotFoundError"),
-    "no choose": ({"bot.py": "print('hello')"}, "must define a function choose"),
-    "raises": (choosing("turn.board['oops']"), "KeyError: 'oops' (bot.py, line 3)"),
-    "illegal": (choosing("return '24/1'"), "'24/1' is not a legal play"),
-    "hangs": (choosing("time.sleep(600)"), "did not answer within the time limit"),
-    "memory": (choosing("hoard = [b'x' * 10**7 for _ in range(60)]; time.sleep(5)"), "used more than 300 MB of memory"),
-    "forks": (choosing("[os.fork() or time.sleep(9) for _ in range(80)]; time.sleep(5)"), "more than 64 processes"),
-    "compiler": ({"bot.c": "int main(void) { return oops; }"}, "oops"),
-    "chatter": ({"bot.js": "console.log('Hello')"}, "printed 'Hello' where `ready` was due"),
-    "essay": ({"report.pdf": "%PDF"}, "There is no bot in it; it holds 'report.pdf'"),
-    "two bots": ({"a.py": GREEDY, "b.py": GREEDY}, "ambiguous"),
-    "torn zip": ({"bot.zip": b"PK\x03\x04"}, "cannot be unpacked"),
-    "huge zip": ({"bot.zip": zipped({"bot.py": GREEDY, "zeros": bytes(101 * 2**20)})}, "more than 100 MB"),
-    "outside": ({"bot.zip": zipped({"bot.py": GREEDY, "../../planted": ""})}, "leads outside"),
-}
+def broken_hand_ins():
+    """Each with words that its reason must have, under `--memory 300`."""
+    hoards = "hoard = [b'x' * 10**7 for _ in range(60)]; time.sleep(5)"
+    forks = "[os.fork() or time.sleep(9) for _ in range(80)]; time.sleep(5)"
+    return {
+        "syntax": ({"bot.py": "def choose(turn)\n"}, "SyntaxError: expected ':' (bot.py, line 1)"),
+        "import": ({"bot.py": "import a_library_of_mine"}, "ModuleNotFoundError"),
+        "no choose": ({"bot.py": "print('hello')"}, "must define a function choose"),
+        "raises": (choosing("turn.board['oops']"), "KeyError: 'oops' (bot.py, line 3)"),
+        "illegal": (choosing("return '24/1'"), "'24/1' is not a legal play"),
+        "hangs": (choosing("time.sleep(600)"), "did not answer within the time limit"),
+        "memory": (choosing(hoards), "used more than 300 MB of memory"),
+        "forks": (choosing(forks), "more than 64 processes"),
+        "compiler": ({"bot.c": "int main(void) { return oops; }"}, "oops"),
+        "chatter": ({"bot.js": "console.log('Hello')"}, "printed 'Hello' where `ready` was due"),
+        "essay": ({"report.pdf": "%PDF"}, "There is no bot in it; it holds 'report.pdf'"),
+        "two bots": ({"a.py": GREEDY, "b.py": GREEDY}, "ambiguous"),
+        "torn zip": ({"bot.zip": b"PK\x03\x04"}, "cannot be unpacked"),
+        "huge zip": ({"bot.zip": zipped({"bot.py": GREEDY, "zeros": bytes(101 * 2**20)})}, "more than 100 MB"),
+        "outside": ({"bot.zip": zipped({"bot.py": GREEDY, "../../planted": ""})}, "leads outside"),
+    }

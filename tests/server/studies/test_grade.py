@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.bots import FIRST_PLAY, write_files
-from tests.support.classes import BROKEN, GREEDY, PROGRAMS, moodle
+from tests.support.classes import GREEDY, PROGRAMS, broken_hand_ins, moodle
 from tests.support.commands import dicecup, json_of, lines_of, mistake_of, wait_for
 from tests.support.outside import missing
 
@@ -39,14 +39,15 @@ def test_a_class_gets_grades_and_feedback_and_nobody_is_dropped():
         "=Copy": {"bot.py": GREEDY},
         "Fickle": {"bot.py": fails_later},
     }
-    Path("class.zip").write_bytes(moodle(sound | {name: files for name, (files, _) in BROKEN.items()}))
+    broken = broken_hand_ins()
+    Path("class.zip").write_bytes(moodle(sound | {name: files for name, (files, _) in broken.items()}))
     write_files({"class.csv": "Name;Student ID\nZoe;s1\nAbsent;s2\n"})
     options = "--roster", "class.csv", "--against", "random", "--memory", 300, "--move-time", 3, "--pairs", 1
     report = json_of("grade", "class.zip", "--output", "out", *options)
 
     reasons = {each["bot"]: each["reason"] for each in report["submissions"] if each["status"] == "failed"}
-    assert reasons.keys() == {*BROKEN, "Absent"}
-    assert [name for name, (_, words) in BROKEN.items() if words not in reasons[name]] == [], reasons
+    assert reasons.keys() == {*broken, "Absent"}
+    assert [name for name, (_, words) in broken.items() if words not in reasons[name]] == [], reasons
     assert [row["bot"] for row in report["leaderboard"] if row["forfeits"]] == ["Fickle"]
     rows = grades()
     assert (len(rows), rows["Zoe"]["Student ID"], rows["Zoe"]["same_files_as"]) == (22, "s1", "'=Copy")
