@@ -11,6 +11,7 @@ import random
 from dicecup_bots.builtin.gnubg import Gnubg, board_line
 from dicecup_protocol import load_game
 from dicecup_protocol.games.backgammon.game import START
+from dicecup_protocol.games.situation import Situation
 
 GAME = load_game("backgammon", "money")
 SHARE_OF_TURNS = 1 / 15
@@ -20,7 +21,7 @@ def equity(gnubg, reached, plies):
     """For the player whose play reached this position."""
     if points := GAME.result(reached):
         return points
-    answer = gnubg.ask(f"evaluation fibsboard {board_line(GAME.board(reached), (0, 0))} plies {plies} cubeless")
+    answer = gnubg.ask(f"evaluation fibsboard {board_line(GAME, Situation(reached, ()))} plies {plies} cubeless")
     return -round(float(answer.split()[5]), 4)
 
 
@@ -42,7 +43,7 @@ def decisions(gnubg, rng):
             legal = GAME.legal(position, dice)
             if len(legal) > 1 and rng.random() < SHARE_OF_TURNS:
                 yield {"position": position, "dice": dice, "equity": score(gnubg, legal)}
-            position = GAME.read_move(position, gnubg.ask(board_line(GAME.board(position), dice)), legal).position
+            position = GAME.read_move(position, gnubg.ask(board_line(GAME, Situation(position, dice))), legal).position
 
 
 if __name__ == "__main__":

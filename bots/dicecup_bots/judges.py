@@ -5,10 +5,12 @@ from pkgutil import resolve_name
 
 from dicecup_bots.search.judge import Judge
 from dicecup_protocol import Game, load_game
+from dicecup_protocol.games.cube_rules import CUBE_RULES
 
 _JUDGES = {
     ("backgammon", "money"): "dicecup_bots.backgammon.judge:NetworkJudge",
     ("backgammon", "one-point"): "dicecup_bots.backgammon.judge:NetworkJudge",
+    **{("backgammon", rules): "dicecup_bots.backgammon.judge:CubefulJudge" for rules in CUBE_RULES},
     ("nim", "dice"): "dicecup_bots.nim.judge:NimJudge",
 }
 

@@ -3,14 +3,14 @@
 After GNU Backgammon's move filters. It goes through `PLAN` a stage at a time, and can stop anywhere.
 """
 
-import math
 import operator
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from dicecup_bots.backgammon.cube.lookahead import CubefulLookahead
+from dicecup_bots.backgammon.cube.search import OUTCOMES, cubeful_lookahead, mean_equities
 from dicecup_bots.backgammon.evaluators import net_evaluator
 from dicecup_bots.backgammon.network.lookahead import Lookahead
 from dicecup_bots.search.per_thread import kept_per_thread
@@ -38,13 +38,29 @@ PLAN = [
 DEEPEST = PLAN[-1].depth
 SHARED_FROM_DEPTH = 4
 TOO_CLOSE_TO_MATTER = 1e-5
-OUTCOMES = range(len(ROLLS))
-CHANCES = [ways / 36 for ways in ROLLS.values()]
+
+RollValues = list[tuple[float, float]]  # the opponent's after each of its rolls: if it does not double, and if it does
 
 
 @kept_per_thread
 def lookahead(rules: str, weights: Path | None) -> Lookahead:
     return Lookahead(net_evaluator(new_kernel(load_game("backgammon", rules)), weights))
+
+
+def lookahead_for(turn: Turn, weights: Path | None) -> Lookahead:
+    """With a cube, its values are cubeful and normalised."""
+    return cubeful_lookahead(turn.rules, turn.situation, weights) if turn.cube else lookahead(turn.rules, weights)
+
+
+def roll_values(search: Lookahead, position: str, depth: int, outcomes: range = OUTCOMES) -> RollValues:
+    if isinstance(search, CubefulLookahead):
+        return search.roll_equities(position, 1, depth, outcomes)
+    return [(-value, -value) for value in search.roll_values(position, depth, outcomes)]
+
+
+def value_of(rolls: RollValues) -> float:
+    """Of the play that the opponent's rolls follow."""
+    return -mean_equities(rolls).value
 
 
 @dataclass
@@ -86,9 +102,9 @@ class Ranking:
         seconds = self.pace[1] * len(ROLLS) ** (depth - self.pace[0]) * (1 if self.values[depth - 1] else 2)
         return (self._due[0], depth) if time.monotonic() + seconds < self.deadline else None
 
-    def record(self, roll_values: Sequence[float], seconds: float) -> None:
+    def record(self, rolls: RollValues, seconds: float) -> None:
         depth = PLAN[self.stage - 1].depth
-        self.values[depth - 1][self._due.pop(0)] = math.fsum(map(operator.mul, CHANCES, roll_values))
+        self.values[depth - 1][self._due.pop(0)] = value_of(rolls)
         self.pace = depth, seconds
 
     def _unvalued(self, stage: Stage) -> list[int]:
@@ -103,16 +119,16 @@ class Ranking:
 
 def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alone_below: int = DEEPEST + 1) -> Ranking:
     """In this process, up to the first stage of depth `alone_below`."""
-    cpu_start, search = time.process_time(), lookahead(turn.rules, weights)
+    cpu_start, search = time.process_time(), lookahead_for(turn, weights)
     search.begin(deadline)
     static = search.static_values(turn.position, outcome_of(load_game(turn.game, turn.rules), turn.dice))
     values = [dict(enumerate(static)), *[{} for _ in range(1, DEEPEST)]]
     ranking = Ranking(values, max_depth, deadline, 1000 * (deadline - time.monotonic()))
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()
-        roll_values = search.roll_values(turn.legal[task[0]].position, task[1], OUTCOMES)
+        rolls = roll_values(search, turn.legal[task[0]].position, task[1])
         if search.stopped:
             break
-        ranking.record(roll_values, time.monotonic() - start)
+        ranking.record(rolls, time.monotonic() - start)
     ranking.nodes, ranking.cpu_seconds = search.nodes, time.process_time() - cpu_start
     return ranking

@@ -4,7 +4,10 @@ import time
 from dataclasses import dataclass
 
 from dicecup_bots.backgammon import filtered
+from dicecup_bots.backgammon.cube.match_equity import stakes_in, work_out_table
+from dicecup_bots.backgammon.cube.search import DEEPEST_FOR_CUBE, shared_lookahead
 from dicecup_bots.backgammon.openings import openings
+from dicecup_bots.builtin.cube import cube_by_network
 from dicecup_bots.builtin.keys import Depth, WeightsFile
 from dicecup_bots.nim.solved import grundy_values, is_lost, shared_dice_table
 from dicecup_bots.parallel.filtered_split import go_on_in_parallel
@@ -19,6 +22,7 @@ from dicecup_protocol import Turn
 from dicecup_protocol.games.nim.game import Nim
 
 DEFAULT_DEPTH = 3
+DEFAULT_CUBE_DEPTH = 3
 UNSOLVED_NIM_SECONDS = 1.0
 
 
@@ -36,6 +40,8 @@ class ChampionBot(ParallelBot):
 
     def warm_up(self) -> None:
         filtered.lookahead("money", self.weights)
+        shared_lookahead(self.weights)
+        work_out_table()
         openings()
         shared_dice_table()
         for rules in "split", "grundy":
@@ -47,6 +53,13 @@ class ChampionBot(ParallelBot):
             await go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
             return _result(turn, found)
         return found
+
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        last = min(self.depth or (DEEPEST_FOR_CUBE if self.time else DEFAULT_CUBE_DEPTH), DEEPEST_FOR_CUBE)
+        first = (
+            1 if self.time else min(last, DEFAULT_DEPTH)
+        )  # a hint's equities should be good, however clear the action
+        return cube_by_network(turn, sooner(deadline, self.time), self.weights, range(first, last + 1))
 
     def begin(self, turn: Turn, deadline: float) -> SearchResult | filtered.Ranking:
         """A ranking, if there is work left that is worth sharing. The bot's own time starts here, in the worker."""
@@ -64,6 +77,8 @@ class ChampionBot(ParallelBot):
 
 def _result(turn: Turn, ranking: filtered.Ranking) -> SearchResult:
     play, value = ranking.best()
+    if turn.cube:
+        value = stakes_in(turn.rules, turn.situation).scale.points(value)
     return SearchResult(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
 
 

@@ -1,4 +1,4 @@
-"""The installed GNU Backgammon, through its `external` socket: cubeless, on one thread, without the Jacoby rule."""
+"""The installed GNU Backgammon, through its `external` socket, on one thread. It is cubeful if the rules are."""
 
 import os
 import shutil
@@ -14,9 +14,10 @@ from typing import Annotated
 from dicecup_client.bot import SearchResult, SerialBot
 from dicecup_client.faults import BotCrashed, BotFault
 from dicecup_client.setting_values import whole_number
-from dicecup_protocol import Turn
+from dicecup_protocol import Game, Turn, load_game
 from dicecup_protocol.errors import quoted
-from dicecup_protocol.games import Board, Dice
+from dicecup_protocol.games.decisions import other_side
+from dicecup_protocol.games.situation import Cube, Decision, Owner, Score, Situation
 
 MAX_PLY = 4
 START_SECONDS = 30
@@ -26,7 +27,7 @@ WATCHDOG = '"$0" --tty --quiet --no-rc --commands="$1" >/dev/null 2>&1 & read -r
 
 
 class Gnubg:
-    def __init__(self, ply: int) -> None:
+    def __init__(self, ply: int, cubeful: bool = False) -> None:
         program = shutil.which("gnubg", path=SEARCH_PATH)
         if program is None:
             raise BotFault("GNU Backgammon is not installed, or not on the PATH; on Debian, `apt install gnubg`.")
@@ -35,7 +36,10 @@ class Gnubg:
         settings = [
             "threads 1",
             "jacoby off",
-            *(f"evaluation chequerplay evaluation {s}" for s in (f"plies {ply}", "cubeful off")),
+            "beavers 0",  # it cannot be said on the socket
+            *(f"evaluation {kind} evaluation plies {ply}" for kind in ("chequerplay", "cubedecision")),
+            f"evaluation chequerplay evaluation cubeful {'on' if cubeful else 'off'}",
+            "evaluation cubedecision evaluation cubeful on",
         ]
         with tempfile.TemporaryDirectory() as folder:
             commands = Path(folder, "commands")
@@ -62,15 +66,22 @@ class Gnubg:
         return answer.strip()
 
 
-def board_line(board: Board, dice: Dice, rules: str = "money") -> str:
-    """In the format of FIBS, with the mover going from 24 to 1."""
+def board_line(game: Game, asked: Situation) -> str:
+    """In the format of FIBS, with the player on roll going from 24 to 1. For a take, that is the doubler."""
+    is_take = asked.decision is Decision.TAKE
+    on_roll = other_side(game, asked) if is_take else asked
+    board, owner = game.board(on_roll.position), (on_roll.cube or Cube()).owner
     mine, theirs = board["mine"], board["theirs"]
     cells = [-theirs[24], *(mine[point] - theirs[23 - point] for point in range(24)), mine[24]]
-    match_length = 1 if rules == "one-point" else 0
-    cube = 1, 1, 1, 0  # both may double, or it takes the line for a double that has been offered
+    score = asked.score or Score(0, 0, 1 if game.rules == "one-point" else 0)
+    match = score.length, score.theirs, score.mine  # the side that is not asked comes first
+    # Even in the Crawford game somebody must have the cube, or it takes the line for a double that has been offered.
+    cube = (asked.cube or Cube()).value, owner is not Owner.THEIRS, owner is not Owner.MINE, is_take
     checkers = 15 - sum(mine), 15 - sum(theirs), mine[24], theirs[24]
-    fields = match_length, 0, 0, *cells, 1, *dice, 0, 0, *cube, 1, -1, 0, 25, *checkers, 0, 0, 0, 0
-    return "board:me:opponent:" + ":".join(map(str, fields))
+    after_crawford = score.length > 1 and score.length - 1 in (score.mine, score.theirs) and not score.crawford
+    fields = *match, *cells, 1, *(asked.dice or (0, 0)), 0, 0, *cube, 1, -1, 0, 25, *checkers, 0, 0, 0, after_crawford
+    jacoby = " jacobyrule on" if game.cube_rules and game.cube_rules.jacoby else " jacobyrule off"
+    return "board:me:opponent:" + ":".join(str(int(field)) for field in fields) + (jacoby if asked.cube else "")
 
 
 def _connect(port: int) -> socket.socket:
@@ -88,7 +99,7 @@ _engine = cache(Gnubg)
 
 @dataclass(frozen=True, kw_only=True)
 class GnubgBot(SerialBot):
-    """The installed GNU Backgammon, cubeless; its 0-ply is our depth 1."""
+    """The installed GNU Backgammon; its 0-ply is our depth 1."""
 
     kind = "gnubg"
     games = ("backgammon",)
@@ -96,12 +107,16 @@ class GnubgBot(SerialBot):
     ply: Annotated[int, whole_number(MAX_PLY, least=0)] = 0
 
     def warm_up(self) -> None:
-        _engine(self.ply)
+        for cubeful in False, True:  # the rules are not known yet, and it cannot be switched once it listens
+            _engine(self.ply, cubeful)
+
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        return self.think(turn, deadline)
 
     def think(self, turn: Turn, deadline: float) -> SearchResult:
-        question = board_line(turn.board, turn.dice, turn.rules)
+        question = board_line(load_game(turn.game, turn.rules), turn.situation)
         try:
-            move = _engine(self.ply).ask(question)
+            move = _engine(self.ply, turn.cube is not None).ask(question)
         except BotFault as fault:
             raise BotCrashed(str(fault)) from None
         return SearchResult(move or "pass", depth=self.ply + 1)

@@ -10,11 +10,14 @@ from dicecup_protocol import Turn
 
 @dataclass(frozen=True, kw_only=True)
 class RandomBot(SerialBot):
-    """Any legal play, each as likely as the next."""
+    """Any legal play or cube action, each as likely as the next."""
 
     kind = "random"
 
     seed: Seed = "0"
+
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        return self.think(turn, deadline)
 
     def think(self, turn: Turn, deadline: float) -> SearchResult:
         return SearchResult(turn.legal[seed_for(self.seed, turn) % len(turn.legal)].move, nodes=0, depth=0)

@@ -2,7 +2,7 @@
 
 from dicecup_bots.nim.solved import shared_dice_table
 from dicecup_bots.search.judge import Judge
-from dicecup_protocol.games import Dice
+from dicecup_protocol.games.situation import Situation
 
 
 class NimJudge(Judge):
@@ -11,8 +11,8 @@ class NimJudge(Judge):
     def knows(self, position: str) -> bool:
         return shared_dice_table().solve(self._heaps(position))
 
-    def play_values(self, position: str, dice: Dice) -> list[float]:
-        table = shared_dice_table()
+    def values(self, situation: Situation) -> list[float]:
+        table, position, dice = shared_dice_table(), situation.position, situation.dice
         table.solve(self._heaps(position))
         return [1 - 2 * table.chances[self._heaps(play.position)] for play in self.game.legal(position, dice)]
 

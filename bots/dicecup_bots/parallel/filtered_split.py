@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from dicecup_bots.backgammon.filtered import OUTCOMES, Ranking, lookahead
+from dicecup_bots.backgammon.cube.search import OUTCOMES
+from dicecup_bots.backgammon.filtered import Ranking, RollValues, lookahead_for, roll_values
 from dicecup_client.executor import Executor
 from dicecup_protocol import Turn
 
@@ -17,7 +18,7 @@ async def go_on_in_parallel(
     ranking.pace = ranking.pace[0], ranking.pace[1] / workers
     while task := ranking.next_task():
         start, (play, depth) = time.monotonic(), task
-        work = turn.rules, weights, turn.legal[play].position, depth, ranking.deadline
+        work = turn, weights, turn.legal[play].position, depth, ranking.deadline
         shares = await asyncio.gather(*(executor.submit(_share, *work, OUTCOMES[n::workers]) for n in range(workers)))
         ranking.nodes += sum(share.nodes for share in shares)
         ranking.cpu_seconds += sum(share.cpu_seconds for share in shares)
@@ -27,14 +28,14 @@ async def go_on_in_parallel(
 
 
 class _Share(NamedTuple):
-    values: list[float]
+    values: RollValues
     stopped: bool
     nodes: int
     cpu_seconds: float
 
 
-def _share(rules: str, weights: Path | None, position: str, depth: int, deadline: float, outcomes: range) -> _Share:
-    cpu_start, search = time.process_time(), lookahead(rules, weights)
+def _share(turn: Turn, weights: Path | None, position: str, depth: int, deadline: float, outcomes: range) -> _Share:
+    cpu_start, search = time.process_time(), lookahead_for(turn, weights)
     search.begin(deadline)
-    values = search.roll_values(position, depth, outcomes)
+    values = roll_values(search, position, depth, outcomes)
     return _Share(values, search.stopped, search.nodes, time.process_time() - cpu_start)

@@ -1,13 +1,26 @@
-"""What the analysis needs of a game: how lucky a roll was, and how good a play."""
+"""What the analysis needs of a game: how lucky a roll was, and how good a decision."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import NamedTuple
 
 from dicecup_protocol import Game
-from dicecup_protocol.games import Dice
+from dicecup_protocol.games.match import Step
+from dicecup_protocol.games.situation import Dice, Situation
+
+
+class Scale(NamedTuple):
+    """From normalised equity, where winning the cube as it stands is 1 and losing it is -1, to points."""
+
+    middle: float = 0.0
+    unit: float = 1.0
+
+    def points(self, equity: float) -> float:
+        return self.middle + self.unit * equity
 
 
 class Judge(ABC):
-    """Its values are the mover's expected points, and depend on nothing but the position: luck's zero mean needs it."""
+    """Its values are the asked player's, and depend on nothing but the situation: luck's zero mean needs that."""
 
     identity: str
 
@@ -15,19 +28,30 @@ class Judge(ABC):
         self.game = game
 
     @abstractmethod
-    def play_values(self, position: str, dice: Dice) -> list[float]:
-        """Of the legal plays, in their order."""
+    def values(self, situation: Situation) -> list[float]:
+        """Of the legal answers, in their order. They are normalised, which without a cube means in points."""
+
+    def scale(self, situation: Situation) -> Scale:
+        return Scale()
 
     def knows(self, position: str) -> bool:
         """Where it does not, it is not asked."""
         return True
 
-    def roll_values(self, position: str) -> list[float]:
+    def roll_values(self, situation: Situation) -> list[float]:
         """Of the best play of each roll, in the game's order."""
-        return [max(self.play_values(position, dice)) for dice in self.game.rolls]
+        return [max(self.values(replace(situation, dice=dice))) for dice in self.game.rolls]
 
-    def luck(self, position: str, dice: Dice, turn: int) -> float:
-        """The value of this roll, less the mean over all that could have come."""
-        values = dict(zip(self.game.rolls, self.roll_values(position), strict=True))
-        rolls = self.game.possible_rolls(position, turn)
-        return values[dice] - sum(ways * values[roll] for roll, ways in rolls.items()) / sum(rolls.values())
+    def luck(self, situation: Situation, step: Step) -> float:
+        """In points: the value of this roll, less the mean over all that could have come."""
+        points, mean = self._points_by_roll(situation, step)
+        if step.game and not step.roll:  # the other side might as well have begun this game
+            other = replace(situation, score=situation.score and situation.score.flipped())
+            mean = (mean - self._points_by_roll(other, step)[1]) / 2
+        return points[situation.dice] - mean
+
+    def _points_by_roll(self, situation: Situation, step: Step) -> tuple[dict[Dice, float], float]:
+        """And their mean."""
+        points = dict(zip(self.game.rolls, map(self.scale(situation).points, self.roll_values(situation)), strict=True))
+        rolls = self.game.possible_rolls(situation.position, step.roll)
+        return points, sum(ways * points[roll] for roll, ways in rolls.items()) / sum(rolls.values())

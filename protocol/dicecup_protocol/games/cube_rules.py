@@ -53,6 +53,18 @@ class CubeRules:
             raise BadPosition(f"At {score.mine}-{score.theirs} in a {length}-point match there is no Crawford game.")
 
 
+CUBE_RULES = {
+    "cube": CubeRules(),
+    "cube-jacoby": CubeRules(jacoby=True),
+    **{f"match-{length}": CubeRules(length) for length in range(1, LONGEST_MATCH + 1)},
+}
+
+
+def is_for_money_with_cube(game: str, rules: str | None) -> bool:
+    """By name, so that it works for a game that is no longer installed."""
+    return game == "backgammon" and rules in CUBE_RULES and not CUBE_RULES[rules].length
+
+
 def read_cube_action(decision: Decision, move: str) -> str:
     """Its standard spelling."""
     spellings = _SPELLINGS[decision]

@@ -59,8 +59,6 @@ _DECISIONS = {Phase.DOUBLE: Decision.DOUBLE, Phase.TAKE: Decision.TAKE}
 class Match:
     """Seat 0 begins the first game. `position` and `cube` are seen from `seat`, who is the next to act."""
 
-    __slots__ = ("_score", "_start", "cube", "dice", "game", "games", "phase", "position", "result", "rolls", "seat")
-
     def __init__(self, game: Game, start: str) -> None:
         self.game, self._start = game, start
         self.games: list[Result] = []  # that have ended, with points that are not cut to the match's length
@@ -69,6 +67,7 @@ class Match:
         self.seat, self.phase, self.position, self.rolls = 0, Phase.ROLL, start, 0
         self.cube = Cube() if game.cube_rules else None
         self.dice: Dice = ()
+        self._options: tuple[object, list[Play]] | None = None  # the latest, with what they are for
 
     @property
     def step(self) -> Step:
@@ -87,7 +86,10 @@ class Match:
         return Situation(self.position, self.dice, self.decision, self.cube, self.score)
 
     def options(self) -> list[Play]:
-        return options_of(self.game, self.position, self.dice, self.decision)
+        question = self.position, self.dice, self.decision
+        if self._options is None or self._options[0] != question:
+            self._options = question, options_of(self.game, *question)
+        return self._options[1]
 
     def read(self, move: str) -> Play:
         """Raises IllegalMove."""

@@ -16,12 +16,12 @@ from dicecup_client.workers import Pool
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.analysis.backlog import Backlog
 from dicecup_server.analysis.core_budget import CoreBudget
-from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, turns_of
+from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, transcript_of
 from dicecup_server.records.errors import Conflict, NotFound, Unavailable
 from dicecup_server.records.reports import TestVerdict
 from dicecup_server.records.results import FORFEITS
 from dicecup_server.stats.luck import LuckFit, adjust
-from dicecup_server.stats.sequential import is_on_adjusted_points
+from dicecup_server.stats.sequential import is_on_adjusted_points, is_on_raw_points, widest_points
 from dicecup_server.stats.tallies import tally_of
 from dicecup_server.store import analyses, tournaments
 from dicecup_server.store.analyses import Batch, Judged
@@ -157,7 +157,7 @@ class Analyst:
         async def analyse_some(some: list[Pair]) -> MatchAnalyses:
             async with self._budget.next_free_core(), awake_timeout(TASK_SECONDS):
                 await self._workers.start()
-                matches = [turns_of(match) for pair in some for match in pair]
+                matches = [transcript_of(match) for pair in some for match in pair]
                 return await self._workers.submit(analyse_matches, game.name, game.rules, matches)
 
         starts = range(0, len(pairs), PAIRS_A_TASK)
@@ -167,17 +167,21 @@ class Analyst:
 
 def _conclude(stored: StoredTournament, batch: Batch, analysed: MatchAnalyses | None) -> list[Judged]:
     """Takes the batch's fits, test and judge past its pairs."""
-    judged, hypotheses = [], stored.spec.settings.test
+    judged, settings, hypotheses = [], stored.spec.settings, stored.spec.settings.test
     for place, pair in enumerate(batch.pairs):
-        adjusted_total = None
+        total: float | None = None
+        if is_on_raw_points(settings):
+            total = tally_of(pair).points
         if analysed:
             batch.judge, notes = analysed.judge, analysed.matches[2 * place : 2 * place + 2]
             points = [match.points_of(match.bots[0]) for match in pair]
             adjusted, batch.fits[pair[0].bots] = adjust(points, notes, batch.fits.get(pair[0].bots, LuckFit()))
-            judged.append(Judged(pair, notes, adjusted))
-            adjusted_total = adjusted[0] - adjusted[1] if is_on_adjusted_points(stored.spec.settings) else None
+            judged.append(Judged(pair, [[turn.analysis for turn in match] for match in notes], adjusted))
+            total = adjusted[0] - adjusted[1] if is_on_adjusted_points(settings) else None
         if hypotheses and batch.test and batch.test.pairs == pair[0].pair:
             tally = tally_of(pair)
             forfeits = sum(match.ending in FORFEITS for match in pair)
-            batch.test.add(hypotheses, tally.first_wins - tally.second_wins, adjusted_total, forfeits)
+            batch.test.add(
+                hypotheses, tally.first_wins - tally.second_wins, total, forfeits, widest_points(stored.spec.game)
+            )
     return judged

@@ -5,40 +5,58 @@ from typing import NamedTuple
 
 from dicecup_bots.judges import load_judge
 from dicecup_bots.search.judge import Judge
-from dicecup_protocol.games import Dice
+from dicecup_protocol import Play
+from dicecup_protocol.games.match import Action, Match, follow
 from dicecup_server.records.results import MatchRecord
-from dicecup_server.stats.luck import TurnAnalysis
+from dicecup_server.stats.luck import JudgedTurn, TurnAnalysis
+from dicecup_server.stats.mistakes import counts_for_rating
 
 DIGITS = 5
 
-Turns = list[tuple[str, Dice, str | None]]
+
+class Transcript(NamedTuple):
+    start: str
+    actions: list[Action]
 
 
 class MatchAnalyses(NamedTuple):
     judge: str
-    matches: list[list[TurnAnalysis]]
+    matches: list[list[JudgedTurn]]
 
 
-def turns_of(match: MatchRecord) -> Turns:
+def transcript_of(match: MatchRecord) -> Transcript:
     """With the turn that was forfeited: else a bot that gave up only on bad rolls would seem to have had good ones."""
-    turns: Turns = [(move.position, move.dice, move.move) for move in match.moves]
-    return turns if match.forfeited is None else [*turns, (match.forfeited.position, match.forfeited.dice, None)]
+    return Transcript(match.start, match.actions())
 
 
-def analyse_matches(game: str, rules: str, matches: Sequence[Turns]) -> MatchAnalyses:
+def analyse_matches(game: str, rules: str, matches: Sequence[Transcript]) -> MatchAnalyses:
     judge = load_judge(game, rules)
-    return MatchAnalyses(
-        judge.identity, [[_analyse_turn(judge, n, *turn) for n, turn in enumerate(turns)] for turns in matches]
-    )
+    return MatchAnalyses(judge.identity, [_analyse_match(judge, transcript) for transcript in matches])
 
 
-def _analyse_turn(judge: Judge, number: int, position: str, dice: Dice, move: str | None) -> TurnAnalysis:
-    if not judge.knows(position):
+def _analyse_match(judge: Judge, transcript: Transcript) -> list[JudgedTurn]:
+    match = Match(judge.game, transcript.start)
+    return [
+        JudgedTurn(match.step, match.seat, _analyse_turn(judge, match, play))
+        for _, play in follow(match, transcript.actions)
+    ]
+
+
+def _analyse_turn(judge: Judge, match: Match, play: Play | None) -> TurnAnalysis:
+    situation = match.situation
+    if not judge.knows(situation.position):
         return TurnAnalysis(0.0)
-    luck = round(judge.luck(position, dice, number), DIGITS)
-    if move is None:
-        return TurnAnalysis(luck)
-    legal, values = judge.game.legal(position, dice), judge.play_values(position, dice)
-    value, best = values[legal.index(judge.game.read_move(position, move, legal))], max(values)
-    loss = round(best - value, DIGITS) if len(legal) > 1 else None
-    return TurnAnalysis(luck, round(value, DIGITS), loss, legal[values.index(best)].move if loss else None)
+    found = TurnAnalysis(0.0 if situation.is_about_cube else round(judge.luck(situation, match.step), DIGITS))
+    if play is None:
+        return found
+    options, values, scale = match.options(), judge.values(situation), judge.scale(situation)
+    value, best = values[options.index(play)], max(values)
+    found.value = round(scale.points(value), DIGITS)
+    if len(options) > 1:
+        found.loss = round(scale.unit * (best - value), DIGITS)
+        if situation.decision:
+            found.normalised_loss = round(best - value, DIGITS)
+            found.is_rated = counts_for_rating(situation.decision, values, value)
+        found.best = options[values.index(best)].move if found.error else None
+        found.position_id = judge.game.position_text(situation) if found.best and situation.cube else None
+    return found

@@ -6,9 +6,11 @@ from dicecup_bots.search.tree import TreeNode
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.games import Board
 from dicecup_protocol.games.game import roll_as_text
+from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_server.cli.output import print_table
 from dicecup_server.cli.reports import heading_of
-from dicecup_server.studies.hint import RANKING_DEPTH, Hint, HintWithTree, ranked_plays
+from dicecup_server.records.wording import stakes_in_words
+from dicecup_server.studies.hint import RANKING_DEPTH, CubeHint, Hint, HintWithTree, ranked_plays
 
 RELATIONS = {"=": "=", "<=": "≤", ">=": "≥"}
 ROWS = 5
@@ -49,22 +51,40 @@ def nim_heaps(board: Board) -> str:
 
 
 def print_hint(game: Game, hint: Hint) -> None:
-    turn = Turn.of(game, hint.position, hint.dice)
+    decision = Decision.DOUBLE if isinstance(hint, CubeHint) else Decision.PLAY if hint.cube else None
+    turn = Turn.asking(game, Situation(hint.position, hint.dice, decision, hint.cube, hint.score))
     if isinstance(hint, HintWithTree):
         _print_tree(turn, hint.tree)
+    elif isinstance(hint, CubeHint):
+        _print_board(turn)
+        _print_equities(hint)
     else:
         _print_position(turn, hint.move)
     facts = {"value": "{:+.3f} points", "depth": "depth {}", "nodes": "{:,} nodes", "think_ms": "{:,.1f} ms"}
     known = [layout.format(value) for key, layout in facts.items() if (value := getattr(hint, key)) is not None]
-    print(f"{heading_of(hint.position, hint.dice)}: {hint.move}  ({', '.join(known)})")
+    answer = f"{hint.move}, {hint.reply}" if isinstance(hint, CubeHint) else hint.move
+    print(f"{heading_of(hint.position, hint.dice)}: {answer}  ({', '.join(known)})")
 
 
 def _print_position(turn: Turn, chosen: str) -> None:
     if turn.game == "backgammon":
-        print(backgammon_board(turn.board), end="\n\n")
+        _print_board(turn)
         _print_best_plays(turn, chosen)
     else:
         print(nim_heaps(turn.board) if turn.game == "nim" else turn.board)
+    print()
+
+
+def _print_board(turn: Turn) -> None:
+    print(backgammon_board(turn.board))
+    if turn.cube:
+        print(stakes_in_words(turn.cube, turn.score, "X", "O"))
+    print()
+
+
+def _print_equities(hint: CubeHint) -> None:
+    equities = {"No double": hint.no_double, "Double, take": hint.double_take, "Double, pass": hint.double_pass}
+    print_table([f"By {hint.equities_by}", "Equity"], ([action, f"{value:+.3f}"] for action, value in equities.items()))
     print()
 
 
@@ -86,8 +106,9 @@ def _tree_lines(nodes: Sequence[TreeNode], indent: str, movers: tuple[str, str])
 
 
 def _print_best_plays(turn: Turn, chosen: str) -> None:
+    unit = "Equity" if turn.cube else "Points"
     print_table(
-        ["", f"By the network, depth {RANKING_DEPTH}", "Points", "Win", "Gammon", "Backg.", "Lose gammon", "Backg."],
+        ["", f"By the network, depth {RANKING_DEPTH}", unit, "Win", "Gammon", "Backg.", "Lose gammon", "Backg."],
         (
             ["*" if move == chosen else "", move, f"{points:+.3f}", *(f"{chance:.1%}" for chance in chances)]
             for place, (points, chances, move) in enumerate(ranked_plays(turn, chosen))

@@ -87,14 +87,14 @@ def print_error_rates(rates: Sequence[ErrorRate]) -> None:
     _print_mean_losses(rates)
     print()
     print_table(
-        ["Bot", "Position", "Roll", "Played", "The judge's play", "Loss", "Tournament", "Pair"],
+        ["Bot", "Position", "Roll", "Played", "The judge's choice", "Loss", "Tournament", "Pair"],
         (
             [
-                *(rate.bot, each.position, roll_as_text(each.dice), each.move, each.best),
+                *(rate.bot, each.gnubg_id or each.position, roll_as_text(each.dice) or "cube", each.move, each.best),
                 *(f"{1000 * each.loss:,.0f}", each.tournament, each.pair),
             ]
             for rate in rates
-            for each in rate.blunders[:BLUNDERS_SHOWN]
+            for each in rate.blunders[:BLUNDERS_SHOWN] + rate.cube_blunders[:BLUNDERS_SHOWN]
         ),
         text_columns=range(5),
     )
@@ -136,23 +136,35 @@ def print_report(report: Report) -> None:
 
 
 def _print_mean_losses(rates: Sequence[ErrorRate]) -> None:
-    print_table(
-        ["Bot", "Decisions", "Millipoints lost on each"],
-        ([rate.bot, f"{rate.decisions:,}", millipoints(rate.mean_loss, rate.mean_loss_error)] for rate in rates),
+    has_cube = any(rate.performance_rating is not None for rate in rates)
+    _print_columns(
+        {
+            "Bot": [rate.bot for rate in rates],
+            "Plays" if has_cube else "Decisions": _formatted(rates, "decisions", ","),
+            "Millipoints lost on each": [millipoints(rate.mean_loss, rate.mean_loss_error) for rate in rates],
+            "Cube decisions": _formatted(rates, "cube_decisions", ",") if has_cube else [],
+            "Lost on each": [
+                None if rate.cube_loss is None else millipoints(rate.cube_loss, rate.cube_loss_error) for rate in rates
+            ],
+            "Performance Rating": _formatted(rates, "performance_rating", ".2f"),
+        }
     )
+    if has_cube:
+        print("Losses are normalised to a cube of 1. The Performance Rating is 500 times the mean loss; 0 is perfect.")
     print(f"Judged by {listed(sorted({judge for rate in rates for judge in rate.judges}))}.")
 
 
 def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> None:
     import numpy as np
 
-    from dicecup_server.stats.sequential import elo_of, is_on_adjusted_points
+    from dicecup_server.stats.sequential import elo_of, is_on_adjusted_points, is_on_raw_points
 
     if test.pairs:
         elo = elo_of(np.array(test.pairs_by_wins, float))
         figures = f"Elo {with_error(elo.elo, elo.error, 1)}, LOS {elo.superiority:.1%}"
         print(f"On wins alone: {figures}; pairs from both lost to both won: {listed(map(str, test.pairs_by_wins))}.")
     basis = "points with luck taken out" if is_on_adjusted_points(report.settings) else "wins"
+    basis = "points" if is_on_raw_points(report.settings) else basis
     print(
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
         f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."

@@ -1,54 +1,69 @@
-"""Backgammon matches as Jellyfish .mat files, one for each pairing: a money session, as GNU Backgammon imports it."""
+"""Backgammon matches as Jellyfish .mat files, as GNU Backgammon imports them.
+
+A file holds one match to N points, or else all of a pairing's matches as a money session.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.games.backgammon.game import START
+from dicecup_protocol.games.cube_rules import DOUBLE, DROP, ROLL, TAKE
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.results import MatchRecord, MoveRecord
+from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord
 
 WALKOVER_ROLL = (2, 1)
 NAME_BYTES = 28  # GNU Backgammon keeps 31
 
 
 class Session:
+    """The text of one file, a match at a time."""
+
     def __init__(self, bots: tuple[str, str], rules: str) -> None:
-        self._bots, self._rules, self._games, self._score = bots, rules, 0, Counter[str]()
+        self._bots, self._game, self._games, self._score = bots, load_game("backgammon", rules), 0, Counter[str]()
         left, right = map(_player_name, bots)
         self._names = (left, right) if left.casefold() != right.casefold() else (f"{left} 1", f"{right} 2")
 
-    def game(self, match: MatchRecord) -> str:
-        """The text of the next match. The format has no way to write one that nobody won."""
+    def add(self, match: MatchRecord) -> str:
+        """The format has no way to write a game that nobody won."""
         if match.start != START:
             raise DicecupError("A .mat file cannot hold a match that began from a given position; use jsonl.")
-        head = "" if self._games else " 0 point match\n"
-        if match.winner is None:
-            return ""
+        walkover = [GameRecord(match.winner, match.points)] if match.ending is Ending.ABSENT and match.winner else []
+        return "".join(self._game_text(match, number, game) for number, game in enumerate(match.games or walkover))
+
+    def _game_text(self, match: MatchRecord, number: int, game: GameRecord) -> str:
+        assert game.winner
+        head = "" if self._games else f" {self._game.cube_rules.length if self._game.cube_rules else 0} point match\n"
         self._games += 1
         left, right = (f"{name} : {self._score[bot]}" for name, bot in zip(self._names, self._bots, strict=True))
-        self._score[match.winner] += match.points
-        cells = ([] if match.bots == self._bots else [""]) + list(self._cells(match))
+        self._score[game.winner] += game.points
+        moves = self._moves_written(match, number)
+        opener = moves[0].bot if moves else next(bot for bot in match.bots if bot != game.winner)
+        # The importer drops a game without a roll, so a walkover is given one.
+        cells = [*map(_cell, moves)] or ["{}{}:".format(*match.forfeited.dice if match.forfeited else WALKOVER_ROLL)]
+        cells = cells if opener == self._bots[0] else ["", *cells]
         rows = [
             f"{n:3d}) {one:<27} {other}".rstrip()
             for n, (one, other) in enumerate(zip_longest(cells[::2], cells[1::2], fillvalue=""), 1)
         ]
-        wins = (
-            " " * (6 if match.winner == self._bots[0] else 34)
-            + f"Wins {match.points} {'points' if match.points > 1 else 'point'}"
-        )
+        wins = " " * (6 if game.winner == self._bots[0] else 34) + f"Wins {game.points} point{'s' * (game.points > 1)}"
         return "\n".join([head, f" Game {self._games}", f" {left:<31} {right}", *rows, wins, ""])
 
-    def _cells(self, match: MatchRecord) -> Iterator[str]:
-        moves = match.moves
-        if self._rules == "one-point" and match.ending is Ending.PLAYED and _is_gammon(moves[-1]):
-            moves = moves[:-1]  # the importer would score it 2, so the loser resigns just before it
-        for move in moves:
-            yield "{}{}: ".format(*move.dice) + " ".join(_steps(move.move))
-        if not moves:  # the importer drops a game without a roll, so a walkover is given one
-            yield "{}{}:".format(*match.forfeited.dice if match.forfeited else WALKOVER_ROLL)
+    def _moves_written(self, match: MatchRecord, game: int) -> Sequence[MoveRecord]:
+        moves = [move for move in match.moves if move.game == game and move.move != ROLL]
+        if moves and moves[-1].move == DOUBLE:
+            return moves[:-1]  # the take was forfeited, which the importer can only read as resigning before the double
+        if self._game.rules == "one-point" and match.ending is Ending.PLAYED and _is_gammon(moves[-1]):
+            return moves[:-1]  # the importer would score it 2, so the loser resigns just before it
+        return moves
+
+
+def _cell(move: MoveRecord) -> str:
+    """Without its leading space, a cube action after a full cell cannot be read."""
+    actions = {DOUBLE: f" Doubles => {2 * move.cube}", TAKE: " Takes", DROP: " Drops"}
+    return actions.get(move.move) or "{}{}: ".format(*move.dice) + " ".join(_steps(move.move))
 
 
 def _is_gammon(last: MoveRecord) -> bool:
@@ -69,7 +84,8 @@ def _player_name(bot: str) -> str:
     return name.strip()
 
 
-def file_name(bots: tuple[str, str], places: tuple[int, int]) -> str:
-    """The entrants' numbers keep apart names that come out alike."""
+def file_name(bots: tuple[str, str], places: tuple[int, int], match: MatchRecord | None = None) -> str:
+    """The entrants' numbers keep apart names that come out alike. With a `match`, the file is for that one alone."""
     first, second = (re.sub(r"[^A-Za-z0-9]+", "-", bot).strip("-")[:40] for bot in bots)
-    return f"{places[0]}-{first}_vs_{places[1]}-{second}.mat"
+    which = f"_pair-{match.pair}-{match.mirror}" if match else ""
+    return f"{places[0]}-{first}_vs_{places[1]}-{second}{which}.mat"

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from dicecup_protocol import Game, load_game
+from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_server.client.reader import Reader
+from dicecup_server.client.replays import replay_of, replay_so_far
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.reports import Tournament
-from dicecup_server.records.results import MatchRecord, MoveRecord
+from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope
-from dicecup_server.records.views import Career, Distribution, Forfeit, LivePair, PairReplay, Replay
+from dicecup_server.records.views import Career, Distribution, Forfeit, LivePair, PairReplay
 from dicecup_server.store import browsing
 from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.database import Database
@@ -47,12 +48,12 @@ class Spectators:
         game, live = load_game(about.game, about.rules), await self._control.live_matches(tournament, pair)
         if live:
             matches = [
-                _replay(game, record) if record else Replay(match, bots, moves, _boards(game, start, moves))
+                replay_of(game, record) if record else replay_so_far(game, match, bots, start, moves)
                 for match, bots, start, moves, record in live
             ]
         else:
             async with self._database.read() as connection:
-                matches = [_replay(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
+                matches = [replay_of(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
         if not matches:
             raise NotFound(f"Pair {pair} of tournament {tournament} has not been played, and is not being played.")
         return PairReplay(tournament, pair, game.name, game.max_points, bool(live), matches)
@@ -71,17 +72,3 @@ class Spectators:
     async def forfeits(self, name: str, offset: int, limit: int) -> list[Forfeit]:
         async with self._database.read() as connection:
             return await browsing.forfeits(connection, name, offset, limit)
-
-
-def _replay(game: Game, match: MatchRecord) -> Replay:
-    result = match.ending, match.winner, match.points, match.reason, match.forfeited, match.adjusted_points
-    return Replay(match.match, match.bots, match.moves, _boards(game, match.start, match.moves), *result)
-
-
-def _boards(game: Game, start: str, moves: list[MoveRecord]) -> list[dict[str, object]]:
-    last = start
-    if moves:
-        last = game.read_move(
-            moves[-1].position, moves[-1].move, game.legal(moves[-1].position, moves[-1].dice)
-        ).position
-    return [game.board(position) for position in (*(move.position for move in moves), last)]

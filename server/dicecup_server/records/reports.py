@@ -117,18 +117,24 @@ class Blunder:
     move: str
     best: str
     loss: float
+    gnubg_id: str | None = field(default=None, compare=False)  # with the cube and the score, if there is a cube
 
 
 @dataclass(frozen=True)
 class ErrorRate:
-    """Points lost against the judge's play, where there was a choice."""
+    """Points lost against the judge's choice, where there was one. With a cube they are normalised."""
 
     bot: str
-    decisions: int
+    decisions: int  # checker plays
     mean_loss: float
     mean_loss_error: float | None
     judges: list[str]
     blunders: list[Blunder]  # the worst first
+    cube_decisions: int = 0  # without those that are obvious
+    cube_loss: float | None = None  # the mean
+    cube_loss_error: float | None = None
+    cube_blunders: list[Blunder] = field(default_factory=list)
+    performance_rating: float | None = None  # only with a cube
 
 
 @dataclass(frozen=True)

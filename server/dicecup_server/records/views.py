@@ -1,10 +1,11 @@
 """The records that only spectators ask for. Their fields are the JSON keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from dicecup_protocol.games.situation import Cube, Score, Situation
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.results import MatchRecord, MoveRecord, Situation
+from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,19 @@ class LiveMatch(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ReplayState:
+    """What goes with a board. All of it is seen from `bot`, who is the next to act."""
+
+    bot: str
+    position: str
+    cube: Cube | None
+    score: Score | None
+    # Of backgammon: with the dice of the move that follows, the cube and the score.
+    gnubg_id: str | None
+    xgid: str | None
+
+
+@dataclass(frozen=True)
 class Replay:
     """A match, or as much of one as may be seen."""
 
@@ -38,6 +52,8 @@ class Replay:
     reason: str | None = None
     forfeited: Situation | None = None
     adjusted_points: tuple[float, float] | None = None
+    states: list[ReplayState] = field(default_factory=list)  # one for each board
+    games: list[GameRecord] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

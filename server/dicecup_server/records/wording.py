@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dicecup_protocol.errors import listed
+from dicecup_protocol.games.situation import Cube, Owner, Score
 from dicecup_protocol.messages import Ending
 from dicecup_server.records.reports import Meeting, PointsScale, RankedBy, Standing, TestProgress, TestVerdict
 
@@ -89,3 +90,11 @@ def about_meeting(meeting: Meeting, usual_pairs: int) -> str:
     if not meeting.points:
         return f"Level after {further}; the higher seed wins"
     return f"After {further}" if tie_breaks else ""
+
+
+def stakes_in_words(cube: Cube, score: Score | None, mine: str, theirs: str) -> str:
+    owner = {Owner.MINE: f"owned by {mine}", Owner.THEIRS: f"owned by {theirs}"}.get(cube.owner, "in the centre")
+    if score is None:
+        return f"The cube is on {cube.value}, {owner}."
+    standing = f"{mine} has {score.mine} and {theirs} has {score.theirs}, in a match to {score.length}."
+    return f"{standing} {'This is the Crawford game.' if score.crawford else stakes_in_words(cube, None, mine, theirs)}"

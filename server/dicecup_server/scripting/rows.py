@@ -95,6 +95,7 @@ class Blunder(Situation):
     move: str
     best: str
     loss: float
+    gnubg_id: str | None
 
 
 class ErrorRate(TypedDict):
@@ -104,6 +105,11 @@ class ErrorRate(TypedDict):
     mean_loss_error: float | None
     judges: list[str]
     blunders: list[Blunder]
+    cube_decisions: int
+    cube_loss: float | None
+    cube_loss_error: float | None
+    cube_blunders: list[Blunder]
+    performance_rating: float | None
 
 
 class TestProgress(TypedDict):
@@ -218,7 +224,15 @@ class Hint(Situation):
     nodes: int | None
     depth: int | None
     think_ms: float
+    cube: Cube | None
+    score: Score | None
     tree: NotRequired[list[dict[str, Any]]]
+    # Of a cube decision.
+    reply: NotRequired[Literal["take", "drop"]]
+    no_double: NotRequired[float]
+    double_take: NotRequired[float]
+    double_pass: NotRequired[float]
+    equities_by: NotRequired[str]
 
 
 class SpeedupRow(TypedDict):

@@ -5,10 +5,13 @@ two factors here, one from the pair's earlier moves and one from the pairing's e
 They are needed because a judge's values foretell little of how a bad player's matches end.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
+
+from dicecup_protocol.games.match import Phase, Step
 
 HALF_TRUST_LOSS = 0.07  # the mean loss a move at which luck counts by half; random play loses 0.26, a good bot 0.003
 PRIOR_GOOD_MOVES = 3
@@ -17,13 +20,28 @@ LARGEST_COEFFICIENT = 1.5
 GRID = 2**14
 
 
-class TurnAnalysis(Struct, array_like=True, gc=False):
-    """The judge's view of one turn, in points for the mover. It is stored as JSON."""
+class TurnAnalysis(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The judge's view of one turn, in points for the player who was asked. It is stored as JSON."""
 
     luck: float
     value: float | None = None  # after the play; None for a turn that was forfeited, or is beyond the judge
     loss: float | None = None  # None where there was no choice
     best: str | None = None  # the judge's play, if it is better
+    # Only with a cube.
+    normalised_loss: float | None = None
+    is_rated: bool = False  # whether it counts as a decision in a Performance Rating
+    position_id: str | None = None  # of a mistake: with the cube and the score
+
+    @property
+    def error(self) -> float | None:
+        """The loss, on a scale that is the same at any cube and score."""
+        return self.loss if self.normalised_loss is None else self.normalised_loss
+
+
+class JudgedTurn(NamedTuple):
+    step: Step
+    seat: int
+    analysis: TurnAnalysis
 
 
 def on_grid(points: float) -> float:
@@ -31,17 +49,17 @@ def on_grid(points: float) -> float:
     return round(points * GRID) / GRID
 
 
-def trusted_luck(pair: Sequence[Sequence[TurnAnalysis]]) -> list[float]:
+def trusted_luck(pair: Sequence[Sequence[JudgedTurn]]) -> list[float]:
     """For each match of a pair, its first seat's luck less the second's."""
     luck, losses, moves = [0.0, 0.0], [0.0, 0.0], [PRIOR_GOOD_MOVES] * 2
-    for turn in range(max(map(len, pair))):
+    turns = sorted((turn.step, mirror, turn.seat, turn.analysis) for mirror, match in enumerate(pair) for turn in match)
+    for step, together in itertools.groupby(turns, key=lambda turn: turn[0]):  # in lockstep, as they were played
         trust = 1 / (1 + (max(losses[0] / moves[0], losses[1] / moves[1]) / HALF_TRUST_LOSS) ** 3)
-        for mirror, notes in enumerate(pair):
-            if turn < len(notes):
-                luck[mirror] += trust * notes[turn].luck * (-1 if turn % 2 else 1)
-                if (loss := notes[turn].loss) is not None:
-                    losses[(turn + mirror) % 2] += loss
-                    moves[(turn + mirror) % 2] += 1
+        for _, mirror, seat, analysis in together:
+            luck[mirror] += trust * analysis.luck * (-1 if seat else 1)
+            if (error := analysis.error) is not None:
+                losses[seat ^ mirror] += error
+                moves[seat ^ mirror] += step.phase is Phase.PLAY  # most cube decisions are too easy to earn trust
     return [on_grid(total) for total in luck]
 
 
@@ -68,7 +86,7 @@ class LuckFit(NamedTuple):
 
 
 def adjust(
-    points: Sequence[int], pair: Sequence[Sequence[TurnAnalysis]], earlier: LuckFit
+    points: Sequence[int], pair: Sequence[Sequence[JudgedTurn]], earlier: LuckFit
 ) -> tuple[list[float], LuckFit]:
     """From each match's points for its first seat: the same with luck taken out, and the fit for the next pair."""
     luck = trusted_luck(pair)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct, field
 
-from dicecup_protocol import load_game
+from dicecup_protocol import Game, load_game
+from dicecup_protocol.games.cube_rules import is_for_money_with_cube
+from dicecup_protocol.games.game import match_points
 from dicecup_server.records.reports import TestProgress, TestVerdict
 from dicecup_server.records.settings import Hypotheses, Scale, Settings
 from dicecup_server.stats.intervals import Numbers
@@ -54,7 +56,17 @@ def elo_of(counts: Numbers, matches_a_sample: int = 2) -> Elo:
 def is_on_adjusted_points(settings: Settings) -> bool:
     """Elo is a measure of wins, so it can use points only where every win is worth one."""
     counts_points = settings.test is not None and settings.test.scale is Scale.POINTS
-    return settings.luck and (counts_points or load_game(settings.game, settings.rules).max_points == 1)
+    return settings.luck and (counts_points or match_points(load_game(settings.game, settings.rules)) == 1)
+
+
+def is_on_raw_points(settings: Settings) -> bool:
+    """Otherwise a test without luck goes by wins. For money with a cube, a bot wins more often by never dropping."""
+    return not settings.luck and is_for_money_with_cube(settings.game, settings.rules)
+
+
+def widest_points(game: Game) -> int:
+    """A pair's points a match enter the test only up to this."""
+    return match_points(game) if is_for_money_with_cube(game.name, game.rules) else CLIP_POINTS
 
 
 def bounds(test: Hypotheses) -> tuple[float, float]:
@@ -112,11 +124,13 @@ class TestState(Struct):
     def pairs(self) -> int:
         return sum(self.by_wins)
 
-    def add(self, test: Hypotheses, lead: int, adjusted: float | None, forfeits: int = 0) -> None:
-        """A pair's wins less losses, and its adjusted points if it has any. A decided test stays as it is."""
+    def add(
+        self, test: Hypotheses, lead: int, total: float | None, forfeits: int = 0, widest: int = CLIP_POINTS
+    ) -> None:
+        """A pair's wins less losses, and its points if the test goes by those. A decided test stays as it is."""
         if self.verdict is not TestVerdict.UNDECIDED:
             return
-        points = min(max((lead if adjusted is None else adjusted) / 2, -CLIP_POINTS), CLIP_POINTS)
+        points = min(max((lead if total is None else total) / 2, -widest), widest)
         step = round(STEPS_A_POINT * points)
         if abs(points) > 1:
             self.counts.setdefault(STEPS_A_POINT * (math.ceil(points) if points > 0 else math.floor(points)), 0)

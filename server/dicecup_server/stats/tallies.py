@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from dicecup_server.records.results import FORFEITS, MatchRecord
 from dicecup_server.stats.intervals import Pairings, Places, Rounds
 
+POINTS_A_WIN = 3  # in ratings on points: winning a backgammon in every match is a perfect score
+
 
 class Tally(NamedTuple):
     """Of some pairs of one pairing, from its first bot's side. Squares are of whole pairs."""
@@ -86,6 +88,7 @@ class Results:
     bots: list[Competitor]
     tallies: NDArray[Any]  # of TALLY_ROW
     rounds: NDArray[Any]  # of ROUND_ROW
+    is_rated_on_points: bool = False  # as money with a cube must be, where a bot wins more often by never dropping
 
     def forget_luck(self) -> None:
         for rows in self.tallies, self.rounds:
@@ -98,22 +101,32 @@ class Results:
 
     @cached_property
     def _leads(self) -> Pairings:
-        return _pairings(self.tallies, "lead")
+        return self._pairings(self.tallies, "lead")
+
+    def _pairings(self, rows: NDArray[Any], quantity: str) -> Pairings:
+        if quantity != "lead" or not self.is_rated_on_points:
+            return _pairings(rows, quantity)
+        first, second, pairs, totals, squares = _pairings(rows, "points")
+        return Pairings(
+            first, second, pairs, (totals / POINTS_A_WIN).clip(-2 * pairs, 2 * pairs), squares / POINTS_A_WIN**2
+        )
 
     def samples(self, quantity: str) -> Samples:
         """Of `lead`, `points` or `adjusted`. A single round is too little to go by, so its pairs are the samples."""
-        tournaments, by_rounds = [], []
+        tournaments, by_rounds, as_points = [], [], quantity == "lead" and self.is_rated_on_points
         for common in np.unique(self.rounds["common"]):
             rows = self.rounds[self.rounds["common"] == common]
             (bots, column), (rounds, row) = (np.unique(rows[key], return_inverse=True) for key in ("bot", "round"))
             if len(rounds) > 1:
                 matches, totals = np.zeros((2, len(rounds), len(bots)))
                 matches[row, column] = rows["adjusted_matches" if quantity == "adjusted" else "matches"]
-                totals[row, column] = rows[quantity]
+                totals[row, column] = rows["points"] / POINTS_A_WIN if as_points else rows[quantity]
                 tournaments.append(Rounds(bots, matches, totals))
                 by_rounds.append(common)
         if by_rounds:
-            return Samples(_pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments)
+            return Samples(
+                self._pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments
+            )
         leads = self._leads  # shared, to save memory
         return Samples(leads if quantity == "lead" else _pairings(self.tallies, quantity, leads[:2]), [])
 

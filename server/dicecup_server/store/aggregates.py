@@ -1,7 +1,7 @@
 """Reads the running sums of one tournament or of many, from which leaderboards, timing and error rates are made."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.games.cube_rules import is_for_money_with_cube
 from dicecup_server.records.reports import ErrorRate, Timing
 from dicecup_server.records.scope import Scope, TimingBy
 from dicecup_server.records.settings import Settings
@@ -85,7 +86,10 @@ class Aggregates:
         )
         if await self.connection.scalar(raw.limit(1)) is not None:
             results.forget_luck()  # a board has one scale, and not all of its matches have the other
-        return results
+        played = await self.connection.execute(
+            select(_TOURNAMENTS.game, _TOURNAMENTS.rules).where(self.chosen).limit(1)
+        )
+        return replace(results, is_rated_on_points=any(is_for_money_with_cube(*row) for row in played))
 
     async def programs(self) -> dict[str, int]:
         """By name: how many different programs have played under it."""
@@ -119,10 +123,12 @@ class Aggregates:
             query.join(tables.tournaments).where(self.chosen)
         ):
             mistakes = msgspec.json.decode(summary, type=Mistakes)
-            totals[bot].add(msgspec.structs.replace(mistakes, worst=[]) if secret else mistakes)
+            if secret:
+                mistakes.hide_blunders()
+            totals[bot].add(mistakes)
             judges[bot].add(judge)
         rates = [total.rate(names[bot], sorted(judges[bot])) for bot, total in totals.items() if total.decisions]
-        return sorted(rates, key=lambda rate: (rate.mean_loss, rate.bot))
+        return sorted(rates, key=lambda rate: (rate.performance_rating or 0, rate.mean_loss, rate.bot))
 
     def _within(self, table: Table) -> ColumnElement[bool]:
         return table.c.tournament.in_(select(_TOURNAMENTS.id).where(self.chosen))

@@ -70,6 +70,7 @@ async def read_matches(
         for row in rows:
             for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
                 move.luck, move.value, move.loss, move.best = note.luck, note.value, note.loss, note.best
+                move.normalised_loss = note.normalised_loss
     return [
         MatchRecord(
             match=row.public_id,

@@ -1,4 +1,4 @@
-"""The four reference bots play backgammon and two kinds of Nim."""
+"""The four reference bots play backgammon and two kinds of Nim. Then two bots play a short match with the cube."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -17,6 +17,7 @@ DEMO = [
     (Settings(game="nim", rules="split", pairs=2), "depth=6,eval=linear", "simulations=5000"),
     (Settings(game="nim", rules="dice", pairs=1), "depth=4,eval=linear", "simulations=5000"),
 ]
+SHORT_MATCH, MATCH_BOTS = Settings(rules="match-3", pairs=1), ["champion:workers=1,name=champion", "star2"]
 
 
 async def demo(location: str, seed: str | None, observer: Observer) -> AsyncIterator[Report]:
@@ -25,4 +26,6 @@ async def demo(location: str, seed: str | None, observer: Observer) -> AsyncIter
         descriptions = [f"{name}:{keys[name]},name={name}" for name in keys]
         logger.warning("The searches play with %s, and MCTS with %s.", search_keys, mcts_keys)
         yield await play(location, NewTournament(bots=[], settings=settings, seed=seed), descriptions, None, observer)
+    logger.warning("Last, a match to 3 points, with the doubling cube.")
+    yield await play(location, NewTournament(bots=[], settings=SHORT_MATCH, seed=seed), MATCH_BOTS, None, observer)
     logger.warning("Every match and move time is in %s.", Database(location).label)

@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.games.cube_rules import CUBE_RULES, CubeRules
 from dicecup_server.client.source import Source, every_pair
 from dicecup_server.files.exports import WRITERS, ExportFormat
 from dicecup_server.files.mat import Session, file_name
@@ -31,6 +32,9 @@ async def _export_sessions(source: Source, tournament: int, output: Path | None)
     if about.game != "backgammon":
         raise DicecupError(f"A .mat file holds backgammon, and tournament {tournament} is {about.game}.")
     folder = output if output and str(output) != "-" and output.suffix.lower() != ".mat" else None
+    rules = CUBE_RULES.get(about.rules, CubeRules())
+    if folder is None and rules.length:
+        raise DicecupError("Each match to N points gets its own .mat file; give a folder with --output.")
     if folder is None and len(about.bots) > 2:
         raise DicecupError("Each pairing gets its own .mat file; give a folder with --output.")
     if folder:
@@ -38,13 +42,16 @@ async def _export_sessions(source: Source, tournament: int, output: Path | None)
             await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
         except OSError as error:
             raise DicecupError(f"The folder {folder} cannot be made: {error.strerror}.") from None
-    sessions, places = dict[tuple[str, str], Session](), {bot: place for place, bot in enumerate(about.bots, 1)}
+    sessions, places = dict[Path | None, Session](), {bot: place for place, bot in enumerate(about.bots, 1)}
     async for pair in every_pair(source, tournament):
         bots = pair[0].bots
-        session = sessions.get(bots) or Session(bots, about.rules)
-        if games := "".join(map(session.game, pair)):
-            path = folder / file_name(bots, (places[bots[0]], places[bots[1]])) if folder else output
-            with open_output(path, "a" if bots in sessions else "w") as stream:
-                stream.write(games)
-            sessions[bots] = session
-    logger.warning("Sessions written: %d. In GNU Backgammon, `set jacoby off` before importing one.", len(sessions))
+        for match in pair:
+            name = file_name(bots, (places[bots[0]], places[bots[1]]), match if rules.length else None)
+            path = folder / name if folder else output
+            session = sessions.get(path) or Session(bots, about.rules)
+            if games := session.add(match):
+                with open_output(path, "a" if path in sessions else "w") as stream:
+                    stream.write(games)
+                sessions[path] = session
+    advice = f" In GNU Backgammon, `set jacoby {'on' if rules.jacoby else 'off'}` before importing one."
+    logger.warning("Files written: %d.%s", len(sessions), "" if rules.length else advice)

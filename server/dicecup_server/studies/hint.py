@@ -1,20 +1,24 @@
 """What a bot would play in single positions. It needs no arena."""
 
+import math
 import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dicecup_bots.backgammon.cube.equities import DOUBLE_PASS
+from dicecup_bots.builtin.cube import cube_by_network
 from dicecup_bots.builtin.depth_limited import DepthLimitedBot
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.search.tree import TreeNode
-from dicecup_client.bot import ParallelBot
+from dicecup_client.bot import ParallelBot, SearchResult
 from dicecup_client.executor import WorkerDied
 from dicecup_client.player import Player
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.games import Dice
-from dicecup_server.records.results import Situation
+from dicecup_protocol.games.decisions import other_side
+from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 
 PLAYS_RANKED = 12
 RANKING_DEPTH = 3
@@ -30,11 +34,24 @@ class Hint:
     nodes: int | None
     depth: int | None
     think_ms: float
+    cube: Cube | None
+    score: Score | None
 
 
 @dataclass(frozen=True)
 class HintWithTree(Hint):
     tree: list[TreeNode]
+
+
+@dataclass(frozen=True)
+class CubeHint(Hint):
+    """`move` is the doubler's action. The equities are the doubler's, normalised."""
+
+    reply: str
+    no_double: float
+    double_take: float
+    double_pass: float
+    equities_by: str  # the bot itself, or the network if the bot gives none
 
 
 class RankedPlay(NamedTuple):
@@ -50,28 +67,62 @@ async def hints(description: str, game: Game, situations: Sequence[Situation], t
         raise DicecupError("--tree draws a serial search: expectimax, minimax, alphabeta, star1 or star2.")
     async with Player(bot) as player:
         for situation in situations:
-            turn, start = Turn.of(game, situation.position, situation.dice), time.perf_counter()
-            try:
-                choice = await player.choose(turn)
-            except WorkerDied as death:
-                raise DicecupError(f"A worker of {bot.name} died during its search: it {death}.") from None
-            think_ms = round(1000 * (time.perf_counter() - start), 3)
-            play = game.read_move(turn.position, choice.move, turn.legal)
-            hint = Hint(
-                turn.position, turn.dice, play.move, play.position, choice.value, choice.nodes, choice.depth, think_ms
-            )
+            if situation.is_about_cube:
+                yield await _cube_hint(player, game, situation)
+                continue
+            turn = Turn.asking(game, situation)
+            hint, _ = await _ask(player, turn)
             if tree and isinstance(bot, DepthLimitedBot):
-                hint = HintWithTree(**vars(hint), tree=bot.tree(turn, choice.depth or 1))
+                hint = HintWithTree(**vars(hint), tree=bot.tree(turn, hint.depth or 1))
             yield hint
+
+
+async def _ask(player: Player, turn: Turn) -> tuple[Hint, SearchResult]:
+    start = time.perf_counter()
+    try:
+        choice = await player.choose(turn)
+    except WorkerDied as death:
+        raise DicecupError(f"A worker of {player.bot.name} died during its search: it {death}.") from None
+    think_ms, play = round(1000 * (time.perf_counter() - start), 3), turn.read_move(choice.move)
+    account = choice.value, choice.nodes, choice.depth, think_ms
+    return Hint(turn.position, turn.dice, play.move, play.position, *account, turn.cube, turn.score), choice
+
+
+async def _cube_hint(player: Player, game: Game, situation: Situation) -> CubeHint:
+    """Both sides of the decision, whichever of them the situation is."""
+    offer = other_side(game, situation) if situation.decision is Decision.TAKE else situation
+    hint, choice = await _ask(player, turn := Turn.asking(game, offer))
+    reply, _ = await _ask(player, Turn.asking(game, other_side(game, offer)))
+    equities = (
+        choice.equities or cube_by_network(turn, math.inf, None, range(RANKING_DEPTH, RANKING_DEPTH + 1)).equities
+    )
+    assert equities
+    return CubeHint(
+        **vars(hint),
+        reply=reply.move,
+        no_double=round(equities[0], 6),
+        double_take=round(equities[1], 6),
+        double_pass=DOUBLE_PASS,
+        equities_by=player.bot.name if choice.equities else f"the network, depth {RANKING_DEPTH}",
+    )
 
 
 def ranked_plays(turn: Turn, chosen: str) -> list[RankedPlay]:
     """The best plays of backgammon and the chosen one, always by the shipped network, the best first."""
-    from dicecup_bots.backgammon.filtered import lookahead
+    from dicecup_bots.backgammon import filtered
 
-    search = lookahead(turn.rules, None)
-    leaders = sorted(turn.legal, key=lambda play: -search.appraise(play.position, 1)[0])
-    kept = [play for place, play in enumerate(leaders) if place < PLAYS_RANKED or play.move == chosen]
+    plain, search = filtered.lookahead(turn.rules, None), filtered.lookahead_for(turn, None)
+    search.begin(math.inf)
+    leaders = sorted(turn.legal, key=lambda play: -plain.appraise(play.position, 1)[0])
     return sorted(
-        (RankedPlay(*search.appraise(play.position, RANKING_DEPTH), play.move) for play in kept), reverse=True
+        (
+            RankedPlay(
+                filtered.value_of(filtered.roll_values(search, play.position, RANKING_DEPTH)),
+                plain.appraise(play.position, RANKING_DEPTH)[1],
+                play.move,
+            )
+            for place, play in enumerate(leaders)
+            if place < PLAYS_RANKED or play.move == chosen
+        ),
+        reverse=True,
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from dicecup_bots.judges import has_judge
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import BadPosition, DicecupError, quoted
+from dicecup_protocol.games.cube_rules import is_for_money_with_cube
 from dicecup_server.records import limits
 from dicecup_server.records.bots import checked_name
 from dicecup_server.records.settings import Format, Hypotheses, NewTournament, Scale, Settings
@@ -25,6 +26,8 @@ def checked_tournament(new: NewTournament) -> NewTournament:
     if times > 1:
         raise DicecupError(f"{quoted(name)} is entered more than once; each bot needs a name of its own.")
     _check_numbers(new.settings, len(bots))
+    if (test := new.settings.test) and test.scale is not Scale.POINTS and is_for_money_with_cube(game.name, game.rules):
+        raise DicecupError(f"Under {game.rules} rules, never dropping wins more games; test on points, not Elo.")
     if new.seed is not None and not (1 <= len(new.seed) <= limits.SEED_LENGTH and new.seed.isprintable()):
         raise DicecupError(f"A seed is from 1 to {limits.SEED_LENGTH} printable characters.")
     settings = replace(new.settings, game=game.name, rules=game.rules, luck=new.settings.luck and has_judge(game))

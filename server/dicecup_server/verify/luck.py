@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from dicecup_bots.judges import has_judge, load_judge
 from dicecup_protocol import Game
-from dicecup_server.analysis.judging import analyse_matches, turns_of
+from dicecup_server.analysis.judging import analyse_matches, transcript_of
 from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.stats.luck import LuckFit, adjust
@@ -33,11 +33,11 @@ class LuckCheck:
         """Pairs must come in the schedule's order, and be legal."""
         if not self.can_judge or pair[0].adjusted_points is None:
             return None
-        found = analyse_matches(self._game.name, self._game.rules, [*map(turns_of, pair)]).matches
+        found = analyse_matches(self._game.name, self._game.rules, [*map(transcript_of, pair)]).matches
         points = [match.points_of(match.bots[0]) for match in pair]
         adjusted, self._fits[pair[0].bots] = adjust(points, found, self._fits[pair[0].bots])
         for match, turns, expected in zip(pair, found, adjusted, strict=True):
-            for number, (move, turn) in enumerate(zip(match.moves, turns, strict=False), 1):
+            for number, (move, (*_, turn)) in enumerate(zip(match.moves, turns, strict=False), 1):
                 if not (agree(move.luck, turn.luck, TOLERANCE) and agree(move.loss, turn.loss, TOLERANCE)):
                     return f"the luck or loss of move {number} of match {match.match} is not the judge's"
             if not match.adjusted_points or not agree(match.adjusted_points[0], expected, TOLERANCE):

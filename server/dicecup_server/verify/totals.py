@@ -7,6 +7,7 @@ import numpy as np
 
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import listed
+from dicecup_protocol.games.cube_rules import is_for_money_with_cube
 from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.stats.cross_table import cross_table
@@ -49,6 +50,7 @@ class Totals:
             [Competitor(bot) for bot in report.bots],
             np.array([(*key, *sums) for key, sums in self._tallies.items()], TALLY_ROW),
             np.array([(*key, *sums) for key, sums in self._rounds.items()], ROUND_ROW),
+            is_for_money_with_cube(report.game, report.rules),
         )
         expected = {row.bot: row for row in leaderboard(results, by_rating=True)}
         # While the analysis goes on, it may have moved since the report was made.

@@ -7,6 +7,7 @@ from dicecup_bots.catalog import parse_bot
 from dicecup_client.faults import BotFault
 from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import Turn
+from dicecup_protocol.games.situation import Situation
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
 from tests.support.positions import BACKGAMMON, START
 
@@ -24,7 +25,7 @@ def test_a_clear_message_where_it_is_missing(monkeypatch):
     assert "only backgammon" in mistake_of("play", "gnubg", "random", "--game", "nim")
 
 
-@pytest.mark.parametrize("rules", ["money", "one-point"])
+@pytest.mark.parametrize("rules", ["money", "one-point", "match-2"])
 def test_it_plays_real_matches(gnubg, rules):
     board = json_of("play", "gnubg:ply=0", "champion:time=0.002,workers=1", "random", "--pairs", 2, "--rules", rules)
     assert [row["forfeits"] for row in board["leaderboard"]] == [0, 0, 0]
@@ -33,24 +34,27 @@ def test_it_plays_real_matches(gnubg, rules):
 
 async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(gnubg):
     async with Player(parse_bot("gnubg")) as player:
-        engines()[0].kill()
+        for engine in engines():
+            engine.kill()
         with pytest.raises(NeedsRestart) as restart:
             await player.answer(Turn.of(BACKGAMMON, START, (3, 1)))
         assert restart.value.may_retry
         await player.warm()
         assert (await player.choose(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
-        (running,) = engines()
-    wait_for(lambda: is_gone(running), 5)
+        running = engines()
+        assert running
+    wait_for(lambda: all(map(is_gone, running)), 5)
 
 
 def test_our_first_moves_are_within_a_hundredth_of_a_point_of_its_best(gnubg):
     judge = Gnubg(2)
 
     def equity(dice, move):
-        reached = BACKGAMMON.board(BACKGAMMON.read_move(START, move, BACKGAMMON.legal(START, dice)).position)
-        return -float(judge.ask(f"evaluation fibsboard {board_line(reached, (0, 0))} plies 2 cubeless").split()[5])
+        reached = board_line(BACKGAMMON, Situation(Turn.of(BACKGAMMON, START, dice).read_move(move).position, ()))
+        return -float(judge.ask(f"evaluation fibsboard {reached} plies 2 cubeless").split()[5])
 
     for (position, dice), ours in openings().items():
         if position == START:
-            assert equity(dice, ours.move) > equity(dice, judge.ask(board_line(BACKGAMMON.board(START), dice))) - 0.01
+            theirs = judge.ask(board_line(BACKGAMMON, Situation(START, dice)))
+            assert equity(dice, ours.move) > equity(dice, theirs) - 0.01
     judge.close()

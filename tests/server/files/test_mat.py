@@ -35,7 +35,7 @@ def test_it_imports_without_a_warning_and_with_the_same_score(gnubg, bots, rules
         for fixture, quitting in zip(fixtures[1:], [0, 1, 0.5, 0.02, last_quitting], strict=True):
             pairs.append(referee_pair(spec, lambda ask: reply(ask, quitting), fixture)[0])  # noqa: B023
         matches = [match for pair in pairs for match in pair]
-        Path("session.mat").write_text("".join(map(Session(bots, rules).game, matches)))
+        Path("session.mat").write_text("".join(map(Session(bots, rules).add, matches)))
         said = ask_gnubg("set jacoby off", "import mat session.mat", "show score")
         assert not re.search("warning|unrecognised|invalid|error", said, re.I), said
         scores = [sum(match.points for match in matches if match.winner == bot) for bot in bots]
@@ -45,4 +45,4 @@ def test_it_imports_without_a_warning_and_with_the_same_score(gnubg, bots, rules
 def test_a_given_start_is_refused():
     (match, _), _ = referee_pair(spec_of(["sAEAIBMAAAAAAA"]))
     with pytest.raises(DicecupError, match="given position"):
-        Session(match.bots, "money").game(match)
+        Session(match.bots, "money").add(match)

@@ -1,4 +1,3 @@
-cimport cython
 from cpython.time cimport monotonic
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
@@ -15,7 +14,6 @@ cdef enum:
     KEPT_IN_RACE = 6
     PLAYS_A_PLACE = 16
 
-@cython.final
 cdef class Lookahead:
     cdef Kernel kernel
     cdef NetEvaluator net
@@ -25,6 +23,8 @@ cdef class Lookahead:
     cdef readonly long long nodes
     cdef readonly bint stopped
 
+    cdef double merit(self, Chances* chances) noexcept nogil
+    cdef bint must_stop(self) noexcept nogil
     cdef bint reply(self, State* state, int outcome, State* chosen, Chances* out) noexcept nogil
     cdef void add_roll(self, State* state, int outcome, int depth, float share, Chances* total) noexcept nogil
     cdef void expect(self, State* after, int depth, Chances* out) noexcept nogil

@@ -98,13 +98,20 @@ class Lookahead:
         """Adds a share of one roll's chances to those of the player who is not on roll."""
         chosen = cython.declare(State)
         chances = cython.declare(Chances)
-        if self.stopped or (self.deadline < INFINITY and monotonic() > self.deadline):
-            self.stopped = True
+        if self.must_stop():
             return
         known = self.reply(state, outcome, address(chosen), address(chances))
         if depth > 2 and not known:
             self.expect(address(chosen), depth - 1, address(chances))
         add_reversed(total, address(chances), share)
+
+    def must_stop(self) -> cython.bint:
+        self.stopped = self.stopped or (self.deadline < INFINITY and monotonic() > self.deadline)
+        return self.stopped
+
+    def merit(self, chances: pointer[Chances]) -> cython.double:
+        """What replies are chosen by."""
+        return self.net.points(chances)
 
     def reply(
         self, state: pointer[State], outcome: cython.int, chosen: pointer[State], out: pointer[Chances]
@@ -127,6 +134,7 @@ class Lookahead:
         for rank in range(kept):
             after = self.afters + self.candidates[rank].index
             known = self.net.chances(after, address(chances))
-            if self.net.points(address(chances)) > best:
-                best, best_is_known, chosen[0], out[0] = self.net.points(address(chances)), known, after[0], chances
+            merit = self.merit(address(chances))
+            if merit > best:
+                best, best_is_known, chosen[0], out[0] = merit, known, after[0], chances
         return best_is_known

@@ -8,7 +8,7 @@ from dicecup_protocol.games.backgammon.gnubg_id import read_gnubg_id, write_gnub
 from dicecup_protocol.games.backgammon.id_fields import IdFields, flipped_id
 from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_counts
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid, write_xgid
-from dicecup_protocol.games.cube_rules import LONGEST_MATCH, CubeRules
+from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH
 from dicecup_protocol.games.decisions import other_side
 from dicecup_protocol.games.game import Board, Dice, Play
 from dicecup_protocol.games.kernel.compiled_game import CompiledGame
@@ -18,13 +18,6 @@ START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}
 
 OPENING_ROLLS = {dice: ways for dice, ways in ROLLS.items() if dice[0] != dice[1]}
-
-
-CUBE_RULES = {
-    "cube": CubeRules(),
-    "cube-jacoby": CubeRules(jacoby=True),
-    **{f"match-{length}": CubeRules(length) for length in range(1, LONGEST_MATCH + 1)},
-}
 
 
 def read_id(text: str) -> IdFields:

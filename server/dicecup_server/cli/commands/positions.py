@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dicecup_protocol import load_game
+from dicecup_protocol import Turn, load_game
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.reports import heading_of
@@ -15,7 +15,7 @@ from dicecup_server.files.positions import given_situations
 from dicecup_server.records.settings import Settings
 
 Position = Annotated[str | None, Option(metavar="P", help="A GNU Backgammon ID or an XGID; or Nim heaps like 1-2-4.")]
-Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31.")]
+Roll = Annotated[str | None, Option(metavar="DICE", help="Such as 31. Leave it out to ask about the cube.")]
 PositionsFile = Annotated[Path | None, Option(metavar="FILE", help="JSON Lines or CSV, with `position` and `dice`.")]
 
 
@@ -27,10 +27,10 @@ def moves(
     rules: Rules = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the legal plays."""
+    """List the legal plays. Under rules with a cube, and with no roll, list the cube actions."""
     played = load_game(game, rules)
     for situation in given_situations(played, position, roll, positions):
-        emit(vars(situation) | {"legal": played.legal(situation.position, situation.dice)}, as_json, _print_moves)
+        emit(vars(situation) | {"legal": Turn.asking(played, situation).legal}, as_json, _print_moves)
 
 
 def hint(
@@ -43,7 +43,7 @@ def hint(
     tree: Annotated[bool, Option("--tree", help="Draw the top of the search, and what it pruned.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the play that a bot would choose. There is no deadline, unless the bot has a `time`."""
+    """Show the play or the cube action that a bot would choose. There is no deadline, unless the bot has a `time`."""
     from dicecup_server.cli.diagrams import print_hint
     from dicecup_server.studies.hint import hints
 

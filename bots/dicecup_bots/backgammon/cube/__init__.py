@@ -1,0 +1,1 @@
+"""The doubling cube: what it is worth, and when to turn it."""

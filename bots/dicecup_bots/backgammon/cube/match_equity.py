@@ -1,0 +1,67 @@
+"""The match equity table: the chance to win a match, at the start of a game. It is computed from the last game back.
+
+*Away* is the number of points that a player still needs.
+"""
+
+from functools import cache
+from statistics import NormalDist
+
+from dicecup_bots.backgammon.cube.model import CubeModel
+from dicecup_bots.backgammon.cube.stakes import Stakes, stakes_of
+from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH, CubeRules
+from dicecup_protocol.games.situation import Cube, Score, Situation
+
+# Our network's view of the opening. A test holds these three to it.
+GAMMONS, BACKGAMMONS = 0.268, 0.0165  # as shares of all games; a backgammon is a gammon too
+EARLY_SPREAD = 0.028  # the standard deviation of a player's chance, when it may first double
+# Of the cube over a whole game, in which there are many turns to use it. It is higher than in any one position.
+EFFICIENCY = 0.8
+
+_OPENING = 0.5, GAMMONS / 2, BACKGAMMONS / 2, GAMMONS / 2, BACKGAMMONS / 2
+
+
+def stakes_in(rules: str, situation: Situation) -> Stakes:
+    assert situation.cube
+    return stakes_at(CUBE_RULES[rules], situation.cube, situation.score)
+
+
+@cache
+def stakes_at(rules: CubeRules, cube: Cube, score: Score | None) -> Stakes:
+    """Points are the game's for money. In a match they are the match's: 1 for a win, and -1 for a loss."""
+    if score is None:
+        return stakes_of(rules, cube, None, float)
+    away, their_away = score.length - score.mine, score.length - score.theirs
+    after_crawford = min(away, their_away) == 1
+
+    def points_after(won: int) -> float:
+        return 2 * winning_chance(away - max(won, 0), their_away + min(won, 0), after_crawford) - 1
+
+    return stakes_of(rules, cube, score, points_after)
+
+
+@cache
+def winning_chance(away: int, their_away: int, after_crawford: bool = False) -> float:
+    if min(away, their_away) <= 0:
+        return float(away <= 0)
+    if away == their_away:
+        return 0.5
+    if away < their_away:
+        return 1 - winning_chance(their_away, away, after_crawford)
+    if their_away == 1 and after_crawford:
+        return _trailers_chance(away)
+    stakes = stakes_at(CubeRules(away), Cube(), Score(0, away - their_away, away, crawford=their_away == 1))
+    (model := CubeModel()).set_stakes(stakes)
+    return (1 + stakes.scale.points(model.equities(_OPENING, EFFICIENCY)[0])) / 2
+
+
+def _trailers_chance(away: int) -> float:
+    """After the Crawford game the trailer doubles at once, and the leader drops if it has made a poor start."""
+    single, gammon, backgammon = (winning_chance(away - points, 1, True) for points in (2, 4, 6))
+    if_won = single + GAMMONS * (gammon - single) + BACKGAMMONS * (backgammon - gammon)
+    taken, dropped = NormalDist(if_won / 2, if_won * EARLY_SPREAD), winning_chance(away - 1, 1, True)
+    # The mean of the lesser of the two.
+    return dropped - (dropped - taken.mean) * taken.cdf(dropped) - taken.variance * taken.pdf(dropped)
+
+
+def work_out_table() -> None:
+    winning_chance(LONGEST_MATCH, LONGEST_MATCH - 1)

@@ -1,0 +1,36 @@
+"""A match as spectators see it: its state before each move, and after the last."""
+
+from dataclasses import replace
+
+from dicecup_protocol import Game
+from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.match import Match, follow
+from dicecup_server.records.results import MatchRecord, MoveRecord, actions_of, named
+from dicecup_server.records.views import Replay, ReplayState
+
+
+def replay_of(game: Game, record: MatchRecord) -> Replay:
+    return replace(
+        replay_so_far(game, record.match, record.bots, record.start, record.moves),
+        ending=record.ending,
+        winner=record.winner,
+        points=record.points,
+        reason=record.reason,
+        forfeited=record.forfeited,
+        adjusted_points=record.adjusted_points,
+        games=record.games,
+    )
+
+
+def replay_so_far(game: Game, match_id: str, bots: tuple[str, str], start: str, moves: list[MoveRecord]) -> Replay:
+    match = Match(game, start)
+    states = [_state_of(match, bots) for _ in follow(match, actions_of(bots, moves))]
+    states.append(_state_of(match, bots))
+    boards, games = [game.board(state.position) for state in states], [named(each, bots) for each in match.games]
+    return Replay(match_id, bots, moves, boards, states=states, games=games)
+
+
+def _state_of(match: Match, bots: tuple[str, str]) -> ReplayState:
+    game, situation = match.game, match.situation
+    ids = (game.gnubg_id(situation), game.xgid(situation)) if isinstance(game, Backgammon) else (None, None)
+    return ReplayState(bots[match.seat], match.position, match.cube, match.score, *ids)
