@@ -20,9 +20,14 @@ from dicecup_server.records.reports import Tournament
 from dicecup_server.studies.following import Observer
 
 LOG_SECONDS = 5  # between lines on a test's progress, where no bar can be drawn
+PAIRS_SECONDS = 30  # and between lines on the pairs played
 
 
 class ProgressBar(Observer):
+    def __init__(self, says_pairs: bool = False) -> None:
+        """With `says_pairs`, a log gets a line now and then, though the tournament is no test."""
+        self._says_pairs = says_pairs
+
     def begin(self, tournament: Tournament, page: str | None) -> None:
         if page and sys.stderr.isatty():
             say(f"Watch it at {page}")
@@ -43,9 +48,14 @@ class ProgressBar(Observer):
             description=_label(tournament),
             refresh=True,
         )
-        if tournament.test and not self._progress.console.is_terminal and time.monotonic() > self._next_line:
+        if self._progress.console.is_terminal or time.monotonic() < self._next_line:
+            return
+        if tournament.test:
             self._next_line = time.monotonic() + LOG_SECONDS
             say(f"{_label(tournament)} after {tournament.test.pairs:,} pairs")
+        elif self._says_pairs:
+            self._next_line = time.monotonic() + PAIRS_SECONDS
+            say(f"{_label(tournament)}: {tournament.finished_pairs:,} of {tournament.total_pairs:,} pairs")
 
     def end(self) -> None:
         self._progress.stop()

@@ -16,8 +16,8 @@ logger = logging.getLogger(__name__)
 FIRST_NAMES = ("first name", "firstname", "given name", "forename")
 LAST_NAMES = ("last name", "lastname", "surname", "family name")
 # Of each list, the first that a header has is taken.
+BOT_COLUMNS = [(name,) for name in ("bot", "bot name", "team", "team name")]
 NAME_COLUMNS = [
-    *((name,) for name in ("bot", "bot name", "team", "team name")),
     ("name", "surname"),
     *((name,) for name in ("name", "full name", "student name")),
     *((first, last) for first in FIRST_NAMES for last in LAST_NAMES),
@@ -28,7 +28,7 @@ ID_COLUMNS = [
     *("sis user id", "orgdefinedid", "matriculation number", "username", "user name", "login", "sis login id"),
     *("email", "e mail", "email address"),
 ]
-PERSONAL_COLUMNS = {*ID_COLUMNS, *(name for choice in NAME_COLUMNS for name in choice)}
+PERSONAL_COLUMNS = {*ID_COLUMNS, *(name for choice in (*BOT_COLUMNS, *NAME_COLUMNS) for name in choice)}
 NOT_STUDENTS = re.compile(r"(?i)points possible|student, test|test student")  # Canvas adds these
 
 
@@ -44,22 +44,22 @@ class Roster(NamedTuple):
 
 def read_roster(path: Path, column: str | None = None) -> list[str]:
     """Names for bots, which must all differ."""
-    _, students = _read(path, column)
+    _, students = _read(path, column, [*BOT_COLUMNS, *NAME_COLUMNS])
     _refuse_repeats(path, {line: student.name for line, student in students}, "each bot needs a name of its own")
     return [student.name for _, student in students]
 
 
 def read_class(path: Path, column: str | None = None) -> Roster:
     """Two students may have the same name, if their IDs differ."""
-    id_heading, students = _read(path, column)
+    id_heading, students = _read(path, column, [*NAME_COLUMNS, *BOT_COLUMNS])
     keys = {line: f"{student.name} {student.id or ''}".strip() for line, student in students}
     _refuse_repeats(path, keys, "remove one, or add a column `ID` that tells them apart")
     return Roster(id_heading, [student for _, student in students])
 
 
-def _read(path: Path, column: str | None) -> tuple[str | None, list[tuple[int, Student]]]:
+def _read(path: Path, column: str | None, usual: list[tuple[str, ...]]) -> tuple[str | None, list[tuple[int, Student]]]:
     """The heading of its IDs, and each student with their line."""
-    choices = [(heading(column),)] if column else NAME_COLUMNS
+    choices = [(heading(column),)] if column else usual
 
     def columns_in(header: list[str]) -> tuple[str, ...]:
         return next((choice for choice in choices if set(choice) <= set(header)), ())

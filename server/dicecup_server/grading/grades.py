@@ -8,15 +8,22 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from dicecup_protocol.messages import Ending
 from dicecup_server.files.output import open_output
 from dicecup_server.files.spreadsheet import as_cells
 from dicecup_server.grading.students import Entrant
 from dicecup_server.records.reports import Standing
-from dicecup_server.records.results import FORFEITS, MatchRecord, MoveRecord
+from dicecup_server.records.results import FORFEITS, MatchRecord
 
 WORST_MOVES = 5
+
+
+class Mistake(NamedTuple):
+    loss: float  # in points, as if the cube were at 1
+    match: MatchRecord
+    number: int  # among the match's moves
 
 
 @dataclass
@@ -28,15 +35,17 @@ class Grade:
     times_ms: "array[float]" = field(default_factory=lambda: array("f"))
     forfeits: Counter[Ending] = field(default_factory=Counter)
     first_forfeits: dict[Ending, MatchRecord] = field(default_factory=dict)
-    worst_moves: list[MoveRecord] = field(default_factory=list)
+    worst_moves: list[Mistake] = field(default_factory=list)
     points_against: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by yardstick
 
     def add(self, match: MatchRecord, seat: int, yardsticks: Collection[str]) -> None:
         name, opponent = match.bots[seat], match.bots[1 - seat]
-        own = [move for move in match.moves if move.bot == name]
-        self.times_ms.extend(move.wall_ms for move in own if move.wall_ms is not None)
-        mistakes = [*self.worst_moves, *(move for move in own if move.loss)]
-        self.worst_moves = heapq.nlargest(WORST_MOVES, mistakes, key=lambda move: move.loss or 0)
+        own = {number: move for number, move in enumerate(match.moves) if move.bot == name}
+        self.times_ms.extend(move.wall_ms for move in own.values() if move.wall_ms is not None)
+        mistakes = (
+            Mistake(move.normalised_loss or move.loss, match, number) for number, move in own.items() if move.loss
+        )
+        self.worst_moves = heapq.nlargest(WORST_MOVES, [*self.worst_moves, *mistakes], key=lambda each: each.loss)
         if match.ending in FORFEITS and match.winner != name:
             self.forfeits[match.ending] += 1
             self.first_forfeits.setdefault(match.ending, match)
@@ -70,7 +79,7 @@ def write_grades(path: Path, grades: Sequence[Grade], yardsticks: Sequence[str],
         for grade in grades:
             entrant, row = grade.entrant, grade.standing
             cells: list[object] = [entrant.name, *([entrant.roster_id] if id_heading else []), grade.rank]
-            cells += [row.elo, row.elo_low, row.elo_high] if row else [None] * 3
+            cells += [round(elo, 1) for elo in (row.elo, row.elo_low, row.elo_high)] if row else [None] * 3
             cells += map(grade.result_against, yardsticks)
             cells += [row.matches, row.forfeits] if row else [0, 0]
             writer.writerow(as_cells([*cells, *grade.times, grade.status, entrant.reason, "; ".join(grade.twins)]))

@@ -24,17 +24,18 @@ class HandIn:
     name: str
     user_id: str | None  # as its file's name gives it
     entries: list[Entry]
+    is_from_moodle: bool = False
 
 
 def hand_ins_among(entries: list[Entry]) -> list[HandIn]:
     entries = _without_outer_folders(entries)
     latest, by_student = latest_versions({entry.parts[0] for entry in entries}), defaultdict(list)
     uploads: dict[tuple[str, str, str], tuple[int, Entry]] = {}
+    from_moodle: set[tuple[str, str]] = set()
     for (top, *rest), read in entries:
         if found := MOODLE.fullmatch(top):
-            by_student[found["name"], found["id"]].append(
-                Entry((*filter(None, [found["file"]]), *rest) or (top,), read)
-            )
+            from_moodle.add(student := (found["name"], found["id"]))
+            by_student[student].append(Entry((*filter(None, [found["file"]]), *rest) or (top,), read))
         elif not rest and (found := CANVAS.fullmatch(top)):
             key, upload = (found["name"], found["id"], first_name_of(found["file"])[0]), int(found["upload"])
             if upload >= uploads.get(key, (0,))[0]:
@@ -49,7 +50,10 @@ def hand_ins_among(entries: list[Entry]) -> list[HandIn]:
         by_student[name, user_id].append(entry)
     students = sorted(by_student)
     names = distinct_names(students)
-    return [HandIn(name, key[1] or None, by_student[key]) for name, key in zip(names, students, strict=True)]
+    return [
+        HandIn(name, key[1] or None, by_student[key], key in from_moodle)
+        for name, key in zip(names, students, strict=True)
+    ]
 
 
 def distinct_names(students: Collection[tuple[str, str]]) -> list[str]:

@@ -3,6 +3,7 @@
 import itertools
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -30,22 +31,25 @@ class Entrant:
 def entrants_of(hand_ins: Sequence[HandIn], roster: Sequence[Student]) -> tuple[list[Entrant], list[str]]:
     """Everybody on the roster, and then the others who handed in; and the names of those others.
 
-    A hand-in is a student's if it has their name in any order, and their ID where the name is not enough.
+    A hand-in is a student's if it has their name in any order, and their ID where the name is not enough. Where it
+    is in doubt whose it is, it is given to nobody.
     """
     spellings = [_spellings(student.name) for student in roster]
-    theirs: dict[int, HandIn] = {}
-    strangers = []
+    claims = defaultdict[int, list[HandIn]](list)  # by place on the roster
     for hand_in in hand_ins:
         words = "".join(_words(hand_in.name.removesuffix(f" ({hand_in.user_id})")))
         named = [place for place in range(len(roster)) if words in spellings[place]]
         by_id = [place for place in named or range(len(roster)) if _has_id(roster[place], hand_in)]
-        found = named if len(named) == 1 else by_id
-        if len(found) == 1 and found[0] not in theirs:
-            theirs[found[0]] = hand_in
-        else:
-            strangers.append(hand_in)
+        if len(found := named if len(named) == 1 else by_id) == 1:
+            claims[found[0]].append(hand_in)
+    theirs: dict[int, HandIn] = {}
+    for place, rivals in claims.items():
+        if len(best := [each for each in rivals if _has_id(roster[place], each)] or rivals) == 1:
+            theirs[place] = best[0]
+    placed = {hand_in.name for hand_in in theirs.values()}
+    strangers = [hand_in for hand_in in hand_ins if hand_in.name not in placed]
     rows = [(student.name, student.id, theirs.get(place)) for place, student in enumerate(roster)]
-    rows = [(hand_in.name if hand_in and " " in hand_in.name else name, id_, hand_in) for name, id_, hand_in in rows]
+    rows = [(hand_in.name if hand_in and hand_in.is_from_moodle else name, id_, hand_in) for name, id_, hand_in in rows]
     rows += [(hand_in.name, None, hand_in) for hand_in in strangers]
     names = distinct_names([(name, id_ or "") for name, id_, _ in rows])
     entrants = [
@@ -56,8 +60,11 @@ def entrants_of(hand_ins: Sequence[HandIn], roster: Sequence[Student]) -> tuple[
 
 
 def _has_id(student: Student, hand_in: HandIn) -> bool:
-    """Moodle's worksheet writes it as `Participant 1234`."""
-    return bool(student.id and student.id.split()[-1].casefold() in (hand_in.user_id, hand_in.name.casefold()))
+    """Moodle's number is no student's ID but in its grading worksheet, which writes it as `Participant 1234`."""
+    *label, number = (student.id or "").casefold().split() or [""]
+    if hand_in.is_from_moodle:
+        return bool(label) and number == hand_in.user_id
+    return number in (hand_in.user_id, hand_in.name.casefold())
 
 
 def _words(name: str) -> list[str]:

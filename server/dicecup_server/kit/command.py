@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import sys
+import time
 from argparse import Namespace
 
 import msgspec
@@ -16,6 +17,7 @@ from dicecup_client.player import Player
 from dicecup_client.turn_time import deadline_of
 from dicecup_protocol import DicecupError, Draws, Turn, load_game
 from dicecup_protocol.addresses import ArenaAddress
+from dicecup_server.files.situations import read_situation
 from dicecup_server.kit.checking import check_bot
 from dicecup_server.kit.opponents import parse_bot
 from dicecup_server.kit.options import command_line
@@ -68,11 +70,13 @@ async def play(options: Namespace) -> int:
 async def hint(options: Namespace) -> int:
     bot, game = parse_bot(options.bot), load_game(options.game, options.rules)
     bot.check_game(game)
-    position = game.playable(options.position or game.start(Draws("hint", "start")))
-    turn = Turn.of(game, position, game.checked_dice(options.roll or ()), round(1000 * options.move_time))
+    situation = read_situation(game, options.position or game.start(Draws("hint", "start")), options.roll)
+    turn = Turn.asking(game, situation, round(1000 * options.move_time))
     async with Player(bot) as player:
+        start = time.perf_counter()
         result = await player.choose(turn, deadline_of(turn))
-    result.move = game.read_move(position, result.move, turn.legal).move
+        print(f"It took {1000 * (time.perf_counter() - start):,.0f} ms of {turn.time_ms:,}.", file=sys.stderr)
+    result.move = turn.read_move(result.move).move
     if options.json:
         _print_json(result)
     else:

@@ -10,6 +10,7 @@ from dicecup_client.description import read_description
 from dicecup_client.program_bot import ProgramBot
 from dicecup_client.setting_values import short_text
 from dicecup_protocol import Play, Turn, load_game
+from dicecup_server.kit.hand_in import as_graded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,4 +61,4 @@ BUILTINS: dict[str, type[Bot]] = {bot.kind: bot for bot in (RandomBot, SimpleBot
 
 
 def parse_bot(description: str) -> Bot:
-    return read_description(description, BUILTINS)
+    return as_graded(description, BUILTINS) or read_description(description, BUILTINS)

@@ -10,7 +10,7 @@ from dicecup_protocol.errors import quoted
 from dicecup_server.records import limits
 from dicecup_server.records.settings import Settings
 
-BOT_HELP = "A Python file, a folder, or program:command=./bot."
+BOT_HELP = "A source file, a folder, a zip, or program:command=./bot."
 
 
 def command_line() -> ArgumentParser:
@@ -35,7 +35,7 @@ def command_line() -> ArgumentParser:
 
     hint = command("hint", "Ask a bot for one move, as to repeat a turn that it failed.")
     _add(hint, "--position", "POSITION", "By default, the start of a match.")
-    _add(hint, "--roll", "DICE", "Such as 31.", None, _dice)
+    _add(hint, "--roll", "DICE", "Such as 31. Without one, a bot is asked about the cube.")
     _add_match_options(hint)
 
     run = command("run", "Connect a bot to an arena, and keep it connected until Ctrl-C.")
@@ -50,7 +50,7 @@ def _add_match_options(parser: ArgumentParser) -> None:
     seconds = real_number(limits.SECONDS, " of seconds", may_be_zero=False)
     _add(parser, "--move-time", "SECONDS", "Time for each move.", Settings.move_time, seconds)
     _add(parser, "--game", "NAME", "backgammon, nim, or one that you have installed.", Settings.game)
-    _add(parser, "--rules", "NAME", "By default, money for backgammon and split for Nim.")
+    _add(parser, "--rules", "NAME", "Such as cube or match-3. By default, money for backgammon and split for Nim.")
     parser.add_argument("--json", action="store_true", help="Print only JSON on standard output.")
 
 
@@ -71,9 +71,3 @@ def _add(
 
     meaning += "" if default is None else " [default: %(default)s]"
     parser.add_argument(name, metavar=placeholder, help=meaning, default=default, type=read, nargs=nargs)
-
-
-def _dice(text: str) -> tuple[int, ...]:
-    if not (digits := text.replace("-", "")).isdecimal():
-        raise ValueError("a digit for each die, such as 31")
-    return tuple(map(int, digits))

@@ -3,6 +3,7 @@
 import hmac
 import logging
 import math
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,6 +16,7 @@ from dicecup_protocol.dice import DiceMode, new_secret
 from dicecup_protocol.errors import DicecupError, listed
 from dicecup_protocol.messages import MAX_CAPACITY
 from dicecup_server.client.reader import Reader
+from dicecup_server.grading.forecast import forecast
 from dicecup_server.grading.students import Entrant
 from dicecup_server.hosting.on_demand import OnDemandPlayer, TrustedRunner
 from dicecup_server.hosting.on_demand_host import OnDemandHost
@@ -39,7 +41,6 @@ logger = logging.getLogger(__name__)
 WORK_FOLDER = "work"
 LARGEST_ROUND_ROBIN = 20
 OPPONENTS_OF_A_LATECOMER = 20
-CHOICES_A_PAIR, SECONDS_A_CHOICE = 90, 0.002  # in backgammon; and what a choice costs besides the thinking
 
 Programs = dict[str, str | None]  # fingerprints by name, in the entrants' order
 
@@ -157,13 +158,8 @@ class ClassTournaments:
                 async with Database(self.location) as database:
                     pairs -= (await Reader(database).tournament(planned.number)).finished_pairs
         if pairs:
-            minutes = pairs * CHOICES_A_PAIR / available_cores() / 60
-            usual = SECONDS_A_CHOICE + sum(student.seconds_a_turn for student in students) / len(students)
-            likely, most = (math.ceil(minutes * seconds) for seconds in (usual, self._state.settings.move_time))
-            logger.warning(
-                "%s pairs to play. That may take about %s minutes, or %s if every bot used all its time.",
-                *(f"{number:,}" for number in (pairs, likely, max(likely, most))),
-            )
+            seconds_a_turn = statistics.fmean(student.seconds_a_turn for student in students)
+            logger.warning("%s", forecast(pairs, self._state.settings, seconds_a_turn))
 
     def _as_new(self, planned: Planned) -> NewTournament:
         """A yardstick keeps its seed, so that a latecomer meets it on the same dice as the others did."""

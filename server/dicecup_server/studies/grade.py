@@ -16,7 +16,7 @@ from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import DicecupError, listed
 from dicecup_server.client.reader import Reader
 from dicecup_server.client.source import every_pair
-from dicecup_server.files.rosters import Roster, read_class
+from dicecup_server.files.rosters import Roster
 from dicecup_server.grading.admission import admit_all
 from dicecup_server.grading.feedback import write_feedback
 from dicecup_server.grading.grades import Grade, write_grades
@@ -59,7 +59,7 @@ async def grade(
     new: NewTournament,
     format: Format | None,
     against: Sequence[str],
-    roster_file: Path | None,
+    roster: Roster,
     sandbox: Sandbox,
     location: str | None,
     observer: Observer,
@@ -68,7 +68,6 @@ async def grade(
     checked = checked_tournament(replace(new, bots=["a", "b"], settings=replace(new.settings, rounds=None)))
     new = replace(checked, settings=replace(checked.settings, rounds=new.settings.rounds))
     game = load_game(new.settings.game, new.settings.rules)
-    roster = read_class(roster_file) if roster_file else Roster(None, [])
     _check_places(source, output, sandbox)
     with entries_of(source) as entries, _alone_in(output):
         tournaments = ClassTournaments(output, location, new, format, sandbox, observer)

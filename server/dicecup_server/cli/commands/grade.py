@@ -23,6 +23,7 @@ def grade(
     output: Annotated[Path, Option(metavar="DIR", help="For grades.csv, feedback/ and the matches.")],
     against: Annotated[list[str] | None, Option(metavar="BOT", help="A yardstick that all meet; repeatable.")] = None,
     roster: Annotated[Path | None, Option(metavar="FILE", help="The class list, with its ID column.")] = None,
+    column: Annotated[str | None, Option(metavar="HEADER", help="The roster's column of names.")] = None,
     memory: Annotated[int, Option(metavar="MB", min=20, max=1_000_000, help="For each bot.")] = DEFAULT_MEGABYTES,
     sandbox: Annotated[bool, Option(help="Without it, the hand-ins run with your own rights.")] = True,
     class_format: Annotated[
@@ -36,10 +37,12 @@ def grade(
     Run it again to go on after an interruption, or to add a late hand-in.
     """
     from dicecup_server.cli.progress import ProgressBar
+    from dicecup_server.files.rosters import Roster, read_class
     from dicecup_server.studies import grade as study
 
-    box = Sandbox(memory, sandbox)
-    graded = run(study.grade(source, output, new, class_format, against or [], roster, box, db, ProgressBar()))
+    students = read_class(roster, column) if roster else Roster(None, [])
+    box, progress = Sandbox(memory, sandbox), ProgressBar(says_pairs=True)
+    graded = run(study.grade(source, output, new, class_format, against or [], students, box, db, progress))
     if as_json:
         print_json(graded.as_json())
     else:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import signal
+import sys
 from pathlib import Path
 
 import psutil
@@ -20,7 +21,9 @@ SHARE_OF_MEMORY = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s*(\d+) kB", re
 
 
 class ProcessLimits:
-    def __init__(self, pid: int, megabytes: int) -> None:
+    def __init__(self, pid: int, megabytes: int, wrappers: int = 0) -> None:
+        """The first `wrappers` processes only wait for the others, so it would be a waste to stop them every turn."""
+        self._wrappers = wrappers
         self.excess: str | None = None  # why it was killed
         self.bytes_used = 0
         self._root, self._megabytes = pid, megabytes
@@ -61,11 +64,11 @@ class ProcessLimits:
     def pause(self) -> None:
         self._is_paused, self._cpu_when_paused = True, None
         self._threads = self._tree()  # its turn may have started more
-        self._signal(signal.SIGSTOP)
+        self._signal(signal.SIGSTOP, self._wrappers)
 
     def go_on(self) -> None:
         self._is_paused = False
-        self._signal(signal.SIGCONT)
+        self._signal(signal.SIGCONT, self._wrappers)
 
     def kill(self, excess: str | None = None) -> None:
         self.excess = self.excess or excess
@@ -75,7 +78,7 @@ class ProcessLimits:
 
     def _check_paused(self) -> None:
         """A timer of its own can wake it."""
-        self._signal(signal.SIGSTOP)
+        self._signal(signal.SIGSTOP, self._wrappers)
         seconds = sum(map(_cpu_seconds, self._threads))
         if self._cpu_when_paused is None:
             self._cpu_when_paused = seconds
@@ -88,8 +91,8 @@ class ProcessLimits:
                 with contextlib.suppress(OSError):
                     os.sched_setaffinity(thread, self._core)
 
-    def _signal(self, number: int) -> None:
-        for pid in self._threads:
+    def _signal(self, number: int, skipped: int = 0) -> None:
+        for pid in [*self._threads][skipped:]:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
 
@@ -111,9 +114,10 @@ class ProcessLimits:
 
 
 def _is_our_child(pid: int) -> bool:
-    if LISTS_CHILDREN:
-        return _contents(f"/proc/{pid}/stat").rpartition(b")")[2].split()[1:2] == [b"%d" % os.getpid()]
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(psutil.Error, ChildProcessError):
+        if sys.platform == "linux":
+            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            return True
         return bool(psutil.Process(pid).ppid() == os.getpid())
     return False
 
@@ -145,8 +149,10 @@ def _cpu_seconds(pid: int) -> float:
 
 def _contents(path: str) -> bytes:
     """Nothing if the process has ended, or if this is not Linux."""
-    try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-            return file.read()
-    except OSError:
-        return b""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, 65_536)
+        finally:
+            os.close(descriptor)
+    return b""

@@ -91,7 +91,7 @@ class SandboxedProgram:
         command = self._sandbox.command(self._bot.packed, 'exec "$@"', self._words(), scratch)
         process = await self._in_thread(lambda: LineProcess(command, scratch, self._log, process_group=0))
         self._held.callback(process.stop)
-        self._limits = limits = ProcessLimits(process.pid, self._sandbox.megabytes)
+        self._limits = limits = ProcessLimits(process.pid, self._sandbox.megabytes, self._sandbox.wrappers)
         limits.keep_to(core)
         self._program = await self._in_thread(lambda: RunningProgram("It", process, self._bot.start_seconds))
         limits.pause()

@@ -32,6 +32,11 @@ class Sandbox:
     megabytes: int = DEFAULT_MEGABYTES
     is_on: bool = True  # if not, only the limits on memory and processes are left
 
+    @property
+    def wrappers(self) -> int:
+        """How many of its processes are bubblewrap's own."""
+        return 2 if self.is_on else 0
+
     def check(self, *private: Path) -> None:
         """Raises NoSandbox if none can be made; or DicecupError if it would show one of the `private` paths."""
         if not self.is_on:

@@ -48,6 +48,14 @@ def entries_of(source: Path) -> Iterator[list[Entry]]:
         yield _kept(_in_zip(archive))
 
 
+def file_entry(path: Path, parts: Parts) -> Entry:
+    def read(most: int) -> bytes:
+        with path.open("rb") as file:
+            return file.read(most)
+
+    return Entry(parts, read)
+
+
 def unpacked(entries: Iterable[Entry]) -> dict[Parts, bytes]:
     """One submission's files. A zip among them becomes a folder of its own name. Raises BadSubmission."""
     files: dict[Parts, bytes] = {}
@@ -110,14 +118,10 @@ def _kept(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _in_folder(folder: Path) -> Iterator[Entry]:
-    def read(path: Path, most: int) -> bytes:
-        with path.open("rb") as file:
-            return file.read(most)
-
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in sorted(names)):
             if path.is_file() and not path.is_symlink():
-                yield Entry(path.relative_to(folder).parts, partial(read, path))
+                yield file_entry(path, path.relative_to(folder).parts)
 
 
 def _in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
