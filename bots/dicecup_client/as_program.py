@@ -18,7 +18,7 @@ def main(file: Path) -> None:
         try:
             bot.warm_up()
         except BotFault as fault:
-            sys.exit(str(fault))
+            sys.exit(f"\n{fault.reason}")  # the last line, whatever the bot has printed
         answers.write(b"ready\n")
         for line in turns:
             turn = decode_from_arena(line)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import re
 import select
 import selectors
 import subprocess
@@ -24,7 +25,9 @@ STALLED_SECONDS = 5.0  # for the end of a line that has begun, or for room in it
 STOP_SECONDS = 1.0
 LOG_BYTES = 2**20  # of its standard error, that are passed on to ours
 LOG_STEP_BYTES = getattr(select, "PIPE_BUF", 4096)  # what a pipe that has room takes without blocking
-TAIL_LINES, TAIL_LENGTH = 5, 700
+TAIL_LINES, TAIL_LENGTH, TAIL_BYTES = 5, 700, 2**17
+# What would crowd the exception out: all of a stack trace of Java's or Node's but its first frame.
+OUTER_FRAMES = re.compile(r"(?m)(^[ \t]+at .*\n)(?:[ \t]+at .*\n)+|^Node\.js v.*")
 WAITER = getattr(selectors, "PollSelector", selectors.SelectSelector)  # `select` fails among many open files
 
 
@@ -38,15 +41,19 @@ class LineProcess:
         command: Sequence[str],
         directory: Path,
         log: Callable[[bytes], object] | None = None,
-        process_group: int | None = None,
+        in_a_worker: bool = True,
     ) -> None:
-        """`log` takes its standard error, which otherwise goes to ours. In a `process_group` of 0 it gets no Ctrl-C."""
-        self._log = log
-        adopt_orphans()
+        """`log` takes its standard error, which otherwise goes to ours.
+
+        Outside a worker it gets a process group of its own, so that it does not die of a Ctrl-C that is meant for us.
+        """
+        self._log, group = log, None if in_a_worker else 0
+        if in_a_worker:
+            adopt_orphans()
         try:
             pipe, words = subprocess.PIPE, as_started_in(directory, command)
             self._process = subprocess.Popen(
-                words, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, process_group=process_group
+                words, cwd=directory, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, process_group=group
             )
         except OSError as error:
             raise BotFault(f"The program {quoted(command[0], 200)} cannot be started: {error.strerror}.") from None
@@ -101,7 +108,8 @@ class LineProcess:
 
     def log_tail(self) -> str:
         """A sentence with the last lines of its standard error, after a space; or nothing."""
-        lines = [line.strip() for line in self._log_tail.decode(errors="replace").splitlines() if line.strip()]
+        log = OUTER_FRAMES.sub(r"\1", self._log_tail.decode(errors="replace"))
+        lines = [line.strip() for line in log.splitlines() if line.strip()]
         tail = one_line(" | ".join(lines[-TAIL_LINES:])[-TAIL_LENGTH:], TAIL_LENGTH)
         return f" Its standard error ended with: {tail}" if tail else ""
 
@@ -160,7 +168,7 @@ class LineProcess:
         assert self._process.stderr is not None
         room = LOG_BYTES
         while more := self._process.stderr.read(LOG_STEP_BYTES):
-            self._log_tail = (self._log_tail + more)[-4 * TAIL_LENGTH :]
+            self._log_tail = (self._log_tail + more)[-TAIL_BYTES:]
             if self._log:
                 self._log(more)
                 continue

@@ -105,7 +105,7 @@ def without_times(matches):
     ]
 
 
-def stored_pairs():
-    with suppress(sqlite3.Error), closing(sqlite3.connect("file:dicecup.db?mode=ro", uri=True)) as database:
+def stored_pairs(path="dicecup.db"):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
         return database.execute("SELECT count(*) FROM pairs WHERE finished").fetchone()[0]
     return 0

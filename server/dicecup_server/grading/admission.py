@@ -36,7 +36,7 @@ async def admit_all(entrants: Sequence[Entrant], game: Game, settings: Settings,
             except DicecupError as mistake:
                 entrant.reason = str(mistake)
             done += 1
-            if time.monotonic() > last_said + PROGRESS_SECONDS:
+            if done < total and time.monotonic() > last_said + PROGRESS_SECONDS:
                 last_said = time.monotonic()
                 logger.warning("%d of %d are checked.", done, total)
 

@@ -20,6 +20,7 @@ from dicecup_server.records import wording
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.settings import Settings
 
+KINDS_OF_FORFEIT = 10
 STACK = 5  # checkers drawn on a point; a higher stack shows its number
 
 
@@ -67,7 +68,10 @@ def _details(grade: Grade, game: Game, settings: Settings) -> dict[str, object]:
     return {
         "check": _command("check", bot, *options),
         "log": submission.log.read_text("utf-8", "replace") if submission and submission.log.exists() else "",
-        "forfeits": [(match, match.forfeited and shown(match.forfeited)) for match in grade.first_forfeits.values()],
+        "forfeits": [
+            (count, match := grade.first_forfeits[kind], match.forfeited and shown(match.forfeited))
+            for kind, count in grade.forfeits.most_common(KINDS_OF_FORFEIT)
+        ],
         "mistakes": [
             (loss, match.moves[number], shown(_situation_before(game, match, number)))
             for loss, match, number in grade.worst_moves

@@ -2,6 +2,7 @@
 
 import csv
 import heapq
+import re
 import statistics
 from array import array
 from collections import Counter, defaultdict
@@ -33,8 +34,8 @@ class Grade:
     rank: int | None = None  # among the students
     twins: list[str] = field(default_factory=list)  # who handed in the same files
     times_ms: "array[float]" = field(default_factory=lambda: array("f"))
-    forfeits: Counter[Ending] = field(default_factory=Counter)
-    first_forfeits: dict[Ending, MatchRecord] = field(default_factory=dict)
+    forfeits: Counter[str] = field(default_factory=Counter)  # by kind
+    first_forfeits: dict[str, MatchRecord] = field(default_factory=dict)
     worst_moves: list[Mistake] = field(default_factory=list)
     points_against: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by yardstick
 
@@ -47,8 +48,8 @@ class Grade:
         )
         self.worst_moves = heapq.nlargest(WORST_MOVES, [*self.worst_moves, *mistakes], key=lambda each: each.loss)
         if match.ending in FORFEITS and match.winner != name:
-            self.forfeits[match.ending] += 1
-            self.first_forfeits.setdefault(match.ending, match)
+            self.forfeits[kind := _kind_of_forfeit(match)] += 1
+            self.first_forfeits.setdefault(kind, match)
         if opponent in yardsticks:
             points = match.adjusted_points[seat] if match.adjusted_points else match.points_of(name)
             self.points_against[opponent].append(points)
@@ -66,6 +67,12 @@ class Grade:
     def result_against(self, yardstick: str) -> float | None:
         points = self.points_against.get(yardstick)
         return round(statistics.fmean(points), 3) if points else None
+
+
+def _kind_of_forfeit(match: MatchRecord) -> str:
+    """A resignation stands for every exception, crash and limit. Those are told apart by their first words."""
+    cause = (match.reason or "").partition("It resigned: ")[2] if match.ending is Ending.RESIGNED else ""
+    return " ".join([match.ending, *re.findall(r"[^\W\d]+", cause)[:3]])
 
 
 def write_grades(path: Path, grades: Sequence[Grade], yardsticks: Sequence[str], id_heading: str | None) -> None:

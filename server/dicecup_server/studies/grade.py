@@ -144,6 +144,8 @@ async def _gather(tournaments: ClassTournaments, entrants: list[Entrant], yardst
                         if side in current and side[0] in grades:
                             grades[side[0]].add(match, seat, opponents)
     board = [row for row in board if (row.bot, row.fingerprint) in current]
-    for rank, row in enumerate((row for row in board if row.bot in grades), 1):
-        grades[row.bot].standing, grades[row.bot].rank = row, rank
+    ratings = [round(row.elo, 1) for row in board if row.bot in grades]
+    for row in (row for row in board if row.bot in grades):
+        grades[row.bot].standing = row
+        grades[row.bot].rank = 1 + sum(rating > round(row.elo, 1) for rating in ratings)  # equals share a rank
     return Graded(report, board, sorted(grades.values(), key=lambda grade: grade.rank or len(grades) + 1))

@@ -8,6 +8,7 @@ from dicecup_protocol.errors import DicecupError
 from dicecup_server.files.positions import read_positions
 from dicecup_server.records.results import Situation
 from tests.support.positions import BACKGAMMON, START
+from tests.support.workbooks import write_workbook
 
 LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
 
@@ -24,6 +25,9 @@ LINE = json.dumps({"position": START, "dice": [1, 3], "note": "é"})
         f"GNUBG ID: {START}:cIkFAAAAAAAA  # one, two\n\nPosition ID: {START}\nMatch ID   : cIkFAAAAAAAA".encode(),
         b"XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10\n" * 2,
         f'{{"position": " {START} ", "dice": "3-1"}}\n{{"position": "{START}", "dice": 13}}'.encode(),
+        f"position,dice\n{START},31.0\n{START},3.1E+01\nTotal,62".encode(),
+        f'```jsonl\n// two\n{{"position": "{START}", "dice": ["\uff13", 1.0]}},\n{LINE},\n```'.encode(),
+        json.dumps([json.loads(LINE)] * 2, indent=2).encode(),
     ],
 )
 def test_files_as_people_save_them(data):
@@ -36,6 +40,8 @@ def test_files_as_people_save_them(data):
     [
         ("6", "one JSON object"),
         ('{"position": true}', "one JSON object"),
+        ('{"position": "6", "dice": [2]', "one JSON object"),
+        ('{"position": "6", "dice": 2.5}', "not a roll"),
         ('{"position": "0"}', "already over"),
         ('{"position": "6"}', "no roll is given"),
         ('{"position": "6", "dice": [-1]}', "not a roll"),
@@ -46,3 +52,9 @@ def test_a_bad_line_is_named(line, cause):
     Path("p").write_text('{"position": 6, "dice": [2]}\n' + line)
     with pytest.raises(DicecupError, match=f"p, line 2: .*{cause}"):
         read_positions(Path("p"), load_game("nim", "dice"), with_dice=True)
+
+
+@pytest.mark.slow
+def test_a_workbook_is_read_as_a_table():
+    write_workbook(Path("p.xlsx"), {"Openings": [["Position", "Roll"], [START, 31]]})
+    assert read_positions(Path("p.xlsx"), BACKGAMMON, with_dice=True) == [Situation(START, (3, 1))]

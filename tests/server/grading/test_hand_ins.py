@@ -67,3 +67,23 @@ def test_hand_ins_are_matched_to_the_roster_by_name_in_any_order_and_by_id():
         *(("1", "Zoe Ng"), ("2", None), ("3", "lial"), ("4", None), (None, "guest"))
     ]
     assert (strangers, len({each.name for each in entrants})) == (["guest"], 5)
+
+
+def test_a_hand_in_is_nobodys_while_it_is_in_doubt_whose_it_is():
+    roster = [Student("Al Li", "s1"), Student("Bo Wu", "12"), Student("Cy Oh", "Participant 15")]
+    names = ("Al Li (13)", "13"), ("Al Li (14)", "14"), ("Di Ex", "12"), ("Cyrus Oh", "15")
+    entrants, strangers = entrants_of([HandIn(name, number, [], True) for name, number in names], roster)
+    assert [each.hand_in and each.hand_in.user_id for each in entrants[:3]] == [None, None, "15"]
+    assert strangers == ["Al Li (13)", "Al Li (14)", "Di Ex"]
+
+
+@pytest.mark.parametrize(
+    ("files", "main"),
+    [
+        ({"main.c": b"int main(void) {}", "rules.c": b""}, "main.c"),
+        ({"Bot (1).java": b"", "Bot (2).java": b""}, "Bot.java"),
+        ({"mine.py": NEW.encode(), "test_mine.py": b"", "old/mine.py": OLD.encode()}, "mine.py"),
+    ],
+)
+def test_the_main_file_is_found_under_any_name(files, main):
+    assert bot_among({tuple(name.split("/")): data for name, data in files.items()})[0] == main

@@ -16,6 +16,8 @@ import pytest
 
 from dicecup_server.kit.packing.wheel import DEPENDENCIES, write_kit
 from tests.support import plays
+from tests.support.bots import write_files
+from tests.support.classes import PROGRAMS, zipped
 from tests.support.commands import dicecup, lines_of, without_times
 
 pytestmark = pytest.mark.slow
@@ -137,6 +139,27 @@ def test_the_log_gives_a_command_that_repeats_a_failed_turn(kit):
     assert f"KeyError: '{position}'" in kit(*arguments, status=2).stderr
 
 
+@pytest.mark.parametrize("hand_in", ["work.zip", "work", "mine.c"])
+def test_it_finds_the_bot_as_the_grader_does(kit, hand_in):
+    write_files(files := {"work/src/my bot.py": GREEDY.read_text(), "work/report.txt": ""})
+    Path("work.zip").write_bytes(zipped(files))
+    Path("mine.c").write_text(PROGRAMS["bot.c"])
+    assert kit("hint", hand_in, "--roll", 31).stdout == kit("hint", GREEDY, "--roll", 31).stdout
+
+
+@pytest.mark.parametrize("rules", ["cube", "match-3"])
+def test_with_a_cube_it_checks_and_plays_as_dicecup_does(kit, rules):
+    write_files({"mine.py": GREEDY.read_text() + "def choose_cube(turn): return turn.legal[turn.decision == 'double']"})
+    assert "ok    Whether to take a double" in kit("check", "mine.py", "--rules", rules).stdout
+    arguments = "play", "mine.py", EXAMPLES / "c_bot", "--pairs", 1, "--seed", "a seed", "--rules", rules
+    ours = json.loads(kit(*arguments, "--json").stdout)["matches"]
+    dicecup(*arguments, "--no-luck")
+    assert [[match[key] for key in ("moves", "games")] for match in without_times(ours)] == [
+        [match[key] for key in ("moves", "games")] for match in without_times(lines_of("export", 1))
+    ]
+    assert "take" in [move["move"] for move in ours[0]["moves"]]
+
+
 def test_a_bot_may_play_itself(kit):
     outcome = json.loads(kit("play", GREEDY, GREEDY, "--pairs", 1, "--json").stdout)
     assert [(each["bot"], each["points"]) for each in outcome["bots"]] == [("greedy", 0), ("greedy (2)", 0)]
@@ -158,11 +181,12 @@ def test_a_mistake_is_named(kit, arguments, cause):
     assert cause in kit(*arguments, status=2).stderr
 
 
-async def test_run_plays_on_an_arena_until_it_is_interrupted(programs, arena, start):
+@pytest.mark.parametrize("rules", ["money", "cube"])
+async def test_run_plays_on_an_arena_until_it_is_interrupted(programs, arena, start, rules):
     environment = os.environ | {"DICECUP_URL": arena.url, "DICECUP_TOKEN": await arena.token("ada")}
     running = start("run", GREEDY, command=[programs / "dicecup-kit"], env=environment)
-    await arena.bot("bob")
-    matches = await arena.finish(await arena.create("ada", "bob", game="backgammon", luck=False))
+    start("bot", "run", "random", env=environment | {"DICECUP_TOKEN": await arena.token("bob")})
+    matches = await arena.finish(await arena.create("ada", "bob", game="backgammon", rules=rules, luck=False))
     assert [match["ending"] for match in matches] == ["played", "played"]
     running.send_signal(signal.SIGINT)
     assert await asyncio.to_thread(running.wait, 10) == 0

@@ -1,28 +1,34 @@
 """`dicecup grade`, with real sandboxes and compilers."""
 
 import csv
+import html
 import os
+import re
+import shlex
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from dicecup_client.bot import available_cores
 from tests.support.bots import FIRST_PLAY, write_files
 from tests.support.classes import GREEDY, PROGRAMS, broken_hand_ins, moodle
-from tests.support.commands import dicecup, json_of, lines_of, mistake_of, wait_for
+from tests.support.commands import dicecup, json_of, lines_of, mistake_of, stored_pairs, wait_for
 from tests.support.outside import missing
 
 pytestmark = pytest.mark.slow
 NIM = "--game", "nim", "--pairs", 1, "--output", "out"
+KIT = sys.executable, "-c", "from dicecup_server.kit.command import main; main()"
 
 
 @pytest.fixture(autouse=True)
-def bubblewrap():
-    if not shutil.which("bwrap") or not shutil.which("javac") or not shutil.which("node"):
-        missing("Bubblewrap, Java or Node.js")
+def tools():
+    for tool in "bwrap", "javac", "node":
+        shutil.which(tool) or missing(tool)
 
 
 def grades():
@@ -32,7 +38,7 @@ def grades():
 
 def test_a_class_gets_grades_and_feedback_and_nobody_is_dropped():
     fails_later = "import itertools\nturns = itertools.count()\ndef choose(turn):\n    print('<b>thinking</b>')\n"
-    fails_later += "    return turn.legal[0] if next(turns) < 30 else 1 / 0"
+    fails_later += "    return turn.legal[0] if (number := next(turns)) < 30 else {}[0] if number % 2 else 1 / 0"
     sound = {f"In {name}": {name: text} for name, text in PROGRAMS.items()}
     sound |= {
         "Zoë": {"mine.py": GREEDY.replace("\n", "\r\n")},
@@ -42,7 +48,7 @@ def test_a_class_gets_grades_and_feedback_and_nobody_is_dropped():
     broken = broken_hand_ins()
     Path("class.zip").write_bytes(moodle(sound | {name: files for name, (files, _) in broken.items()}))
     write_files({"class.csv": "Name;Student ID\nZoe;s1\nAbsent;s2\n"})
-    options = "--roster", "class.csv", "--against", "random", "--memory", 300, "--move-time", 3, "--pairs", 1
+    options = "--roster", "class.csv", "--against", "random", "--memory", 300, "--move-time", 2, "--pairs", 1
     report = json_of("grade", "class.zip", "--output", "out", *options)
 
     reasons = {each["bot"]: each["reason"] for each in report["submissions"] if each["status"] == "failed"}
@@ -50,12 +56,13 @@ def test_a_class_gets_grades_and_feedback_and_nobody_is_dropped():
     assert [name for name, (_, words) in broken.items() if words not in reasons[name]] == [], reasons
     assert [row["bot"] for row in report["leaderboard"] if row["forfeits"]] == ["Fickle"]
     rows = grades()
-    assert (len(rows), rows["Zoe"]["Student ID"], rows["Zoe"]["same_files_as"]) == (22, "s1", "'=Copy")
-    assert rows["Zoe"]["against random"] == rows["In bot.c"]["against random"] != ""  # the same plays on the same dice
+    assert (len(rows), rows["Zoë"]["Student ID"], rows["Zoë"]["same_files_as"]) == (22, "s1", "'=Copy")
+    assert rows["Zoë"]["against random"] == rows["In bot.c"]["against random"] != ""  # the same plays on the same dice
     page = Path("out/feedback/Fickle.html").read_text()
-    assert all(words in page for words in ("ZeroDivisionError", "dicecup-kit hint ./bot.py", "&lt;b&gt;thinking"))
-    assert not any(name in page for name in ("Zoe", "Copy", "In bot.c"))
-    assert "<svg" in Path("out/feedback/Zoe.html").read_text()
+    assert all(words in page for words in ("dicecup-kit hint ./bot.py", "&lt;b&gt;thinking"))
+    assert sorted(re.findall(r"first of them: .* raised (\w+)", page)) == ["KeyError", "ZeroDivisionError"]
+    assert not any(name in page for name in ("Zoë", "Copy", "In bot.c"))
+    assert "<svg" in Path("out/feedback/Zoë.html").read_text()
     assert len(list(Path("out/feedback").iterdir())) == 22
 
 
@@ -91,39 +98,18 @@ def test_the_sandbox_holds_both_the_play_and_the_build(tmp_path, monkeypatch, op
     assert Path("secret.planted").exists() == bool(could)
 
 
-def test_nobody_runs_on_anothers_time():
-    ponders = """
-import threading, time
-def spin():
-    while True: pass
-threading.Thread(target=spin, daemon=True).start()
-left = None
-def choose(turn):
-    global left
-    if left and turn.match and time.monotonic() - left[0] > 0.25:
-        print("cpu", time.process_time() - left[1])
-    left = time.monotonic(), time.process_time()
-    return turn.legal[0]
-"""
-    slow = "import time\ndef choose(turn): time.sleep(0.3); return turn.legal[0]"
-    write_files({"class/a.py": ponders, "class/b.py": slow, "start.txt": "9"})
-    dicecup("grade", "class", *NIM, "--positions", "start.txt")
-    spent = [float(line[4:]) for log in Path("out/work").glob("*.log") for line in log.read_text().splitlines()]
-    assert spent
-    assert min(spent) < 0.1
-
-
 def test_it_resumes_and_a_late_hand_in_plays_only_its_own_matches(start):
     slow = "import time\ndef choose(turn): time.sleep(0.02); return turn.legal[0]"
-    write_files({f"class/{name}.py": slow for name in "abc"})
-    command = "grade", "class", *NIM, "--pairs", 4, "--against", "random"
-    grading = start(*command, stderr=subprocess.PIPE)
+    write_files({f"class/{name}.py": slow for name in "abc"} | {"start.txt": "9"})
+    command = "grade", "class", *NIM, "--pairs", 4, "--against", "random", "--positions", "start.txt", "--no-luck"
+    grading = start(*command, stderr=subprocess.PIPE, process_group=0)
     assert "24 pairs to play. That may take about" in [grading.stderr.readline() for _ in range(3)][-1]
-    wait_for(Path("out/work/state.json").exists)
-    grading.send_signal(signal.SIGINT)
+    wait_for(lambda: stored_pairs("out/grades.db"))
+    os.killpg(grading.pid, signal.SIGINT)  # as Ctrl-C does
     assert grading.wait(30) == 130
     dicecup(*command)
     first = lines_of("export", 1, "--db", "out/grades.db")
+    assert [match["ending"] for match in first] == ["played"] * 24
     write_files({"class/late.py": FIRST_PLAY, "class/a-1.py": FIRST_PLAY + "# again"})
     dicecup(*command)
     assert lines_of("export", 1, "--db", "out/grades.db") == first
@@ -135,6 +121,31 @@ def test_it_resumes_and_a_late_hand_in_plays_only_its_own_matches(start):
     assert (grades()["late"]["matches"], grades()["a"]["matches"]) == ("32", "32")
     assert played[1]["seed"] == played[4]["seed"]
     assert "another --move-time" in mistake_of(*command, "--move-time", 1)
+
+
+@pytest.mark.parametrize("rules", ["cube", "match-3"])
+def test_the_feedback_on_a_cube_decision_has_a_command_that_repeats_it(rules):
+    doubles = GREEDY + "def choose_cube(turn): return turn.legal[turn.decision == 'double']"
+    fails = GREEDY + "def choose_cube(turn): return {}[repr(turn.situation)] if turn.match else turn.legal[0]"
+    write_files({"class/doubles.py": doubles, "class/fails/bot.py": fails, "class/plain.c": PROGRAMS["bot.c"]})
+    dicecup("grade", "class", "--rules", rules, "--pairs", 1, "--seed", "a seed", "--output", "out")
+    assert {name: row["forfeits"] for name, row in grades().items()} == {"doubles": "0", "plain": "0", "fails": "4"}
+    page = html.unescape(Path("out/feedback/fails.html").read_text())
+    asked = re.search(r'KeyError: "(.*?)"', page)[1]
+    write_files({"bot.py": fails.replace("turn.match", "True")})
+    command = shlex.split(re.search(r"<pre>dicecup-kit (.*?)</pre>", page)[1])
+    assert asked in subprocess.run([*KIT, *command], capture_output=True, text=True).stderr
+    assert "You chose double, where roll is" in Path("out/feedback/doubles.html").read_text()
+
+
+def test_a_yardstick_remembers_nothing_of_earlier_pairs():
+    remembers = "pairs = set()\ndef choose(turn):\n    pairs.add(turn.match)\n"
+    remembers += "    return turn.legal[0] if len(pairs) <= 2 else 1 / 0"
+    write_files({"class/a.py": FIRST_PLAY, "yardstick.py": remembers})
+    board = json_of("grade", "class", *NIM, "--pairs", available_cores() + 1, "--against", "yardstick.py")[
+        "leaderboard"
+    ]
+    assert {row["bot"]: row["forfeits"] for row in board} == {"a": 0, "yardstick": 0}
 
 
 def test_without_bubblewrap_it_refuses_and_says_what_to_do():

@@ -1,5 +1,6 @@
 """Grading a class."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,6 +41,7 @@ def grade(
     from dicecup_server.files.rosters import Roster, read_class
     from dicecup_server.studies import grade as study
 
+    logging.getLogger("dicecup_client.client").setLevel(logging.ERROR)  # each forfeit is on its student's page
     students = read_class(roster, column) if roster else Roster(None, [])
     box, progress = Sandbox(memory, sandbox), ProgressBar(says_pairs=True)
     graded = run(study.grade(source, output, new, class_format, against or [], students, box, db, progress))

@@ -83,7 +83,7 @@ class _Builder:
         with tempfile.TemporaryFile() as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output.fileno(), "stderr": log.fileno()}
             build = subprocess.Popen(command, cwd=folder, process_group=0, **streams)  # type: ignore[call-overload]
-            limits = ProcessLimits(build.pid, max(self.sandbox.megabytes, BUILD_MEGABYTES))
+            limits = ProcessLimits(build.pid, max(self.sandbox.megabytes, BUILD_MEGABYTES), self.sandbox.wrappers)
             limits.keep_to(self.core)
             for _ in range(int(BUILD_SECONDS / CHECK_SECONDS)):  # in steps, so that a sleeping laptop loses only one
                 if self.is_unwanted.wait(CHECK_SECONDS) or build.poll() is not None:

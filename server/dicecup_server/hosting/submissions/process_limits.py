@@ -73,7 +73,8 @@ class ProcessLimits:
     def kill(self, excess: str | None = None) -> None:
         self.excess = self.excess or excess
         self._threads = self._tree()
-        self._signal(signal.SIGKILL)
+        is_reaper = self._wrappers > 0 and len(self._threads) > 1  # it ends by itself, and leaves no zombie
+        self._signal(signal.SIGKILL, skipped=int(is_reaper))
         self._root, self._threads = 0, {}
 
     def _check_paused(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -10,13 +11,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from dicecup_client.awake import AwakeTimer
-from dicecup_client.faults import BotBroken, BotFault, OutOfStep
+from dicecup_client.faults import BotBroken, BotFault, OutOfStep, how_it_ended
 from dicecup_client.line_process import LineProcess
 from dicecup_client.player import overran
 from dicecup_client.program_bot import RunningProgram
 from dicecup_client.turn_time import deadline_of, move_of, seconds_to_give_up
 from dicecup_protocol import Turn
-from dicecup_protocol.messages import Move, Resign
+from dicecup_protocol.errors import one_line
+from dicecup_protocol.messages import REASON_LENGTH, Move, Resign
 from dicecup_server.hosting.submissions.building import Submission
 from dicecup_server.hosting.submissions.process_limits import CHECK_SECONDS, ProcessLimits
 from dicecup_server.hosting.submissions.sandbox import Sandbox
@@ -25,6 +27,7 @@ Result = TypeVar("Result")
 
 LOG_BYTES = 20_000
 SHARE_FOR_JAVAS_HEAP = 0.7
+BY_A_SIGNAL = re.compile(r"exited with status (129|1[3-5]\d)\b")
 
 
 class SandboxedProgram:
@@ -38,7 +41,8 @@ class SandboxedProgram:
         self._held = contextlib.ExitStack()
         self._program: RunningProgram | None = None
         self._limits: ProcessLimits | None = None
-        self._log_is_full = False
+        self._log_is_full, self._last_output = False, b""
+        self._heap_megabytes = int(SHARE_FOR_JAVAS_HEAP * sandbox.megabytes)
 
     def check(self) -> int:
         if not self._limits:
@@ -89,7 +93,7 @@ class SandboxedProgram:
     async def _launch(self, core: int) -> None:
         scratch = Path(self._held.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         command = self._sandbox.command(self._bot.packed, 'exec "$@"', self._words(), scratch)
-        process = await self._in_thread(lambda: LineProcess(command, scratch, self._log, process_group=0))
+        process = await self._in_thread(lambda: LineProcess(command, scratch, self._log, in_a_worker=False))
         self._held.callback(process.stop)
         self._limits = limits = ProcessLimits(process.pid, self._sandbox.megabytes, self._sandbox.wrappers)
         limits.keep_to(core)
@@ -104,14 +108,18 @@ class SandboxedProgram:
         program, *arguments = self._bot.command
         if program != "java":
             return self._bot.command
-        heap = f"-Xmx{int(SHARE_FOR_JAVAS_HEAP * self._sandbox.megabytes)}m"
-        return [program, heap, "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", *arguments]
+        return [program, f"-Xmx{self._heap_megabytes}m", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", *arguments]
 
     def _reason(self, fault: BotFault) -> str:
-        """A Python bot's author never wrote `ready`, and needs only the exception."""
+        if self.excess:
+            return self.excess
         if self._bot.is_python and "never printed `ready`. The program exited with status 1." in fault.reason:
-            return self.excess or fault.reason.partition("ended with: ")[2].rpartition(" | ")[2] or fault.reason
-        return self.excess or fault.reason
+            last_line = self._last_output.decode(errors="replace").rstrip().rpartition("\n")[2]
+            return one_line(last_line, REASON_LENGTH) or fault.reason  # its author never wrote `ready`
+        if "java.lang.OutOfMemoryError" in fault.reason:
+            return f"It used more than {self._heap_megabytes:,} MB of memory for Java's heap. {fault.reason}"
+        # Bubblewrap passes a death by a signal on as a shell does.
+        return BY_A_SIGNAL.sub(lambda found: how_it_ended(128 - int(found[1])), fault.reason, count=1)
 
     async def _in_thread(self, work: Callable[[], Result]) -> Result:
         """It is held to its limits meanwhile."""
@@ -124,6 +132,7 @@ class SandboxedProgram:
         return done.result()
 
     def _log(self, text: bytes) -> None:
+        self._last_output = (self._last_output + text)[-4 * REASON_LENGTH :]
         if not self._log_is_full:
             with contextlib.suppress(OSError), self._bot.log.open("ab") as log:
                 log.write(text[: max(0, LOG_BYTES - log.tell())])
