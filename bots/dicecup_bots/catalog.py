@@ -6,7 +6,7 @@ from dicecup_bots.builtin.champion import ChampionBot
 from dicecup_bots.builtin.depth_limited import AlphaBetaBot, ExpectimaxBot, MinimaxBot, Star1Bot, Star2Bot
 from dicecup_bots.builtin.gnubg import GnubgBot
 from dicecup_bots.builtin.mcts import MctsBot
-from dicecup_bots.builtin.parallel import AphidBot, ParallelExpectimaxBot, YbwcBot
+from dicecup_bots.builtin.parallel import AphidBot, DtsBot, ParallelExpectimaxBot, YbwcBot
 from dicecup_bots.builtin.random import RandomBot
 from dicecup_bots.builtin.ubgi import UbgiBot
 from dicecup_client.bot import Bot
@@ -24,6 +24,7 @@ BUILTINS: dict[str, type[Bot]] = {
         Star2Bot,
         YbwcBot,
         AphidBot,
+        DtsBot,
         MctsBot,
         RandomBot,
         ChampionBot,

@@ -1,26 +1,28 @@
 """The bots that search to a depth, in one process."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any, ClassVar
 
-from dicecup_bots.backgammon.evaluators import NamedEvaluator
-from dicecup_bots.builtin.keys import Depth, Eval, ExtraMoves, Probes, WeightsFile, Width
+from dicecup_bots.builtin.keys import Depth, ExtraMoves, Probes, Width
+from dicecup_bots.builtin.searching import SearchingBot, warn_that_the_clock_came_first
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen, searcher
 from dicecup_bots.search.depth_limited import MAX_DEPTH, DepthLimitedSearch
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_bots.search.tree import TreeNode, search_tree
-from dicecup_client.bot import Bot, SearchResult, SerialBot
+from dicecup_client.bot import SearchResult, SerialBot
 from dicecup_client.deadline import sooner
 from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import DicecupError, Game, Turn
 
 
 @dataclass(frozen=True, kw_only=True)
-class DepthLimitedBot(Bot):
+class DepthLimitedBot(SearchingBot):
     algorithm: ClassVar[type[DepthLimitedSearch]] = Expectimax
     default_depth: ClassVar[int] = 2
 
@@ -29,14 +31,11 @@ class DepthLimitedBot(Bot):
     time: Seconds = None
     deepening: Switch = True
     quiescence: ExtraMoves = 0
-    eval: Eval = "net"
-    weights: WeightsFile = None
 
     def __post_init__(self) -> None:
-        if self.weights and self.eval != "net":
-            raise DicecupError(f"{self.name} is given weights, which only eval=net can use.")
-        if self.time and not self.depth and not self.deepening:
-            raise DicecupError(f"{self.name} needs a depth, since without deepening it cannot fit one to its time.")
+        super().__post_init__()
+        if (self.time or self.nodes) and not self.depth and not self.deepening:
+            raise DicecupError(f"{self.name} needs a depth, since without deepening it cannot fit one to its budget.")
 
     def warm_up(self) -> None:
         searcher(self.setup("backgammon", "money"))
@@ -48,7 +47,15 @@ class DepthLimitedBot(Bot):
         return search_tree(self.setup(turn.game, turn.rules), turn.position, turn.dice, depth)
 
     def limit(self, deadline: float) -> Limit:
-        return Limit(self.depth or (MAX_DEPTH if self.time else self.default_depth), sooner(deadline, self.time))
+        depth = self.depth or (MAX_DEPTH if self.time or self.nodes else self.default_depth)
+        return Limit(depth, sooner(deadline, self.time), self.nodes or math.inf)
+
+    def result_of(self, turn: Turn, found: Deepening) -> SearchResult:
+        if self.nodes and not self.time and found.stopped and found.nodes_left > 0:
+            warn_that_the_clock_came_first(self.name)
+        depth = found.limit.depth if found.solved and found.limit.depth < MAX_DEPTH else found.depth
+        value = found.value + 0.0 if depth else None
+        return SearchResult(turn.legal[found.play].move, value, found.nodes, depth, found.cpu_seconds)
 
 
 @cache
@@ -57,18 +64,15 @@ def _setup_of(bot: DepthLimitedBot, game: str, rules: str) -> Setup:
         field.name: getattr(bot, field.name, field.default) for field in dataclasses.fields(Options)
     }
     speed = {"nim": 25_000, "backgammon": 2500 if bot.eval == "linear" else 1000}.get(game, 100)
-    return Setup(bot.algorithm, game, rules, NamedEvaluator(bot.eval, bot.weights), Options(**given), speed)
-
-
-def result_of(turn: Turn, found: Deepening) -> SearchResult:
-    depth = found.limit.depth if found.solved and found.limit.depth < MAX_DEPTH else found.depth
-    return SearchResult(turn.legal[found.play].move, found.value + 0.0, found.nodes, depth, found.cpu_seconds)
+    if isinstance(bot.eval, Path):
+        speed = 100
+    return Setup(bot.algorithm, game, rules, bot.evaluator(game, rules), Options(**given), speed)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _InOneWorker(DepthLimitedBot, SerialBot):
     def think(self, turn: Turn, deadline: float) -> SearchResult:
-        return result_of(
+        return self.result_of(
             turn, deepen(self.setup(turn.game, turn.rules), turn.position, turn.dice, self.limit(deadline))
         )
 
@@ -79,7 +83,7 @@ class _WithoutDice(DepthLimitedBot):
     with_dice: ClassVar[str]
 
     def warm_up(self) -> None:
-        pass  # there is no network to load
+        SearchingBot.warm_up(self)  # there is no network to load
 
     def check_game(self, game: Game) -> None:
         if len(game.rolls) > 1:

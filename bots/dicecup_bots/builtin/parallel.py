@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from dicecup_bots.builtin.depth_limited import DepthLimitedBot, PruningBot, result_of
+from dicecup_bots.builtin.depth_limited import DepthLimitedBot, PruningBot
 from dicecup_bots.builtin.keys import Probes
 from dicecup_bots.parallel import shared_memory
 from dicecup_bots.parallel.aphid import aphid
 from dicecup_bots.parallel.chance_split import deepen_by_rolls
+from dicecup_bots.parallel.dts import dynamic_tree_splitting
 from dicecup_bots.parallel.master import Scheduler, deepen_in_parallel
 from dicecup_bots.parallel.ybwc import parallel_aspiration, young_brothers_wait
 from dicecup_bots.search.deepening import Deepening, Limit, Setup
@@ -32,7 +33,7 @@ class _InSeveralWorkers(DepthLimitedBot, ParallelBot):
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         setup = self.setup(turn.game, turn.rules)
-        return result_of(turn, await self.search(setup, turn, self.limit(deadline), executor))
+        return self.result_of(turn, await self.search(setup, turn, self.limit(deadline), executor))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,3 +90,14 @@ class AphidBot(_ParallelPruningBot):
     @property
     def scheduler(self) -> Scheduler:
         return aphid
+
+
+@dataclass(frozen=True, kw_only=True)
+class DtsBot(_ParallelPruningBot):
+    """Star2 or alpha-beta in parallel, by dynamic tree splitting: idle workers ask busy ones for work."""
+
+    kind = "dts"
+
+    @property
+    def scheduler(self) -> Scheduler:
+        return dynamic_tree_splitting

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from operator import xor
 
+from dicecup_protocol import DicecupError
 from dicecup_protocol.games.nim.game import START_HEAPS, START_SIZES
 from dicecup_protocol.games.nim.kernel import LARGEST_HEAP
 
@@ -74,6 +75,15 @@ class DiceTable:
 def shared_dice_table() -> DiceTable:
     """It holds every start that a seed can draw."""
     return DiceTable(always=(START_SIZES[1],) * START_HEAPS)
+
+
+def solved_value(rules: str, heaps: Heaps) -> float:
+    """The points of the player who has just moved, when both go on perfectly."""
+    if rules != "dice":
+        return 1.0 if is_lost(rules, heaps) else -1.0
+    if not (table := shared_dice_table()).solve(heaps):
+        raise DicecupError(f"The position {'-'.join(map(str, heaps))} of dice Nim is too large to solve.")
+    return 1 - 2 * table.chances[heaps]
 
 
 def _within(heaps: Heaps) -> Iterator[Heaps]:

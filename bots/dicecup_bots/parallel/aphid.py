@@ -11,7 +11,8 @@ import itertools
 import math
 from typing import NamedTuple
 
-from dicecup_bots.parallel.master import Node, SearchMaster, TaskResult, Window
+from dicecup_bots.parallel.master import SearchMaster, TaskResult
+from dicecup_bots.parallel.top_of_tree import Node, Window
 from dicecup_bots.search.deepening import searcher
 
 HEAVY_SHARE = 0.5  # of one worker's part of an iteration
@@ -56,7 +57,7 @@ class Aphid:
                     master.reached_horizon = self._reached_horizon
                     master.finish_iteration(answer)
                     self._nodes_a_leaf.clear()
-                elif master.out_of_time:
+                elif master.must_stop:
                     break
                 else:
                     self._assign()
@@ -67,10 +68,12 @@ class Aphid:
         await asyncio.gather(*self._running)
         if not progress.done:
             progress.play, progress.value = self._best_known() or (progress.play, progress.value)
-            master.finish_iteration(None)
+            master.finish_iteration(None, stopped=True)
         master.settle_nodes()
 
     def _value(self, node: Node, depth: int, window: Window) -> float:
+        if node.is_extra_turn:
+            return -self._value(node.for_mover, depth, window.for_reply())
         master, leaf = self._master, (node, depth)
         lower, upper, reached_horizon = self._known.get(leaf, UNKNOWN)
         if lower >= window.beta or upper <= window.alpha or lower >= upper:
@@ -98,7 +101,7 @@ class Aphid:
         best_play, best = 0, -math.inf
         reply_window, enough = window.for_reply(), min(window.beta, master.setup.game.max_points)
         for branch in master.branches(node):
-            value = branch.points or -self._value(branch.node, depth - 1, reply_window)
+            value = -self._value(branch.node, depth - 1, reply_window) if branch.points is None else branch.points
             if value > best:
                 best_play, best, reply_window = branch.play, value, window.for_reply(value)
                 if best >= enough:
@@ -110,11 +113,11 @@ class Aphid:
     def _guess(self, node: Node) -> float:
         """For a new leaf: a roll's value at depth 1; else as bad for the play before it as can be, to move no bound."""
         master = self._master
-        if node not in self._guesses and node.outcome is not None and master.has_dice:
+        if node not in self._guesses and node.outcome is not None and master.has_dice and master.budget.has_free_nodes:
             search = searcher(master.setup)
             search.halt_on(bytearray(1))
-            self._guesses[node] = search.node_value(*node, 1, math.inf)
-            master.progress.nodes += search.nodes
+            self._guesses[node] = search.node_value(node.position, node.outcome, 1, math.inf)
+            master.count(search.nodes)
         return self._guesses.get(node, master.setup.game.max_points)
 
     def _learn(self, leaf: Leaf, value: float, window: Window, reached_horizon: bool) -> None:
@@ -152,11 +155,13 @@ class Aphid:
 
     def _best_known(self) -> tuple[int, float] | None:
         """Of an unfinished iteration: the best play so far, if the last iteration's has been searched again."""
-        master, values = self._master, {}
+        master, values = self._master, dict[int, float]()
         for branch in master.branches(master.root):
-            lower, upper, _ = self._known.get((branch.node, master.progress.next_depth - 1), UNKNOWN)
-            if branch.points or lower >= upper:
-                values[branch.play] = branch.points or -lower
+            lower, upper, _ = self._known.get((branch.node.for_mover, master.progress.next_depth - 1), UNKNOWN)
+            if branch.points is not None:
+                values[branch.play] = branch.points
+            elif lower >= upper:
+                values[branch.play] = lower if branch.node.is_extra_turn else -lower
         return max(values.items(), key=lambda entry: entry[1]) if master.progress.play in values else None
 
 

@@ -8,7 +8,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from dicecup_bots.parallel import shared_memory
+from dicecup_bots.parallel.node_budget import NodeBudget
+from dicecup_bots.parallel.top_of_tree import Branch, Node, Window, branches_of
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
+from dicecup_bots.search.depth_limited import GO_ON, STOP, STOP_TO_OFFER
+from dicecup_bots.search.offer import Offer
 from dicecup_client.executor import Executor
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.kernel.adapter import outcome_of
@@ -17,36 +21,27 @@ from dicecup_protocol.games.kernel.adapter import outcome_of
 SLICE_SECONDS = 0.02
 SLICE_SHARE = 0.15  # of the move's time so far, if that is longer
 SMALLEST_SHARE = 1 / 16  # of an iteration, for each worker, that is worth splitting
+SHORTEST_TASKS_TO_SHARE = 2  # work is handed over on request only if it seems to be worth that many
+SHORTEST_TASKS_IN_A_BUDGET = 16  # a smaller budget of nodes is left to one worker
+OFFERED_PLIES = 3  # a split point is this near the top of a task. With dice, it is the top itself
 
 Child = TypeVar("Child")
 
 _task_numbers = itertools.count()
 
 
-class Node(NamedTuple):
-    """Its value is for the player to move. In a game without dice there is no node before the roll."""
+class Work(NamedTuple):
+    """One task: the rolls of one position, or the plays of one roll."""
 
-    position: str
-    outcome: int | None  # None before the roll
-
-
-class Branch(NamedTuple):
-    play: int
-    node: Node
-    points: int  # if it ends the game
-
-
-class Window(NamedTuple):
-    alpha: float = -math.inf
-    beta: float = math.inf
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it is unbounded, as it is only along the principal variation."""
-        return self.alpha == -math.inf and self.beta == math.inf
-
-    def for_reply(self, best: float = -math.inf) -> "Window":
-        return Window(-self.beta, -max(self.alpha, best))
+    setup: Setup
+    nodes: Sequence[Node]
+    depth: int
+    window: Window
+    deadline: float
+    slice_seconds: float
+    salt: int
+    number: int
+    first: int | None  # the play to try first, if it is the root
 
 
 class TaskResult(NamedTuple):
@@ -55,9 +50,10 @@ class TaskResult(NamedTuple):
     values: list[tuple[float, Window]]  # for its first few nodes, with the window that each had
     play: int  # the best, if the task was the root
     nodes: int
-    stopped: bool
+    stopped: bool  # by the deadline, the budget or a halt
     reached_horizon: bool
     cpu_seconds: float
+    offer: Offer | None  # within the node after those with values
 
 
 class SearchMaster:
@@ -69,26 +65,26 @@ class SearchMaster:
         self.unsplit_depth = progress.depth  # a tree this deep is too small to split
         self._sizes: dict[int, int] = {}  # by depth
         self.reached_horizon = False
+        self.budget = NodeBudget(progress.nodes_left, workers)
+        self._running: set[int] = set()
         self._executor, self._nodes, self._started = executor, 0, time.monotonic()
         self._branches: dict[Node, list[Branch]] = {}
 
     @property
-    def out_of_time(self) -> bool:
-        return time.monotonic() > self.progress.limit.deadline
+    def must_stop(self) -> bool:
+        return self.budget.is_spent or time.monotonic() > self.progress.limit.deadline
 
     def branches(self, node: Node) -> list[Branch]:
         """The plays of a roll, the likeliest first. It is the same list each time, so a search may reorder it."""
         if node not in self._branches:
-            assert node.outcome is not None
-            game, search = self.setup.game, searcher(self.setup)
-            search.halt_on(bytearray(1))
-            legal, outcome = game.legal(node.position, list(game.rolls)[node.outcome]), None if self.has_dice else 0
-            self._branches[node] = [
-                Branch(play, Node(legal[play].position, outcome), game.result(legal[play].position))
-                for play in search.ordered_plays(node.position, node.outcome)
-            ]
-            self._nodes += search.nodes
+            self._branches[node], nodes = branches_of(self.setup, node)
+            self.count(nodes)
         return self._branches[node]
+
+    def count(self, nodes: int) -> None:
+        """Those that the master has searched itself."""
+        self._nodes += nodes
+        self.budget.charge(nodes)
 
     @property
     def has_dice(self) -> bool:
@@ -112,28 +108,42 @@ class SearchMaster:
     def send(self, nodes: Sequence[Node], depth: int, window: Window) -> tuple[int, "asyncio.Task[TaskResult]"]:
         """Starts a task, on the rolls of one position or the plays of one roll. Gives the number to `halt` it by."""
         number, progress = next(_task_numbers), self.progress
-        shared_memory.halt(number)[0] = 0
+        shared_memory.halt(number)[0] = GO_ON
         first = progress.play if nodes[0] == self.root else None
         seconds = max(SLICE_SECONDS, SLICE_SHARE * (time.monotonic() - self._started))
-        work = self.setup, nodes, depth, window, progress.limit.deadline, seconds, progress.salt, number, first
-        future = self._executor.submit(_search, *work)
+        work = Work(self.setup, nodes, depth, window, progress.limit.deadline, seconds, progress.salt, number, first)
+        self._running.add(number)
+        return number, asyncio.create_task(self._run(work))
 
-        async def collect() -> TaskResult:
-            found = await future
+    async def _run(self, work: Work) -> TaskResult:
+        """A task that has used up its share of the budget, with nothing to show for it, gets another share."""
+        while True:
+            share = await self.budget.reserve()
+            found = await self._executor.submit(_search, work, share)
+            self.budget.settle(share, found.nodes)
             self._nodes += found.nodes
-            progress.cpu_seconds += found.cpu_seconds
+            self.progress.cpu_seconds += found.cpu_seconds
             self.reached_horizon |= found.reached_horizon
-            return found
-
-        return number, asyncio.create_task(collect())
+            needs_more = found.stopped and 0 < share <= found.nodes
+            if found.values or not needs_more:
+                self._running.discard(work.number)
+                return found._replace(stopped=False) if needs_more else found
 
     def halt(self, number: int) -> None:
-        shared_memory.halt(number)[0] = 1
+        shared_memory.halt(number)[0] = STOP
 
-    def finish_iteration(self, answer: tuple[int, float] | None) -> None:
-        """With the best play and its value, or with None if time ran out."""
-        play, value = answer or (0, 0.0)
-        self.progress.record(Iteration(play, value, self._nodes, answer is None, self.reached_horizon))
+    def halt_all(self) -> None:
+        for number in self._running:
+            self.halt(number)
+
+    def ask_to_share(self, number: int, is_asked: bool) -> None:
+        """The task then hands back the nodes that it has not begun, or offers a split point in the one that it has."""
+        shared_memory.halt(number)[0] = STOP_TO_OFFER if is_asked else GO_ON
+
+    def finish_iteration(self, answer: tuple[int, float] | None, stopped: bool = False) -> None:
+        """With the best play and its value. If it was stopped, that is the best of those that were finished, if any."""
+        play, value = answer or (0, -math.inf)
+        self.progress.record(Iteration(play, value, self._nodes, stopped, self.reached_horizon))
         self._sizes[self.progress.depth], self._nodes, self.reached_horizon = self._nodes, 0, False
         smallest = SMALLEST_SHARE * self.progress.next_nodes / self.workers
         while self._sizes.get(self.unsplit_depth + 1, math.inf) < smallest:
@@ -156,35 +166,38 @@ async def deepen_in_parallel(
         master = SearchMaster(setup, Node(position, outcome_of(setup.game, dice)), progress, executor, workers)
         if progress.stepwise:
             master.prefer(master.root, progress.play)
-        await scheduler(master)
+        try:
+            await scheduler(master)
+        finally:
+            master.halt_all()  # after a fault, or they would hold up the next turn
     return progress
 
 
+def alone_up_to(setup: Setup, limit: Limit, shortest_tasks: int) -> float:
+    """The size of the largest iteration that is left to one worker."""
+    is_small = limit.nodes < SHORTEST_TASKS_IN_A_BUDGET * setup.nodes_of_shortest_task
+    return math.inf if is_small else shortest_tasks * setup.nodes_of_shortest_task
+
+
 def _deepen_while_small(setup: Setup, position: str, dice: Dice, limit: Limit) -> Deepening:
-    return deepen(setup, position, dice, limit, 8 * setup.nodes_of_shortest_task, shared_memory.table_memory())
+    return deepen(setup, position, dice, limit, alone_up_to(setup, limit, 8), shared_memory.table_memory())
 
 
-def _search(
-    setup: Setup,
-    nodes: Sequence[Node],
-    depth: int,
-    window: Window,
-    deadline: float,
-    slice_seconds: float,
-    salt: int,
-    number: int,
-    first: int | None,
-) -> TaskResult:
-    cpu_start, search = time.process_time(), searcher(setup)
-    search.start_move(salt, shared_memory.table_memory())
-    search.halt_on(shared_memory.halt(number))
-    has_dice, slice_end = len(setup.game.rolls) > 1, time.monotonic() + slice_seconds
-    values, play, count, reached_horizon = [], 0, 0, False
-    for position, outcome in nodes:
-        if first is not None and outcome is not None:
-            play, value = search.best_play(position, outcome, depth, deadline, *window, first)
+def _search(work: Work, max_nodes: float) -> TaskResult:
+    setup, depth, window, deadline = work.setup, work.depth, work.window, work.deadline
+    cpu_start, search, halt = time.process_time(), searcher(setup), shared_memory.halt(work.number)
+    has_dice, slice_end = len(setup.game.rolls) > 1, time.monotonic() + work.slice_seconds
+    worth_sharing = SHORTEST_TASKS_TO_SHARE * setup.nodes_of_shortest_task
+    search.start_move(work.salt, shared_memory.table_memory())
+    search.halt_on(halt, max(depth if has_dice else depth + 1 - OFFERED_PLIES, 2), worth_sharing)
+    values, play, count, reached_horizon = list[tuple[float, Window]](), 0, 0, False
+    for position, outcome, is_extra_turn in work.nodes:
+        if work.first is not None and outcome is not None:
+            play, value = search.best_play(position, outcome, depth, deadline, *window, work.first, max_nodes)
         else:  # only a node before the roll is looked up in the table, and without dice the two are the same
-            value = search.node_value(position, outcome if has_dice else None, depth, deadline, *window)
+            sign, own_window = (-1, window.for_reply()) if is_extra_turn else (1, window)
+            rolled = outcome if has_dice else None
+            value = sign * search.node_value(position, rolled, depth, deadline, *own_window, max_nodes - count)
         count, reached_horizon = count + search.nodes, reached_horizon or search.reached_horizon
         if search.stopped:
             break
@@ -193,4 +206,7 @@ def _search(
             window = Window(window.alpha, min(window.beta, value))
         if window.beta <= max(window.alpha, -setup.game.max_points) or time.monotonic() > slice_end:
             break
-    return TaskResult(values, play, count, search.stopped, reached_horizon, time.process_time() - cpu_start)
+        if halt[0] == STOP_TO_OFFER and count * (len(work.nodes) / len(values) - 1) > worth_sharing:
+            break
+    stopped, cpu_seconds = search.stopped and not search.was_asked, time.process_time() - cpu_start
+    return TaskResult(values, play, count, stopped, reached_horizon, cpu_seconds, search.offer)

@@ -10,7 +10,9 @@ import math
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
-from dicecup_bots.parallel.master import Branch, Node, SearchMaster, Window
+from dicecup_bots.parallel.master import SearchMaster
+from dicecup_bots.parallel.top_of_tree import Branch, Node, Window
+from dicecup_bots.search.offer import Offer
 from dicecup_protocol.errors import first_error
 
 ASPIRATION_POINTS = 0.04
@@ -26,6 +28,7 @@ class Split:
     search: Callable[[list[int]], Awaitable[int]] | None = None
     helpers: int = 0
     nodes_a_child: float | None = None  # lately
+    offer: Offer | None = None  # from the child that a task has just left unfinished
     is_cut: bool = False
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -42,11 +45,19 @@ class YoungBrothers:
         self._master, self._tasks, self._only_pv = master, tasks, only_pv
         self._idle = master.workers - 1
         self._splits: list[Split] = []
-        self._running: dict[int, Split] = {}
+        self._running: dict[int, tuple[Split, int]] = {}  # by their numbers, the tasks' splits and depths
 
-    async def decide(self, node: Node, depth: int, window: Window, within: Split) -> tuple[int, float]:
-        """The best play of a roll, and its value. Neither means anything if `within` has become useless."""
+    async def decide(
+        self, node: Node, depth: int, window: Window, within: Split, offer: Offer | None = None
+    ) -> tuple[int, float]:
+        """The best play of a roll, and its value. If `within` has become useless, they are the best so far, or -inf.
+
+        With an `offer`, it goes on from where a worker left off.
+        """
         master, split = self._master, Split(within)
+        if offer and offer.line:
+            master.prefer(node, offer.line[0])
+            split.offer = offer._replace(line=offer.line[1:])
         branches = list(master.branches(node))
         best_play, best = branches[0].play, -math.inf
 
@@ -65,13 +76,21 @@ class YoungBrothers:
                 take_in(branches[rank], -value)
             return len(values)
 
-        going_on = [rank for rank, branch in enumerate(branches) if not branch.points]
+        going_on = [rank for rank, branch in enumerate(branches) if branch.points is None]
         for branch in branches:
-            if branch.points:
+            if branch.points is not None:
                 take_in(branch, branch.points)
-        if going_on and not split.is_useless:
-            await search(going_on[:1])
-            await self._share(split, going_on[1:], search)
+        if offer and not offer.line:
+            take_in(branches[0], offer.rolls[0].best)
+            younger = [rank for rank in going_on if branches[rank].play in offer.rolls[0].unsearched]
+        else:
+            younger = going_on[1:]
+            while going_on and not split.is_useless and not await search(going_on[:1]):
+                pass  # its worker has made an offer
+            if within.is_useless:
+                return best_play, -math.inf
+        if younger and not split.is_useless:
+            await self._share(split, younger, search)
         master.prefer(node, best_play)
         return best_play, best
 
@@ -96,22 +115,24 @@ class YoungBrothers:
         is_large = (within.nodes_a_child or 0) > LARGE_TASKS * master.setup.nodes_of_shortest_task
         is_last = len(nodes) == 1 and len(within.waiting) < master.workers - 1 and self._idle
         if is_eldest or (is_large and is_last and not self._only_pv):
+            sign, own_window = (-1, window.for_reply()) if node.is_extra_turn else (1, window)
             if node.outcome is None and window.is_open and depth >= master.unsplit_depth:
-                return [await self._roll(node, depth, within)]
+                return [sign * await self._roll(node, depth, within)]
             if node.outcome is not None and depth > master.unsplit_depth:
-                return [(await self.decide(node, depth, window, within))[1]]
+                return [sign * (await self.decide(node.for_mover, depth, own_window, within))[1]]
         number, task = master.send(nodes, depth, window)
-        self._running[number] = within
+        self._running[number] = within, depth
+        self._recruit()
         found = await task
         del self._running[number]
-        if found.stopped and not within.is_useless:  # by the deadline
+        if found.stopped and not within.is_useless:  # by the deadline or the budget
             self._cut(self.everything)
-        within.nodes_a_child = found.nodes / max(len(found.values), 1)
+        within.nodes_a_child, within.offer = found.nodes / max(len(found.values), 1), found.offer
         return [value for value, _ in found.values]
 
     def _cut(self, split: Split) -> None:
         split.is_cut = True
-        for number, within in self._running.items():
+        for number, (within, _) in self._running.items():
             if within.is_useless:
                 self._master.halt(number)
 
@@ -145,8 +166,9 @@ class YoungBrothers:
         assert split.search is not None
         while children and not split.is_useless:
             done = await split.search(children)
-            split.waiting = sorted(split.waiting + children[done:])
-            children = self._take(split)
+            offered = children[done : done + 1] if split.offer else []
+            split.waiting = sorted(split.waiting + children[done + len(offered) :])
+            children = offered or self._take(split)
             self._recruit()
         split.helpers -= 1
         if split.helpers:
@@ -156,14 +178,18 @@ class YoungBrothers:
             split.done.set()  # the last to finish takes its worker back up the tree
 
 
-async def young_brothers_wait(master: SearchMaster, only_pv: bool = False) -> None:
-    """With `only_pv`, no node off the principal variation is split (Marsland and Campbell 1982)."""
+async def deepen_with(master: SearchMaster, new_search: Callable[[asyncio.TaskGroup], YoungBrothers]) -> None:
     while not master.progress.done:
         with first_error():
             async with asyncio.TaskGroup() as tasks:
-                search = YoungBrothers(master, tasks, only_pv)
+                search = new_search(tasks)
                 answer = await search.decide(master.root, master.progress.next_depth, Window(), search.everything)
-        master.finish_iteration(None if search.everything.is_cut else answer)
+        master.finish_iteration(answer, stopped=search.everything.is_cut)
+
+
+async def young_brothers_wait(master: SearchMaster, only_pv: bool = False) -> None:
+    """With `only_pv`, no node off the principal variation is split (Marsland and Campbell 1982)."""
+    await deepen_with(master, lambda tasks: YoungBrothers(master, tasks, only_pv))
 
 
 async def parallel_aspiration(master: SearchMaster) -> None:
@@ -181,4 +207,4 @@ async def parallel_aspiration(master: SearchMaster) -> None:
                     answer = found.play, found.values[0][0]
                     for number, _ in sent:
                         master.halt(number)
-        master.finish_iteration(answer)
+        master.finish_iteration(answer, stopped=answer is None)

@@ -3,25 +3,34 @@
 from typing import Any
 
 def monotonic() -> float: ...
-def log(x: float) -> float: ...
+def frexp(x: float, exponent: Any) -> float: ...
 def sqrt(x: float) -> float: ...
 
 INFINITY: float
 
-# depth_limited.pxd
-DEEPEST: int
-MAX_PLIES: int
-NO_PLAY: int
-
+# evaluator.pxd
 class Candidate:
     index: int
     is_singular: bool
     score: float
 
+def is_drawn(kernel: Any, after: Any) -> bool: ...
+def keeps_turn(kernel: Any, after: Any) -> bool: ...
+def is_over(kernel: Any, after: Any) -> bool: ...
+
+# depth_limited.pxd
+DEEPEST: int
+MAX_PLIES: int
+NO_PLAY: int
+ASKED: int
+
 class PlayBuffer:
     afters: Any
     candidates: Any
     outcome: int
+    count: int
+    valued: int
+    first_batch: int
 
 # table.pxd
 BUCKET: int

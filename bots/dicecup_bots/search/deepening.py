@@ -1,4 +1,4 @@
-"""Iterative deepening: there is always a finished answer to give when the deadline comes."""
+"""Iterative deepening: there is always a finished answer to give when the time or the nodes run out."""
 
 import math
 import random
@@ -53,11 +53,12 @@ def searcher(setup: Setup) -> DepthLimitedSearch:
 class Limit:
     depth: int
     deadline: float = math.inf  # on the clock of time.monotonic
+    nodes: float = math.inf  # the budget, for all iterations together
 
 
 @dataclass(frozen=True)
 class Iteration:
-    """One search to a fixed depth."""
+    """One search to a fixed depth. If it was stopped, `value` is that of its best finished play, or -inf."""
 
     play: int  # its place among the legal plays
     value: float
@@ -88,6 +89,10 @@ class Deepening:
         return self.stopped or self.solved or self.depth == self.limit.depth
 
     @property
+    def nodes_left(self) -> float:
+        return self.limit.nodes - self.nodes
+
+    @property
     def next_depth(self) -> int:
         return self.depth + 1 if self.stepwise or not self.depth else self.limit.depth
 
@@ -103,6 +108,8 @@ class Deepening:
             self.play, self.value, self.depth = iteration.play, iteration.value, self.next_depth
             self.growth, self.last_nodes = iteration.nodes / max(self.last_nodes, 1), iteration.nodes
             self.solved = not iteration.reached_horizon
+        elif self.nodes_left <= 0 and iteration.value > -math.inf and iteration.play != self.play:
+            self.play, self.value = iteration.play, iteration.value  # it has beaten the old best, which went first
 
 
 def deepen(
@@ -110,7 +117,8 @@ def deepen(
 ) -> Deepening:
     """Searches ever deeper, until it is `done` or the next iteration looks larger than `node_limit`.
 
-    Depth 1 always finishes. Nothing is kept from earlier moves, so the answer depends only on the depth reached.
+    The deadline never stops depth 1. Nothing is kept from earlier moves, so the answer depends only on the depth
+    reached, or on the budget of nodes.
     """
     cpu_start, search, game = time.process_time(), searcher(setup), setup.game
     progress, prunes = Deepening(limit, setup.options.deepening), setup.algorithm is not Expectimax
@@ -118,8 +126,10 @@ def deepen(
     search.halt_on(bytearray(1))
     while not progress.done and progress.next_nodes <= node_limit:
         deadline = limit.deadline if progress.depth else math.inf
-        first = progress.play if prunes and progress.stepwise and progress.depth else -1
-        play, value = search.best_play(position, outcome_of(game, dice), progress.next_depth, deadline, first=first)
+        first = progress.play if progress.depth and ((prunes and progress.stepwise) or limit.nodes < math.inf) else -1
+        play, value = search.best_play(
+            position, outcome_of(game, dice), progress.next_depth, deadline, first=first, max_nodes=progress.nodes_left
+        )
         progress.record(Iteration(play, value, search.nodes, search.stopped, search.reached_horizon))
         if progress.depth == 1:  # no growth has been seen yet; suppose that the opponent has as many plays as we do
             plays = min(progress.last_nodes, setup.options.width or math.inf)

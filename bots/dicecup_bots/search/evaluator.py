@@ -6,6 +6,7 @@ import cython
 from cython import address, pointer
 
 if not cython.compiled:
+    from dicecup_bots.search.c_names import Candidate, is_drawn
     from dicecup_protocol.games.kernel.c_names import State
     from dicecup_protocol.games.kernel.kernel import Kernel
 
@@ -14,6 +15,7 @@ class Evaluator:
     """Scores finished games, and takes the game's own guess for all others. Subclasses know more."""
 
     kernel: Kernel
+    prefers_batches: bool  # a search should then `score` a roll's plays at once, even if it may not need them all
 
     def __init__(self, kernel: Kernel) -> None:
         if kernel is None:
@@ -29,13 +31,20 @@ class Evaluator:
 
     def value(self, after: pointer[State]) -> cython.double:
         points = self.kernel.result(after)
-        return points if points else self.estimate(after)
+        return points if points or is_drawn(self.kernel, after) else self.estimate(after)
+
+    def score(self, afters: pointer[State], candidates: pointer[Candidate], count: cython.int) -> cython.void:
+        """Sets each candidate's score to its value."""
+        for rank in range(count):
+            candidates[rank].score = self.value(afters + candidates[rank].index)
 
     def evaluate(self, position: str) -> float:
         """The value of a play's `position` for the player who made the play."""
         after = cython.declare(State)
         self.read_after(position, address(after))
-        return self.value(address(after))
+        value = self.value(address(after))
+        self.kernel.raise_failure()
+        return value
 
     def read_after(self, position: str, out: pointer[State]) -> cython.void:
         state = cython.declare(State)

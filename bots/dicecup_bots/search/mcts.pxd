@@ -1,9 +1,9 @@
 cimport cython
 from cpython.time cimport monotonic
-from libc.math cimport INFINITY, log, sqrt
+from libc.math cimport INFINITY, frexp, sqrt
 from libc.stdlib cimport free
-from dicecup_bots.search.evaluator cimport Evaluator
-from dicecup_bots.search.depth_limited cimport Candidate, bring_forward
+from dicecup_bots.search.evaluator cimport Candidate, Evaluator, is_over, keeps_turn
+from dicecup_bots.search.depth_limited cimport bring_forward
 from dicecup_bots.search.randomness cimport outcome_of, random_below, random_outcome
 from dicecup_protocol.games.kernel.kernel cimport Kernel, State, allocate
 
@@ -15,7 +15,7 @@ cdef enum:
 cdef enum:
     RANDOM, HEAVY, EVALUATED
 
-# The children of a roll are its plays, and the children of a play are the opponent's rolls.
+# The children of a roll are its plays, and the children of a play are the next player's rolls.
 cdef struct Node:
     double total  # a play's points for its mover, over all visits
     double prior  # its static value
@@ -23,12 +23,15 @@ cdef struct Node:
     short index  # which play of its roll, or which outcome
     short children
 
+cdef double logarithm(double number) noexcept nogil
+
 @cython.final
 cdef class Mcts:
     cdef Kernel kernel
     cdef Evaluator evaluator
     cdef int leaf, width
-    cdef double exploration, priors
+    cdef double exploration, priors, max_nodes
+    cdef bint stopped
     cdef unsigned long long random_state
     cdef State* afters
     cdef Candidate* candidates
@@ -37,6 +40,7 @@ cdef class Mcts:
     cdef readonly long long nodes, simulations
     cdef readonly int depth
 
+    cdef bint take_node(self) noexcept nogil
     cdef void simulate(self, State* root, int outcome) noexcept nogil
     cdef double expand(self, int roll, int plays) noexcept nogil
     cdef int select(self, int roll, int plays) noexcept nogil

@@ -4,7 +4,8 @@ Plain, it tries each play once and then plays the game out at random. *Heavy* pl
 With *priors*, all plays of a new roll are valued by the evaluator, and each value counts as so many visits that have
 been made already (Gelly and Silver 2007). An *evaluated* leaf has no playout: the best of those values is backed up.
 
-Nodes hold no positions: a simulation generates them again on its way down.
+The tree holds no positions: a simulation generates them again on its way down. Work is counted in the same nodes as
+in a depth-limited search: listing the plays of one roll, or visiting the position that a play reaches.
 """
 
 from __future__ import annotations
@@ -23,7 +24,9 @@ if not cython.compiled:
         RANDOM,
         Candidate,
         Node,
-        log,
+        frexp,
+        is_over,
+        keeps_turn,
         monotonic,
         outcome_of,
         random_below,
@@ -40,6 +43,17 @@ LEAVES = {"random": RANDOM, "heavy": HEAVY, "eval": EVALUATED}
 UCB1_POINTS = 2 * 2**0.5
 
 
+def logarithm(number: cython.double) -> cython.double:
+    """To about 1e-5. The C library's would round differently from one machine to the next, and so would a search."""
+    exponent: cython.int = 0
+    fraction = frexp(number, address(exponent))
+    ratio = (2 * fraction - 1) / (2 * fraction + 1)
+    square = ratio * ratio
+    return (exponent - 1) * 0.6931471805599453 + ratio * (
+        2 + square * (2 / 3.0 + square * (2 / 5.0 + square * 2 / 7.0))
+    )
+
+
 class Mcts:
     random_state: int
     afters: pointer[State]
@@ -48,7 +62,9 @@ class Mcts:
     size: int
 
     # The latest search.
-    nodes: int  # positions evaluated or expanded, in the tree and in playouts
+    max_nodes: float
+    nodes: int  # in the tree and in playouts
+    stopped: bool  # by `max_nodes`, in the middle of a simulation
     simulations: int
     depth: int  # moves in the tree's longest line
 
@@ -87,18 +103,23 @@ class Mcts:
         simulations: cython.longlong,
         seed: cython.ulonglong,
         deadline: cython.double,
+        max_nodes: cython.double = INFINITY,
     ) -> dict[int, tuple[float, float]]:
         """By place among the legal plays: the visits, and the mover's points over all of them. Priors are included.
 
-        Runs one simulation at least. `deadline` is on the clock of `time.monotonic`.
+        It begins one simulation at least, and drops one that `max_nodes` cuts short. `deadline` is on the clock of
+        `time.monotonic`.
         """
         root = cython.declare(State)
         self.kernel.read_turn(position, outcome, address(root))
         self.random_state, self.size, self.nodes, self.simulations, self.depth = seed, 1, 0, 0, 0
         self.tree[0].visits, self.tree[0].children, self.tree[0].first_child = 0, 0, NO_NODE
+        self.max_nodes, self.stopped = max_nodes, False
         with cython.nogil:
             while self.simulations == 0 or (self.simulations < simulations and monotonic() < deadline):
                 self.simulate(address(root), outcome)
+                if self.stopped or self.kernel.failure is not None:
+                    break
                 self.simulations += 1
         self.kernel.raise_failure()
 
@@ -115,59 +136,68 @@ class Mcts:
         after = cython.declare(State)
         self.kernel.read_turn(position, 0, address(state))
         self.kernel.flip(address(state), address(after))
-        self.random_state = seed
+        self.random_state, self.max_nodes, self.stopped = seed, INFINITY, False
         total: cython.longlong = 0
+        sign: cython.int = 1 if keeps_turn(self.kernel, address(after)) else -1
         for _ in range(games):
-            total -= self.playout(address(after))
+            total += sign * self.playout(address(after))
         return cast(cython.double, total) / games
+
+    def take_node(self) -> cython.bint:
+        """Counts one, unless none is left."""
+        self.stopped = self.nodes >= self.max_nodes
+        self.nodes += not self.stopped
+        return not self.stopped
 
     def simulate(self, root: pointer[State], outcome: cython.int) -> cython.void:
         """Walks down to what is new to the tree, values that, and backs up the points."""
         path = cython.declare(cython.int[MAX_PATH])  # type: ignore[misc, valid-type]
+        signs = cython.declare(cython.short[MAX_PATH])  # type: ignore[misc, valid-type]
         state, after = root[0], root[0]
         length: cython.int = 0
         roll: cython.int = 0
-        points: cython.double = INFINITY  # for the last mover on the path, once known
-        while True:
-            self.nodes += 1
+        points: cython.double = INFINITY  # for the mover at the root, once known
+        sign: cython.int = 1  # of the player to move; -1 for the opponent of the one at the root
+        while self.take_node():
             plays = self.kernel.plays(address(state), outcome, self.afters)
             if self.priors > 0 and not self.tree[roll].children:
                 best = self.expand(roll, plays)
-                if self.leaf == EVALUATED:
-                    points = -best
+                if self.leaf == EVALUATED or self.stopped:
+                    points = sign * best
                     break
             play = self.select(roll, plays)
-            if play == NO_NODE:
+            if play == NO_NODE or not self.take_node():
                 break
             after = self.afters[self.tree[play].index]
-            path[length] = play
+            path[length], signs[length] = play, sign
             length += 1
             is_new: cython.bint = self.tree[play].visits == 0 and self.leaf != EVALUATED
-            if is_new or self.kernel.result(address(after)) or length == MAX_PATH:
+            if is_new or is_over(self.kernel, address(after)) or length == MAX_PATH:
                 break
             self.kernel.flip(address(after), address(state))
+            sign = sign if keeps_turn(self.kernel, address(after)) else -sign
             outcome = self.next_outcome(play)
             roll = self.roll_node(play, outcome)
             if roll == NO_NODE:
                 break
 
         self.depth = max(self.depth, length + (points < INFINITY))
-        if points == INFINITY:
+        if points == INFINITY and not self.stopped:
             points = self.evaluator.value(address(after)) if self.leaf == EVALUATED else self.playout(address(after))
-        for step in range(length - 1, -1, -1):
+            points *= signs[length - 1]
+        for step in range(0 if self.stopped else length):
             self.tree[path[step]].visits += 1
-            self.tree[path[step]].total += points
-            points = -points
+            self.tree[path[step]].total += signs[step] * points
 
     def expand(self, roll: cython.int, plays: cython.int) -> cython.double:
         """Gives a roll its best plays with their priors, if the tree has room for them. Returns the best value."""
+        if self.nodes + plays > self.max_nodes:
+            plays, self.stopped = cast(cython.int, self.max_nodes - self.nodes), True
         kept = min(plays, self.width)
         self.nodes += plays
         for index in range(plays):
-            self.candidates[index].index, self.candidates[index].score = (
-                index,
-                self.evaluator.value(self.afters + index),
-            )
+            self.candidates[index].index = index
+        self.evaluator.score(self.afters, self.candidates, plays)
         bring_forward(self.candidates, plays, kept)
         for rank in range(kept - 1 if self.size + kept <= MAX_NODES else -1, -1, -1):
             child = self.add_child(roll, self.candidates[rank].index)
@@ -186,7 +216,7 @@ class Mcts:
                 else random_below(address(self.random_state), plays)
             )
             return self.add_child(roll, (latest + 1) % plays)
-        spread = self.exploration * sqrt(log(parent.visits))
+        spread = self.exploration * sqrt(logarithm(parent.visits))
         highest: cython.double = -INFINITY
         child: cython.int = parent.first_child
         chosen = child
@@ -230,9 +260,8 @@ class Mcts:
         """The points for the player who has just moved, when both go on at random or by the rule of thumb."""
         state = cython.declare(State)
         sign: cython.int = 1
-        points = self.kernel.result(after)
-        while not points:
-            self.nodes += 1
+        while not is_over(self.kernel, after) and self.take_node() and self.take_node():
+            sign = sign if keeps_turn(self.kernel, after) else -sign
             self.kernel.flip(after, address(state))
             plays = self.kernel.plays(
                 address(state), random_outcome(address(self.random_state), self.kernel), self.afters
@@ -241,8 +270,7 @@ class Mcts:
                 after = self.afters + self.most_promising(address(state), plays)
             else:
                 after = self.afters + random_below(address(self.random_state), plays)
-            points, sign = self.kernel.result(after), -sign
-        return sign * points
+        return sign * self.kernel.result(after)
 
     def most_promising(self, state: pointer[State], plays: cython.int) -> cython.int:
         """Ties go by chance."""

@@ -1,8 +1,8 @@
 cimport cython
 from libc.string cimport memset
-from dicecup_bots.search.evaluator cimport Evaluator
+from dicecup_bots.search.evaluator cimport Candidate, Evaluator
 from dicecup_bots.search.depth_limited cimport (
-    MAX_PLIES, NO_PLAY, Candidate, DepthLimitedSearch, PlayBuffer, bring_forward, promote,
+    MAX_PLIES, NO_PLAY, DepthLimitedSearch, PlayBuffer, bring_forward, promote,
 )
 from dicecup_bots.search.table cimport Entry, Table
 from dicecup_protocol.games.kernel.kernel cimport MAX_OUTCOMES, State, scramble

@@ -58,7 +58,9 @@ class Star(DepthLimitedSearch):
             return known.upper if known.upper <= alpha else known.lower
 
         elsewhere, self.reached_horizon = self.reached_horizon, known.reached_horizon
+        could_offer = self.can_offer
         value = self.search_rolls(state, depth, alpha, beta, address(known.best_play))
+        self.can_offer = could_offer
         if self.has_table and not self.stopped:
             known.lower = value if value > alpha else known.lower
             known.upper = value if value < beta else known.upper
@@ -82,6 +84,10 @@ class Star(DepthLimitedSearch):
         floor, ceiling = -self.bound * total_weight, self.bound * total_weight
         probes: cython.int = self.last_probes if depth <= 1 else self.probes
         for sweep in range(probes + 1):
+            is_split_point: cython.bint = (
+                depth >= self.offer_depth and sweep > 0 and (sweep == probes or self.kernel.outcomes == 1)
+            )
+            self.can_offer |= is_split_point
             for outcome in range(self.kernel.outcomes):
                 roll = address(rolls[outcome])
                 if sweep == 0:
@@ -96,6 +102,10 @@ class Star(DepthLimitedSearch):
                 high = (beta * total_weight - others_floor) / weight
                 limit: cython.int = roll.count if sweep == probes else sweep + 1
                 self.advance(state, roll, limit, depth, max(low, -self.bound), min(high, self.bound))
+                if self.stopped:
+                    for each in range(self.kernel.outcomes if self.was_asked and is_split_point else 0):
+                        self.offer_roll(address(rolls[each].buffer), rolls[each].searched, rolls[each].best)
+                    return 0
                 floor, best_play[0] = others_floor + weight * roll.best, rolls[0].best_play
                 # Rounding must not turn a bound into a value inside the window, hence max and min.
                 if roll.best >= high:
@@ -117,6 +127,7 @@ class Star(DepthLimitedSearch):
         """
         roll.searched, roll.best, roll.best_play = 0, -self.bound, NO_PLAY
         roll.count = self.expand(state, depth, address(roll.buffer), self.ordering)
+        roll.buffer.first_batch = self.last_probes
         afters: pointer[State] = roll.buffer.afters
         candidates: pointer[Candidate] = roll.buffer.candidates
         if depth <= 1 and self.ordering:
@@ -145,6 +156,8 @@ class Star(DepthLimitedSearch):
         """Searches on until `limit` of the roll's plays are done, or until one reaches beta and ends the roll."""
         while roll.searched < limit:
             value = self.play_value(address(roll.buffer), roll.searched, depth, max(alpha, roll.best), beta)
+            if self.stopped:
+                return
             if value > roll.best:
                 roll.best, roll.best_play = value, roll.buffer.candidates[roll.searched].index
             roll.searched = roll.count if roll.best >= beta else roll.searched + 1

@@ -22,6 +22,8 @@ class TreeNode:
     value: float | None
     relation: str  # of the true value to `value`: "=", "<=" or ">="
     ends_game: bool
+    is_draw: bool
+    moves_again: bool
     replies: list["TreeNode"] = field(default_factory=list)
 
 
@@ -33,12 +35,16 @@ def search_tree(setup: Setup, position: str, dice: Dice, depth: int) -> list[Tre
     search.best_play(position, outcome_of(game, dice), depth, math.inf)
     trace, order = search.trace, {path: place for place, path in enumerate(search.trace)}
     opened = {path[:-2] for path in trace}
+    signs: dict[tuple[int, ...], int] = {(): 1}  # of the player to move; 1 for the one at the root
 
     def nodes_of(position: str, dice: Dice, path: tuple[int, ...]) -> list[tuple[TreeNode, tuple[int, ...]]]:
-        nodes, sign = [], -1 if len(path) % 4 else 1
+        nodes, sign = [], signs[path]
         for index, play in enumerate(game.legal(position, dice)):
             way = (*path, outcome_of(game, dice), index)
-            node = TreeNode(dice, play.move, play.position, None, "=", bool(game.result(play.position)))
+            is_draw, moves_again = game.is_draw(play.position), game.moves_again(play.position)
+            ends_game = is_draw or bool(game.result(play.position))
+            node = TreeNode(dice, play.move, play.position, None, "=", ends_game, is_draw, moves_again)
+            signs[way] = sign if moves_again else -sign
             if way in trace:
                 value, alpha, beta = trace[way]
                 is_bound = setup.algorithm is not Expectimax

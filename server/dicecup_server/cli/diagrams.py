@@ -100,9 +100,10 @@ def _tree_lines(nodes: Sequence[TreeNode], indent: str, movers: tuple[str, str])
         elbow, stem = ("└─", "   ") if node is nodes[-1] else ("├─", "│  ")
         roll = f"{roll_as_text(node.dice)}: " if node.dice else ""
         value = "pruned" if node.value is None else f"{RELATIONS[node.relation]} {node.value:+.3g}"
-        ending = f", {movers[0]} wins" if node.ends_game and node.value is not None else ""
+        ending = ", a draw" if node.is_draw else f", {movers[0]} wins"
+        ending = ending if node.ends_game and node.value is not None else ""
         yield f"{indent}{elbow} {movers[0]} {roll}{node.move}  [{node.position}]  {value}{ending}"
-        yield from _tree_lines(node.replies, indent + stem, (movers[1], movers[0]))
+        yield from _tree_lines(node.replies, indent + stem, movers if node.moves_again else (movers[1], movers[0]))
 
 
 def _print_best_plays(turn: Turn, chosen: str) -> None:

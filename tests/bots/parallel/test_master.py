@@ -8,7 +8,9 @@ import pytest
 from dicecup_bots.builtin.parallel import SPLITS
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.parallel.aphid import aphid
-from dicecup_bots.parallel.master import Node, SearchMaster, Window, deepen_in_parallel
+from dicecup_bots.parallel.dts import dynamic_tree_splitting
+from dicecup_bots.parallel.master import SearchMaster, deepen_in_parallel
+from dicecup_bots.parallel.top_of_tree import Node, Window
 from dicecup_bots.search import deepening
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen
 from dicecup_bots.search.options import Options
@@ -17,9 +19,9 @@ from dicecup_client.player import Player
 from dicecup_protocol import Turn, load_game
 from tests.support.positions import BACKGAMMON, START
 from tests.support.threads import Threads
-from tests.support.trees import slow_search, synthetic
+from tests.support.trees import slow_search, synthetic, worth_of_play
 
-SCHEDULERS = SPLITS | {"aphid": aphid}
+SCHEDULERS = SPLITS | {"aphid": aphid, "dts": dynamic_tree_splitting}
 
 
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
@@ -39,7 +41,7 @@ async def test_each_returns_the_true_value_and_a_play_that_has_it(scheduler, mon
                 SCHEDULERS[scheduler], setup, "0", dice, Limit(depth), executor, rng.randint(1, 4)
             )
             true, reached = pytest.approx(slow("0", dice, depth), abs=1e-9), game.legal("0", dice)[found.play].position
-            assert (found.value, game.result(reached) or -slow(reached, None, depth - 1)) == (true, true), seed
+            assert (found.value, worth_of_play(game, slow, reached, depth)) == (true, true), seed
 
 
 async def test_a_task_in_another_process_can_be_called_off():
@@ -52,7 +54,7 @@ async def test_a_task_in_another_process_can_be_called_off():
         assert (await task).stopped
 
 
-@pytest.mark.parametrize("name", ["ybwc", "aphid"])
+@pytest.mark.parametrize("name", ["ybwc", "aphid", "dts"])
 async def test_through_a_real_pool_they_are_exact_and_keep_their_deadline(name):
     bot, nim = parse_bot(f"{name}:workers=2,eval=linear,depth=3"), load_game("nim", "dice")
     async with Player(bot) as player:

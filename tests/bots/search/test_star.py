@@ -13,7 +13,7 @@ from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_protocol import DicecupError, Game, Play
 from dicecup_protocol.games.kernel.adapter import new_kernel
-from tests.support.trees import slow_search, synthetic
+from tests.support.trees import slow_search, synthetic, worth_of_play
 
 BARE = Options(probes=0, ordering=False, killers=False, table=False, deepening=False)
 
@@ -56,7 +56,7 @@ def test_the_play_chosen_has_the_true_value(monkeypatch, singular):
             found = deepen(Setup(algorithm, game.name, game.rules, options=options), "0", dice, Limit(depth))
             reached = game.legal("0", dice)[found.play].position
             assert found.value == true, seed
-            assert (game.result(reached) or -slow(reached, None, depth - 1, singular)) == true, seed
+            assert worth_of_play(game, slow, reached, depth, singular) == true, seed
 
 
 class Ordered(Game):

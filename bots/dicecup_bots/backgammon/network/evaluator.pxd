@@ -1,5 +1,4 @@
 cimport cython
-from libc.math cimport expf
 from libc.stdint cimport int16_t, int32_t, uint8_t
 from libc.string cimport memcpy
 from dicecup_bots.backgammon.bear_off cimport BearOffTable

@@ -27,7 +27,6 @@ if not cython.compiled:
         Layers,
         PrefilterLayers,
         choose_loops,
-        expf,
         int16_t,
         int32_t,
     )
@@ -87,20 +86,18 @@ class NetEvaluator(Evaluator):
             out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers)
             return True
 
-        logits = cython.declare(cython.float[PADDED_OUTPUTS])  # type: ignore[misc, valid-type]
+        raw = cython.declare(cython.float[PADDED_OUTPUTS])  # type: ignore[misc, valid-type]
         slots = cast(pointer[cython.uchar], address(inputs))
-        self.loops.forward(address(self.layers[phase]), address(self.accumulators[phase]), slots, logits)
-        for output in range(OUTPUTS):
-            logits[output] = 1 / (1 + expf(-logits[output]))
-        out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers) if both_home else logits[WIN]
+        self.loops.forward(address(self.layers[phase]), address(self.accumulators[phase]), slots, raw)
+        out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers) if both_home else raw[WIN]
         if not opponent.borne_off:
-            out.of[WIN_GAMMON] = min(logits[WIN_GAMMON], out.of[WIN])
+            out.of[WIN_GAMMON] = min(raw[WIN_GAMMON], out.of[WIN])
             if phase == 0 or opponent.rearmost >= BAR - HOME:
-                out.of[WIN_BACKGAMMON] = min(logits[WIN_BACKGAMMON], out.of[WIN_GAMMON])
+                out.of[WIN_BACKGAMMON] = min(raw[WIN_BACKGAMMON], out.of[WIN_GAMMON])
         if not mover.borne_off:
-            out.of[LOSE_GAMMON] = min(logits[LOSE_GAMMON], 1 - out.of[WIN])
+            out.of[LOSE_GAMMON] = min(raw[LOSE_GAMMON], 1 - out.of[WIN])
             if phase == 0 or mover.rearmost >= BAR - HOME:
-                out.of[LOSE_BACKGAMMON] = min(logits[LOSE_BACKGAMMON], out.of[LOSE_GAMMON])
+                out.of[LOSE_BACKGAMMON] = min(raw[LOSE_BACKGAMMON], out.of[LOSE_GAMMON])
         return False
 
     def prefilter(self, after: pointer[State]) -> cython.int:

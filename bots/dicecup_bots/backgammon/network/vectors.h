@@ -31,6 +31,8 @@ typedef struct {
     uint8_t slots[SLOTS];
 } Accumulator;
 
+typedef float Outputs __attribute__((vector_size(4 * PADDED_OUTPUTS), aligned(4)));
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* A bit for each of eight slots that differs. */
@@ -47,7 +49,24 @@ ALWAYS_INLINE void swap_row(int16_t *restrict sums, const int16_t *out, const in
     for (int unit = 0; unit < width; unit++) sums[unit] += in[unit] - out[unit];
 }
 
-ALWAYS_INLINE void forward_body(const Layers *layers, Accumulator *state, const uint8_t *slots, float *logits) {
+/* 1 / (1 + e^-x). The C library's expf may round differently from one machine to the next, and plain arithmetic cannot. */
+ALWAYS_INLINE void logistic(Outputs *values) {
+    typedef int32_t Words __attribute__((vector_size(sizeof(Outputs))));
+    const Outputs zero = {0};
+    const float whole_numbers = 12582912; /* 1.5 * 2^23: a sum with it is rounded, and has the number in its low bits */
+    Outputs x = -*values;
+    Words is_far = (x > 80) | (x < -80), limit = ((Words)x & INT32_MIN) | (Words)(zero + 80);
+    x = (Outputs)((is_far & limit) | (~is_far & (Words)x));
+
+    /* e^x = 2^n * e^rest, where the rest is small enough for a short series. */
+    Outputs rounded = x * 1.44269504f + whole_numbers, n = rounded - whole_numbers;
+    Outputs rest = x - n * 0.693359375f + n * 2.12194440e-4f, square = rest * rest;
+    Outputs high = (1.f / 24 + rest * (1.f / 120)) + square * (1.f / 720 + rest * (1.f / 5040));
+    Outputs series = (1 + rest) + square * ((0.5f + rest * (1.f / 6)) + square * high);
+    *values = 1 / (1 + series * (Outputs)((((Words)rounded + 127) & 255) << 23));
+}
+
+ALWAYS_INLINE void forward_body(const Layers *layers, Accumulator *state, const uint8_t *slots, float *chances) {
     int16_t sums[WIDE] __attribute__((aligned(64)));
     memcpy(sums, state->sums, sizeof sums);
     for (int half = 0; half < SLOTS; half += SLOTS / 2) {
@@ -81,7 +100,6 @@ ALWAYS_INLINE void forward_body(const Layers *layers, Accumulator *state, const 
         active[unit] = sum > 0 ? sum : 0;
     }
 
-    typedef float Outputs __attribute__((vector_size(4 * PADDED_OUTPUTS), aligned(4)));
     const Outputs *third = (const Outputs *)layers->third;
     Outputs even = third[NARROW], odd = {0};
     for (int unit = 0; unit < NARROW; unit += 2) {
@@ -89,7 +107,8 @@ ALWAYS_INLINE void forward_body(const Layers *layers, Accumulator *state, const 
         odd += active[unit + 1] * third[unit + 1];
     }
     even += odd;
-    memcpy(logits, &even, sizeof even);
+    logistic(&even);
+    memcpy(chances, &even, sizeof even);
 }
 
 /* The prefilter's slots are the bytes of a board, whose last four say how it was reached and are passed over. */
@@ -118,8 +137,8 @@ typedef struct {
 
 #define DEFINE_LOOPS(name, attributes)                                                                        \
     attributes static void forward_##name(const Layers *layers, Accumulator *state, const uint8_t *slots,     \
-                                          float *logits) {                                                    \
-        forward_body(layers, state, slots, logits);                                                           \
+                                          float *chances) {                                                   \
+        forward_body(layers, state, slots, chances);                                                          \
     }                                                                                                         \
     attributes static int32_t prefilter_##name(const PrefilterLayers *layers, Accumulator *state, const uint8_t *slots) { \
         return prefilter_body(layers, state, slots);                                                              \

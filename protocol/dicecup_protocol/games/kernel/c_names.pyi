@@ -15,6 +15,12 @@ MAX_OUTCOMES: int
 
 class State: ...
 
+# plain.pxd
+RESULT: int
+ESTIMATE: int
+IS_DRAW: int
+MOVES_AGAIN: int
+
 # backgammon/board.pxd
 CHECKERS: int
 POINTS: int

@@ -17,6 +17,7 @@ cdef void* allocate(size_t size) except NULL
 
 cdef class Kernel:
     cdef readonly int max_points, max_plays, outcomes, total_weight
+    cdef readonly bint has_draws, has_extra_turns
     cdef int weights[MAX_OUTCOMES]
     cdef State* scratch
     cdef object failure
@@ -24,6 +25,8 @@ cdef class Kernel:
     cdef int plays(self, State* state, int outcome, State* out) noexcept nogil
     cdef void flip(self, State* after, State* out) noexcept nogil
     cdef int result(self, State* after) noexcept nogil
+    cdef bint is_draw(self, State* after) noexcept nogil
+    cdef bint moves_again(self, State* after) noexcept nogil
     cdef int promise(self, State* state, State* after) noexcept nogil
     cdef double estimate(self, State* after) noexcept nogil
     cdef bint is_volatile(self, State* after) noexcept nogil

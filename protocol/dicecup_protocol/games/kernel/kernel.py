@@ -37,6 +37,8 @@ class Kernel:
     max_plays: int
     outcomes: int
     total_weight: int
+    has_draws: bool  # if not, a search does not ask `is_draw`
+    has_extra_turns: bool  # nor `moves_again`
     weights: list[int]
     scratch: pointer[State]
     failure: Exception | None
@@ -58,12 +60,19 @@ class Kernel:
         raise NotImplementedError
 
     def flip(self, after: pointer[State], out: pointer[State]) -> cython.void:
-        """The same position seen from the other player. `out` is not `after`."""
+        """The same position seen from the player who moves next. `out` is not `after`."""
         raise NotImplementedError
 
     def result(self, after: pointer[State]) -> cython.int:
-        """The points that the mover has won, or 0 if the game goes on."""
+        """The points that the mover has won, or 0 if the game goes on or is drawn."""
         raise NotImplementedError
+
+    def is_draw(self, after: pointer[State]) -> cython.bint:
+        return False
+
+    def moves_again(self, after: pointer[State]) -> cython.bint:
+        """Whether the next turn is the mover's too."""
+        return False
 
     def promise(self, state: pointer[State], after: pointer[State]) -> cython.int:
         """A rule of thumb for which move to try first, far cheaper than evaluating a position. Higher is sooner."""
@@ -98,8 +107,10 @@ class Kernel:
 
     def read_turn(self, position: str, outcome: cython.int, out: pointer[State]) -> cython.void:
         """Reads a position in which `plays` may be called with this outcome."""
+        after = cython.declare(State)
         self.read(position, out)
-        if self.finished(out):
+        self.flip(out, address(after))
+        if self.result(address(after)) or self.is_draw(address(after)):
             raise BadPosition(f"The game is already over in the position {quoted(position)}.")
         if not 0 <= outcome < self.outcomes:
             raise ValueError(f"the game has no outcome {outcome}")

@@ -9,7 +9,16 @@ from dicecup_protocol.errors import BadPosition, DicecupError, quoted
 from dicecup_protocol.games.game import Game
 
 if not cython.compiled:
-    from dicecup_protocol.games.kernel.c_names import State, memcpy, memset, scramble
+    from dicecup_protocol.games.kernel.c_names import (
+        ESTIMATE,
+        IS_DRAW,
+        MOVES_AGAIN,
+        RESULT,
+        State,
+        memcpy,
+        memset,
+        scramble,
+    )
     from dicecup_protocol.games.kernel.kernel import Kernel
 
 MAX_PLAYS = 1024
@@ -19,6 +28,8 @@ class PlainKernel(Kernel):
     def __init__(self, game: Game) -> None:
         super().__init__(game.max_points, MAX_PLAYS, game.rolls.values())
         self.game, self.rolls = game, list(game.rolls)
+        self.has_draws = type(game).is_draw is not Game.is_draw
+        self.has_extra_turns = type(game).moves_again is not Game.moves_again
 
     def plays(self, state: pointer[State], outcome: cython.int, out: pointer[State]) -> cython.int:
         return self.ask_plays(state, outcome, out)
@@ -27,10 +38,16 @@ class PlainKernel(Kernel):
         out[0] = after[0]  # the game's plays are seen from the next player already
 
     def result(self, after: pointer[State]) -> cython.int:
-        return cast(cython.int, self.ask(after, True))
+        return cast(cython.int, self.ask(after, RESULT))
+
+    def is_draw(self, after: pointer[State]) -> cython.bint:
+        return self.ask(after, IS_DRAW) != 0
+
+    def moves_again(self, after: pointer[State]) -> cython.bint:
+        return self.ask(after, MOVES_AGAIN) != 0
 
     def estimate(self, after: pointer[State]) -> cython.double:
-        return self.ask(after, False)
+        return self.ask(after, ESTIMATE)
 
     def key(self, state: pointer[State]) -> cython.ulonglong:
         mixed: cython.ulonglong = 0
@@ -61,13 +78,17 @@ class PlainKernel(Kernel):
             self.failure, out[0] = self.failure or error, state[0]
             return 1
 
-    def ask(self, after: pointer[State], for_result: cython.bint) -> cython.double:
+    def ask(self, after: pointer[State], question: cython.int) -> cython.double:
         """After a failure every game is over, so that the search ends at once."""
         try:
             if self.failure is None:
                 position = self.write(after)
-                points: cython.double = self.game.result(position) if for_result else self.game.estimate(position)
+                if question == IS_DRAW:
+                    return 1 if self.game.is_draw(position) else 0
+                if question == MOVES_AGAIN:
+                    return 1 if self.game.moves_again(position) else 0
+                points: cython.double = (self.game.result if question == RESULT else self.game.estimate)(position)
                 return max(-self.max_points, min(points, self.max_points))
         except Exception as error:
             self.failure = error
-        return 1
+        return question == RESULT

@@ -1,0 +1,112 @@
+"""A user's own evaluator, as in `star2:eval=./mine.py`: a Python file with `evaluate` or `evaluate_batch`, or both."""
+
+import contextlib
+import importlib.util
+import math
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from dicecup_bots.search.callback import CallbackEvaluator
+from dicecup_bots.search.evaluator import Evaluator
+from dicecup_client.faults import BotFault
+from dicecup_protocol import Game, load_game
+from dicecup_protocol.errors import one_line, quoted
+from dicecup_protocol.games.kernel.kernel import Kernel
+
+MESSAGE_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class EvaluatorFile:
+    """Makes the evaluator for a kernel. It can be sent to a worker, which an evaluator cannot."""
+
+    path: Path
+    fingerprint: str | None  # so that a long-lived process loads the file again once it has changed
+    game: str
+    rules: str
+
+    def __call__(self, kernel: Kernel) -> Evaluator:
+        module = load(self.path, self.fingerprint)
+        single, batch = getattr(module, "evaluate", None), getattr(module, "evaluate_batch", None)
+        values_of = partial(_values, self.path, load_game(self.game, self.rules), single, batch)
+        return CallbackEvaluator(kernel, values_of, batches=batch is not None)
+
+
+@cache
+def load(path: Path, fingerprint: str | None) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"dicecup_user_evaluator_{fingerprint}", path)
+    assert spec is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for its neighbours; last, so that they shadow nothing
+    try:
+        # Not through the loader, whose cache of bytecode misses an edit within the same second.
+        _call(exec, compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise BotFault(f"{path.name} could not be loaded: {_cause(path, error)}") from None
+    if not any(callable(getattr(module, name, None)) for name in ("evaluate", "evaluate_batch")):
+        raise BotFault(f"{path.name} must define evaluate(position, board), or evaluate_batch(positions, boards).")
+    return module
+
+
+def _values(
+    path: Path, game: Game, single: Callable[..., Any] | None, batch: Callable[..., Any] | None, positions: list[str]
+) -> list[float]:
+    if batch is not None and (single is None or len(positions) > 1):
+        return _batch_of_values(path, game, batch, positions)
+    assert single is not None
+    values = []
+    for position in positions:
+        try:
+            answer = _call(single, position, game.board(position))
+        except (Exception, SystemExit) as error:
+            raise BotFault(f"evaluate() raised {_cause(path, error)} in the position {position}.") from None
+        values.append(_checked(path, "evaluate", game, position, answer))
+    return values
+
+
+def _batch_of_values(path: Path, game: Game, batch: Callable[..., Any], positions: list[str]) -> list[float]:
+    where = f"{len(positions):,} positions, the first of them {positions[0]}"
+    try:
+        answer = _call(batch, list(positions), [game.board(position) for position in positions])
+    except (Exception, SystemExit) as error:
+        raise BotFault(f"evaluate_batch() raised {_cause(path, error)} for {where}.") from None
+    answers = answer.tolist() if hasattr(answer, "tolist") else answer  # NumPy's and PyTorch's arrays
+    if not isinstance(answers, list | tuple) or len(answers) != len(positions):
+        given = f"{len(answers):,} values" if isinstance(answers, list | tuple) else quoted(repr(answer))
+        raise BotFault(f"evaluate_batch() in {path.name} returned {given} for {where}; it must return one for each.")
+    return [_checked(path, "evaluate_batch", game, *each) for each in zip(positions, answers, strict=True)]
+
+
+def _checked(path: Path, function: str, game: Game, position: str, answer: Any) -> float:
+    """Pruning relies on the game's range of values, and would go silently wrong outside it."""
+    try:
+        value = math.nan if isinstance(answer, str | bytes) else float(answer)
+    except (TypeError, ValueError, OverflowError):
+        value = math.nan
+    if -game.max_points <= value <= game.max_points:
+        return value
+    raise BotFault(
+        f"{function}() in {path.name} returned {one_line(repr(answer), 60)} for the position {position}. "
+        f"A value must be a number from {-game.max_points} to {game.max_points}."
+    )
+
+
+def _call(function: Callable[..., Any], *arguments: object) -> Any:
+    """A parallel search's master evaluates too, and what is printed there must not get into a command's JSON."""
+    if sys.stdout is sys.stderr:
+        return function(*arguments)
+    with contextlib.redirect_stdout(sys.stderr):
+        return function(*arguments)
+
+
+def _cause(path: Path, error: BaseException) -> str:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    cause = one_line(f"{type(error).__name__}: {error}", MESSAGE_LENGTH)
+    return f"{cause} ({path.name}, line {lines[-1]})" if lines else cause

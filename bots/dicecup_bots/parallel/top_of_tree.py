@@ -1,0 +1,54 @@
+"""The nodes at the top of a tree, as the master of a parallel search holds them."""
+
+import math
+from typing import NamedTuple
+
+from dicecup_bots.search.deepening import Setup, searcher
+
+
+class Node(NamedTuple):
+    """Its value is for the player to move. In a game without dice there is no node before the roll.
+
+    On an extra turn its value is for the other player instead, so that a play is always worth minus its node.
+    """
+
+    position: str
+    outcome: int | None  # None before the roll
+    is_extra_turn: bool = False
+
+    @property
+    def for_mover(self) -> "Node":
+        return Node(self.position, self.outcome)
+
+
+class Branch(NamedTuple):
+    play: int
+    node: Node
+    points: int | None  # None unless it ends the game
+
+
+class Window(NamedTuple):
+    alpha: float = -math.inf
+    beta: float = math.inf
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is unbounded, as it is only along the principal variation."""
+        return self.alpha == -math.inf and self.beta == math.inf
+
+    def for_reply(self, best: float = -math.inf) -> "Window":
+        return Window(-self.beta, -max(self.alpha, best))
+
+
+def branches_of(setup: Setup, node: Node) -> tuple[list[Branch], int]:
+    """The plays of a roll that the serial search would keep, in its order; and the nodes that it took to order them."""
+    assert node.outcome is not None
+    game, search = setup.game, searcher(setup)
+    search.halt_on(bytearray(1))
+    legal, outcome = game.legal(node.position, list(game.rolls)[node.outcome]), None if len(game.rolls) > 1 else 0
+    branches = []
+    for play in search.ordered_plays(node.position, node.outcome):
+        reached = legal[play].position
+        points = game.result(reached) or (0 if game.is_draw(reached) else None)
+        branches.append(Branch(play, Node(reached, outcome, game.moves_again(reached)), points))
+    return branches, search.nodes
