@@ -69,6 +69,21 @@ class LineProcess:
     def pid(self) -> int:
         return self._process.pid
 
+    @property
+    def output(self) -> int:
+        """The descriptor that is readable when it has written something, or has ended."""
+        return self._pipes.output
+
+    def peek(self) -> bytes | None:
+        """What it has written that is yet to be read. It never waits. None if there is trouble with either pipe."""
+        if self._unsent:
+            return None
+        if EVENT_READ in self._wait(0):
+            if not (more := self._pipes.read(LONGEST_LINE)):
+                return None
+            self._unread += more
+        return self._unread
+
     def send(self, text: bytes) -> None:
         """What does not fit in the pipe is sent while we wait for a line."""
         self._unsent += text
@@ -127,19 +142,21 @@ class LineProcess:
         if not ON_WINDOWS:  # where a thread is reading it
             self._process.stdout.close()
 
+    def _wait(self, seconds: float) -> list[int]:
+        with WAITER() as waiter:
+            waiter.register(self._pipes.output, EVENT_READ)
+            if self._unsent:
+                waiter.register(self._pipes.input, EVENT_WRITE)
+            return [key.events for key, _ in waiter.select(seconds)]
+
     def _exchange(self, seconds: float) -> bool:
         """Whether any bytes moved."""
-        pipes = self._pipes
-        with WAITER() as waiter:
-            waiter.register(pipes.output, EVENT_READ)
-            if self._unsent:
-                waiter.register(pipes.input, EVENT_WRITE)
-            ready = [key.events for key, _ in waiter.select(seconds)]
+        ready = self._wait(seconds)
         readable, writable = EVENT_READ in ready, EVENT_WRITE in ready
         if writable:
             self._write()
         if readable:
-            if not (more := pipes.read(LONGEST_LINE)):
+            if not (more := self._pipes.read(LONGEST_LINE)):
                 raise self._ended()
             self._unread += more
         return bool(readable or writable)

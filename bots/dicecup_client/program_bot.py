@@ -1,5 +1,6 @@
 """A program in any language, which reads turns on its standard input and writes moves on its standard output."""
 
+import contextlib
 import time
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ LOG_ADVICE = "Standard output is for one line a turn; write all else to standard
 class RunningProgram:
     def __init__(self, name: str, process: LineProcess, seconds: float) -> None:
         """Waits so long for it to be ready."""
-        self._process = process
+        self.process = process
         try:
             line = process.read_line(seconds)
             if line is None:
@@ -43,13 +44,30 @@ class RunningProgram:
         self._wants_text = words[-1] == "text"
 
     def stop(self) -> None:
-        self._process.stop()
+        self.process.stop()
 
     def think(self, turn: Turn, deadline: float) -> SearchResult:
-        process = self._process
-        if (early := process.read_line(0)) is not None:
+        if (early := self.process.read_line(0)) is not None:
             raise BotBroken(f"The program printed {quoted(early)} between turns. {LOG_ADVICE}")
-        process.send(turn_as_text(turn).encode() if self._wants_text else encode(turn) + b"\n")
+        self.ask(turn)
+        return self.wait_for_answer(turn, deadline)
+
+    def ask(self, turn: Turn) -> None:
+        self.process.send(turn_as_text(turn).encode() if self._wants_text else encode(turn) + b"\n")
+
+    def answer_if_sound(self, turn: Turn) -> SearchResult | None:
+        """It never waits. None unless all that it has written is one line with a legal move."""
+        line, newline, rest = (self.process.peek() or b"").partition(b"\n")
+        if newline and not rest:
+            with contextlib.suppress(BotFault):
+                answer = _read_answer(line.decode(errors="replace").strip(), turn)
+                if isinstance(answer, Move) and _is_legal(answer.move, turn):
+                    self.process.read_line(0)
+                    return _result_of(answer)
+        return None
+
+    def wait_for_answer(self, turn: Turn, deadline: float) -> SearchResult:
+        process = self.process
         line = process.read_line(due=deadline) or ""
         answer = _read_answer(line, turn)
         if isinstance(answer, Resign):
@@ -60,9 +78,7 @@ class RunningProgram:
             raise BotBroken(f"The program printed {quoted(line)} and then {quoted(second)}. {LOG_ADVICE}")
         if not is_legal:
             raise OutOfStep(f"Its answer {quoted(line)} is no legal move. {LOG_ADVICE}", answer.move[:MAX_MOVE_LENGTH])
-        info = answer.info or Info()
-        cpu_seconds = None if info.cpu_ms is None else info.cpu_ms / 1000
-        return SearchResult(answer.move, info.value, info.nodes, info.depth, cpu_seconds)
+        return _result_of(answer)
 
 
 _running: list[RunningProgram] = []  # this worker's one program
@@ -116,6 +132,12 @@ def _read_answer(line: str, turn: Turn) -> Move | Resign:
             raise BotBroken(f"The program printed {quoted(line)}. {mistake} {LOG_ADVICE}") from None
         return mistake.salvaged
     return message if isinstance(message, Move | Resign) else Move(turn.id, line)
+
+
+def _result_of(answer: Move) -> SearchResult:
+    info = answer.info or Info()
+    cpu_seconds = None if info.cpu_ms is None else info.cpu_ms / 1000
+    return SearchResult(answer.move, info.value, info.nodes, info.depth, cpu_seconds)
 
 
 def _is_legal(move: str, turn: Turn) -> bool:

@@ -1,10 +1,13 @@
 """A turn as plain numbers and words, for a program that has said `ready text`."""
 
-from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from dicecup_protocol import Turn, load_game
 from dicecup_protocol.games import Board
 from dicecup_protocol.games.situation import Cube, Decision, Score
+
+_as_word = lru_cache(1024)(str)
 
 
 def turn_as_text(turn: Turn) -> str:
@@ -25,19 +28,17 @@ def _cube_line(decision: Decision, cube: Cube, score: Score) -> str:
 
 
 def _flat(board: Board) -> str:
-    return _counted([word for value in board.values() for word in _words(value)])
+    return _counted(_words(board))
 
 
 def _counted(words: list[str]) -> str:
     return " ".join([str(len(words)), *words])
 
 
-def _words(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            if type(item) is int:
-                yield str(item)
-            else:
-                yield from _words(item)
-    else:
-        yield str(int(value)) if isinstance(value, bool) else "_".join(str(value).split()) or "_"
+def _words(value: object) -> list[str]:
+    if not isinstance(value, dict | list | tuple):
+        return [str(int(value)) if isinstance(value, bool) else "_".join(str(value).split()) or "_"]
+    items = value.values() if isinstance(value, dict) else value
+    if set(map(type, items)) == {int}:  # as nearly always, and a turn may have hundreds of boards
+        return [*map(_as_word, items)]
+    return [*chain.from_iterable(map(_words, items))]

@@ -29,6 +29,7 @@ class ProcessLimits:
         self._root, self._megabytes = pid, megabytes
         self._threads: dict[int, list[int]] = {pid: []}  # by process
         self._core: list[int] = []
+        self._newest = b""  # on the whole machine, when it was last paused
         self._is_paused = False
         self._cpu_when_paused: float | None = None
 
@@ -63,7 +64,8 @@ class ProcessLimits:
 
     def pause(self) -> None:
         self._is_paused, self._cpu_when_paused = True, None
-        self._threads = self._tree()  # its turn may have started more
+        if not (newest := _newest_process()) or newest != self._newest:  # its turn may have started more
+            self._newest, self._threads = newest, self._tree()
         self._signal(signal.SIGSTOP, self._wrappers)
 
     def go_on(self) -> None:
@@ -123,9 +125,13 @@ def _is_our_child(pid: int) -> bool:
     return False
 
 
+def _newest_process() -> bytes:
+    return _contents("/proc/loadavg").rpartition(b" ")[2]
+
+
 def _threads_of(pid: int) -> list[int]:
     with contextlib.suppress(OSError):
-        return [*map(int, os.listdir(f"/proc/{pid}/task"))]  # noqa: PTH208 (this runs after every turn)
+        return [*map(int, os.listdir(f"/proc/{pid}/task"))]  # noqa: PTH208 (this may run after every turn)
     return []
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from dicecup_client.awake import AwakeTimer
+from dicecup_client.bot import SearchResult
 from dicecup_client.faults import BotBroken, BotFault, OutOfStep, how_it_ended
 from dicecup_client.line_process import LineProcess
 from dicecup_client.player import overran
@@ -66,9 +67,8 @@ class SandboxedProgram:
             return Resign(turn.id, "It is not running.")
         start, deadline = time.monotonic(), deadline_of(turn)
         timer = AwakeTimer(seconds_to_give_up(turn.time_ms), lambda: limits.kill(str(overran(self._bot))))
-        limits.go_on()
         try:
-            return move_of(turn, await self._in_thread(lambda: program.think(turn, deadline)), start)
+            return move_of(turn, await self._think(program, limits, turn, deadline), start)
         except BotFault as fault:
             reason = self._reason(fault)
             if isinstance(fault, BotBroken):
@@ -102,6 +102,17 @@ class SandboxedProgram:
         limits.check()
         if limits.excess:
             raise BotFault(limits.excess)
+
+    async def _think(self, program: RunningProgram, limits: ProcessLimits, turn: Turn, deadline: float) -> SearchResult:
+        """A quick, sound answer is read on the loop, since a thread costs more than such a bot's whole turn."""
+        if program.process.peek() != b"":
+            limits.go_on()
+            return await self._in_thread(lambda: program.think(turn, deadline))
+        program.ask(turn)
+        limits.go_on()
+        if program.process.peek() == b"":
+            await _readable(program.process.output, CHECK_SECONDS)
+        return program.answer_if_sound(turn) or await self._in_thread(lambda: program.wait_for_answer(turn, deadline))
 
     def _words(self) -> list[str]:
         """Java would size its heap by the machine's memory, and let mere garbage pass the limit."""
@@ -137,3 +148,15 @@ class SandboxedProgram:
             with contextlib.suppress(OSError), self._bot.log.open("ab") as log:
                 log.write(text[: max(0, LOG_BYTES - log.tell())])
                 self._log_is_full = log.tell() >= LOG_BYTES
+
+
+async def _readable(descriptor: int, seconds: float) -> None:
+    """Waits until it is, or for so long."""
+    loop, over = asyncio.get_running_loop(), asyncio.Event()
+    timer = loop.call_later(seconds, over.set)
+    loop.add_reader(descriptor, over.set)
+    try:
+        await over.wait()
+    finally:
+        loop.remove_reader(descriptor)
+        timer.cancel()
