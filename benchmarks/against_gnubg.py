@@ -1,4 +1,4 @@
-"""Money games of the champion against GNU Backgammon at equal mean time a move, with and without luck taken out.
+"""The champion against GNU Backgammon at equal mean time a decision, with and without luck taken out.
 
 A roll's luck is the value after its best play, less the mean of that over all the rolls that could have come. Its mean
 is zero whatever the evaluator, so subtracting it narrows the interval without favouring either side.
@@ -6,29 +6,15 @@ is zero whatever the evaluator, so subtracting it narrows the interval without f
 
 import argparse
 
-from common import BACKGAMMON, START
 from duel import Ours, Theirs
+from matches import play_pair
 from scipy import stats
 
-from dicecup_bots.judges import load_judge
-from dicecup_protocol import Turn
-from dicecup_protocol.dice import DiceMode, PairDice
+from dicecup_protocol import load_game
+from dicecup_server.analysis.judging import analyse_matches
 
-PAIRS = {0: 4000, 1: 600, 2: 40}  # by ply
+PAIRS = {"money": (4000, 600, 40), "cube": (1500, 500, 25), "match-7": (200, 100, 6)}  # by ply
 SEED = "against gnubg"
-
-
-def play_match(players, draws, mirror):
-    """The raw and the adjusted points of `players[0]`."""
-    position, number, total_luck = START, 0, 0.0
-    while not (points := BACKGAMMON.result(position)):
-        side = (number + mirror) % 2
-        sign = -1 if side else 1
-        turn = Turn.of(BACKGAMMON, position, BACKGAMMON.roll(draws.roll(mirror, number), position, number))
-        total_luck += sign * load_judge("backgammon", "money").luck(position, turn.dice, number)
-        position = players[side].play(turn) if len(turn.legal) > 1 else turn.legal[0].position
-        number += 1
-    return sign * points, sign * points - total_luck
 
 
 def with_interval(pair_means):
@@ -36,15 +22,17 @@ def with_interval(pair_means):
     return f"{(low + high) / 2:+.4f} ± {(high - low) / 2:.4f}"
 
 
-def main(ply, pairs, seed):
-    theirs = Theirs(ply)
+def main(rules, ply, pairs, seed):
+    theirs = Theirs(ply, game := load_game("backgammon", rules))
     ours, raw, adjusted = Ours(theirs), [], []
     for pair in range(pairs):
-        draws = PairDice(f"{seed} {ply}", DiceMode.PAIRED, pair, pair)
-        first, second = (play_match((ours, theirs), draws, mirror) for mirror in (0, 1))
-        raw.append((first[0] + second[0]) / 2)
-        adjusted.append((first[1] + second[1]) / 2)
-    print(f"{ply}-ply, {2 * pairs:,} matches; ms a move: champion {ours.mean_ms:.3f}, theirs {theirs.mean_ms:.3f}")
+        points, transcripts = play_pair(game, f"{seed} {ply}", pair, (ours.play, theirs.play))
+        judged = analyse_matches(game.name, rules, transcripts).matches
+        luck = [sum(-note.luck if seat else note.luck for _, seat, note in turns) for turns in judged]
+        raw.append((points[0] - points[1]) / 2)
+        adjusted.append(raw[-1] - (luck[0] - luck[1]) / 2)
+    times = f"ms a decision: champion {ours.mean_ms:.3f}, theirs {theirs.mean_ms:.3f}"
+    print(f"{rules}, {ply}-ply, {2 * pairs:,} matches; {times}")
     print(f"  points a match: {with_interval(adjusted)} with luck taken out, {with_interval(raw)} raw", flush=True)
     if ours.mean_ms > theirs.mean_ms:
         raise SystemExit("The champion took more time than its rival, so this run does not count.")
@@ -52,8 +40,9 @@ def main(ply, pairs, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ply", type=int, choices=PAIRS)
+    parser.add_argument("ply", type=int, choices=range(3))
+    parser.add_argument("--rules", choices=PAIRS, default="money")
     parser.add_argument("--pairs", type=int, help=f"by default {PAIRS}")
     parser.add_argument("--seed", default=SEED, help="another for tuning, so that the figure is not tuned to its dice")
     arguments = parser.parse_args()
-    main(arguments.ply, arguments.pairs or PAIRS[arguments.ply], arguments.seed)
+    main(arguments.rules, arguments.ply, arguments.pairs or PAIRS[arguments.rules][arguments.ply], arguments.seed)

@@ -18,22 +18,22 @@ class Timed:
     def mean_ms(self):
         return 1000 * self.seconds / self.moves
 
-    def timed(self, turn, work):
+    def timed(self, work):
         start = time.perf_counter()
         move = work()
         self.seconds, self.moves = self.seconds + time.perf_counter() - start, self.moves + 1
-        return BACKGAMMON.read_move(turn.position, move, turn.legal).position
+        return move
 
 
 class Theirs(Timed):
-    def __init__(self, ply):
+    def __init__(self, ply, game=BACKGAMMON):
         super().__init__()
         psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])  # which the engine inherits
-        self._engine = Gnubg(ply)
+        self._game, self._engine = game, Gnubg(ply, cubeful=game.cube_rules is not None)
 
     def play(self, turn):
-        question = board_line(turn.board, turn.dice)
-        return self.timed(turn, lambda: self._engine.ask(question))
+        question = board_line(self._game, turn.situation)
+        return self.timed(lambda: self._engine.ask(question))
 
 
 class Ours(Timed):
@@ -48,4 +48,5 @@ class Ours(Timed):
         allowed = self._rival.seconds / self._rival.moves if self._rival.moves else 0.0002
         moves_in_hand = (0.98 * allowed * self.moves - self.seconds) / allowed
         bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 2))))
-        return self.timed(turn, lambda: bot.begin(turn, math.inf).move)
+        search = bot.decide_cube if turn.is_about_cube else bot.begin
+        return self.timed(lambda: search(turn, math.inf).move)

@@ -1,22 +1,20 @@
 """What taking luck out saves and costs, whether it is fair, and whether intervals and the sequential test hold."""
 
 import argparse
-import itertools
 import random
 import time
 
 import numpy as np
 from common import BACKGAMMON
+from matches import play_pair
 
 from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_bots.judges import load_judge
-from dicecup_protocol.messages import Move
-from dicecup_server.analysis.judging import analyse_matches, turns_of
-from dicecup_server.records.settings import Hypotheses, Settings
-from dicecup_server.referee.referee import Ask, Referee, Reply
-from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_protocol import load_game
+from dicecup_server.analysis.judging import analyse_matches
+from dicecup_server.records.settings import Hypotheses
 from dicecup_server.stats.intervals import Pairings, estimate_means
-from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.stats.luck import LuckFit, adjust, trusted_luck
 from dicecup_server.stats.ratings import connected_groups, fit_ratings
 from dicecup_server.stats.sequential import TestState
 
@@ -25,31 +23,24 @@ LINEAR = NamedEvaluator("linear")(BACKGAMMON.new_kernel()).evaluate
 
 
 def by_network(turn):
-    return load_judge("backgammon", "money").play_values(turn.position, turn.dice)
+    return load_judge(turn.game, turn.rules).values(turn.situation)
+
+
+def choosing(values_of):
+    return lambda turn: turn.legal[np.argmax(values_of(turn))].move
 
 
 RIVALS = {
     "itself with noise": lambda turn: [value + RNG.gauss(0, 0.015) for value in by_network(turn)],
-    "the linear evaluator": lambda turn: [LINEAR(play.position) for play in turn.plays()],
-    "random play": lambda turn: [RNG.random() for _ in turn.plays()],
+    "the linear evaluator": lambda turn: [LINEAR(play.position) for play in turn.legal],
+    "random play": lambda turn: [RNG.random() for _ in turn.legal],
 }
-
-
-def play_pair(rival, number):
-    referee = Referee(
-        TournamentSpec(1, Settings(), ["net", "rival"], "luck"), Fixture(number, number, 0, 1), itertools.count()
-    )
-    events = referee.begin()
-    while events and isinstance(ask := events[-1], Ask):
-        values = (by_network, rival)[ask.side](ask.turn)
-        events = referee.receive(Reply(Move(ask.turn.id, ask.turn.plays()[values.index(max(values))].move)))
-    return [match.points_of(match.bots[0]) for match in referee.results], list(map(turns_of, referee.results))
 
 
 def adjusted_totals(pairs):
     fit, totals = LuckFit(), []
-    for points, notes in pairs:
-        (first, second), fit = adjust(points, notes, fit)
+    for points, luck in pairs:
+        (first, second), fit = adjust(points, luck, fit)
         totals.append(first - second)
     return np.array(totals)
 
@@ -61,10 +52,11 @@ def estimate(totals):
     return found.values[0], found.errors[0]
 
 
-def measure(name, count):
-    played = [play_pair(RIVALS[name], number) for number in range(count)]
+def measure(name, count, game=BACKGAMMON):
+    players = choosing(by_network), choosing(RIVALS[name])
+    played = [play_pair(game, "luck", number, players) for number in range(count)]
     start = time.process_time()
-    pairs = [(points, analyse_matches("backgammon", "money", turns).matches) for points, turns in played]
+    pairs = [(points, trusted_luck(analyse_matches(game.name, game.rules, turns).matches)) for points, turns in played]
     cpu_ms = 500 * (time.process_time() - start) / count
     raw, adjusted = np.array([points[0] - points[1] for points, _ in pairs]), adjusted_totals(pairs)
     print(f"the network against {name}: {raw.var() / adjusted.var():.2f} times fewer matches, {cpu_ms:.1f} ms each")
@@ -103,6 +95,11 @@ def rate_many(bots=1000):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=600)
-    strong, *_ = [measure(name, parser.parse_args().pairs) for name in RIVALS]
-    error_rates((strong - strong.mean()).tolist())
-    rate_many()
+    parser.add_argument("--rules", default="money", help="under any other, only the strong rival is measured")
+    arguments = parser.parse_args()
+    if arguments.rules == "money":
+        strong, *_ = [measure(name, arguments.pairs) for name in RIVALS]
+        error_rates((strong - strong.mean()).tolist())
+        rate_many()
+    else:
+        measure(next(iter(RIVALS)), arguments.pairs, load_game("backgammon", arguments.rules))

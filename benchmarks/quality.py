@@ -59,7 +59,7 @@ def main(decisions):
         losses = {name: [] for name in players}
         for decision, turn in zip(decisions, turns, strict=True):
             for name, player in players.items():
-                losses[name].append(decision.loss(player.play(turn)))
+                losses[name].append(decision.loss(turn.read_move(player.play(turn)).position))
         for name, player in players.items():
             print(f"{name}: {mean_with_error(losses[name])} at {player.mean_ms:.2f} ms")
 

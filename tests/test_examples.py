@@ -1,6 +1,7 @@
 """Everything in examples/, run as its first lines say."""
 
 import asyncio
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from dicecup_protocol import DicecupError
 from tests.support.arena import endings
 from tests.support.commands import free_port, json_of
 from tests.support.outside import missing
+from tests.support.simulation import chance_of
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -71,13 +73,39 @@ def test_the_programs_play_and_those_in_c_and_java_choose_as_the_python_file_doe
         assert json_of("bot", "check", bot)["ok"]
 
 
+@pytest.fixture
+def plug_in(monkeypatch, tmp_path):
+    def install(example):
+        source = shutil.copytree(EXAMPLES / example, "source")
+        command = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
+        subprocess.run([sys.executable, "-m", *command, f"./{source}"], check=True)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        monkeypatch.syspath_prepend(tmp_path / "site")
+
+    return install
+
+
 @pytest.mark.slow
-def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(monkeypatch, tmp_path):
-    source = shutil.copytree(EXAMPLES / "coin_race", "source")
-    install = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
-    subprocess.run([sys.executable, "-m", *install, f"./{source}"], check=True)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    monkeypatch.syspath_prepend(tmp_path / "site")
+def test_boxes_has_draws_and_extra_turns_in_its_matches_its_ratings_and_its_test(plug_in):
+    plug_in("boxes")
+    assert json_of("game", "check", "boxes")["ok"]
+    options = {"game": "boxes", "rules": "coin", "seed": "x"}
+    report = dicecup_server.play(["star2:depth=3", "star2:depth=1"], pairs=30, **options)
+    matches, (first, second) = dicecup_server.export(1), report["leaderboard"]
+    draws = [match for match in matches if match["winner"] is None]
+    assert {(match["ending"], match["points"]) for match in draws} == {("played", 0)}
+    assert any(one["bot"] == other["bot"] for one, other in itertools.pairwise(matches[0]["moves"]))
+    assert (first["bot"], first["wins"] + first["losses"] + len(draws)) == ("star2:depth=3", 60)
+    assert chance_of(first["elo"] - second["elo"]) == pytest.approx((first["wins"] + len(draws) / 2) / 60, abs=0.005)
+    assert json_of("verify", 1)["ok"]
+    tested = dicecup_server.compare("star2:depth=3", "star2:depth=1", h1=0.2, **options)
+    assert tested["verdict"] == "better"
+    assert tested["pairs_by_wins"][3] > 0  # a win and a draw
+
+
+@pytest.mark.slow
+def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(plug_in):
+    plug_in("coin_race")
     assert json_of("game", "check", "coin-race")["ok"]
     report = dicecup_server.play(
         ["random", "star2:depth=4,eval=linear"], game="coin-race", pairs=10, seed="x", luck=False

@@ -67,5 +67,5 @@ class Boxes(Game):
 
     def estimate(self, position):
         board = self.board(position)
-        lead = (board["mine"] - board["theirs"]) / 4
+        lead = (board["mine"] - board["theirs"]) / len(BOXES)
         return lead if board["again"] else -lead

@@ -1,8 +1,9 @@
 """Pairs played through the referee, without sockets."""
 
 import itertools
+import random
 
-from dicecup_protocol.messages import Move
+from dicecup_protocol.messages import Move, Resign
 from dicecup_server.records.settings import Settings
 from dicecup_server.referee.referee import Ask, Referee, Reply
 from dicecup_server.referee.spec import Fixture, TournamentSpec
@@ -16,6 +17,20 @@ def spec_of(positions=(), seed="seed", **settings):
 
 def first_play(ask, charged_ms=1.0):
     return Reply(Move(ask.turn.id, ask.turn.plays()[0].move), charged_ms)
+
+
+def slow_to_double(seed, quitting=0.0):
+    """Random replies, but with few enough doubles and drops for games to be played out too."""
+    rng = random.Random(seed)
+
+    def reply(ask):
+        plays = ask.turn.plays()
+        if rng.random() < quitting:
+            return Reply(Resign(ask.turn.id))
+        weights = {"double": (12, 1), "take": (2, 1)}.get(ask.turn.decision)
+        return Reply(Move(ask.turn.id, rng.choices(plays, weights)[0].move), 1.0)
+
+    return reply
 
 
 def referee_pair(spec, reply_to=first_play, fixture=FIRST_PAIR):

@@ -22,7 +22,6 @@ from dicecup_protocol import Turn
 from dicecup_protocol.games.nim.game import Nim
 
 DEFAULT_DEPTH = 3
-DEFAULT_CUBE_DEPTH = 3
 UNSOLVED_NIM_SECONDS = 1.0
 
 
@@ -55,7 +54,7 @@ class ChampionBot(ParallelBot):
         return found
 
     def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
-        last = min(self.depth or (DEEPEST_FOR_CUBE if self.time else DEFAULT_CUBE_DEPTH), DEEPEST_FOR_CUBE)
+        last = min(self.depth or (DEEPEST_FOR_CUBE if self.time else DEFAULT_DEPTH), DEEPEST_FOR_CUBE)
         first = (
             1 if self.time else min(last, DEFAULT_DEPTH)
         )  # a hint's equities should be good, however clear the action

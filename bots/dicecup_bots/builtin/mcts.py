@@ -64,6 +64,10 @@ class MctsBot(SearchingBot, ParallelBot):
         return self.kind_of_leaf == "eval" or bool(self.priors)
 
     @property
+    def uses_network(self) -> bool:
+        return self.uses_evaluator and self.eval == "net"
+
+    @property
     def cores_per_search(self) -> int:
         return self.workers or 1
 

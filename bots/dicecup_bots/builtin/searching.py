@@ -1,6 +1,7 @@
 """What the searches that take an evaluator and a budget of nodes share, as bots."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -8,11 +9,12 @@ from pathlib import Path
 
 from dicecup_bots.backgammon.evaluators import NamedEvaluator
 from dicecup_bots.builtin import evaluator_file
+from dicecup_bots.builtin.cube import cube_by_network, cube_without_network
 from dicecup_bots.builtin.keys import Eval, Nodes, WeightsFile
 from dicecup_bots.search.evaluator import Evaluator
-from dicecup_client.bot import Bot
+from dicecup_client.bot import Bot, SearchResult
 from dicecup_client.bot_files import files_used_by, without_outputs
-from dicecup_protocol import DicecupError
+from dicecup_protocol import DicecupError, Turn
 from dicecup_protocol.games.kernel.kernel import Kernel
 
 logger = logging.getLogger(__name__)
@@ -32,6 +34,14 @@ class SearchingBot(Bot):
         if isinstance(self.eval, Path):
             return evaluator_file.EvaluatorFile(self.eval, self.fingerprint, game, rules)
         return NamedEvaluator(self.eval, self.weights)
+
+    @property
+    def uses_network(self) -> bool:
+        return self.eval == "net"
+
+    def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
+        """It takes a few milliseconds at most, so it watches no clock, and always repeats."""
+        return cube_by_network(turn, math.inf, self.weights) if self.uses_network else cube_without_network(turn)
 
     def warm_up(self) -> None:
         if isinstance(self.eval, Path):

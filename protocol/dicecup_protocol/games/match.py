@@ -122,7 +122,7 @@ class Match:
             if play.move == TAKE:
                 self.cube, self.phase = Cube(2 * self.cube.value, Owner.THEIRS), Phase.ROLL
             else:
-                self._end_game(Result(self.seat, self.cube.value))
+                self.end_game(Result(self.seat, self.cube.value))
 
     def forfeit(self) -> Result:
         """By the seat that is to act. It costs the most that this game can cost a player who drops every double."""
@@ -141,9 +141,9 @@ class Match:
             self._hand_over(position)
         rules, cube = game.cube_rules, self.cube
         if won := game.result(position):
-            self._end_game(Result(mover, rules.points(won, cube) if rules and cube else won))
+            self.end_game(Result(mover, rules.points(won, cube) if rules and cube else won))
         elif game.is_draw(position):
-            self._end_game(Result(None, 0))
+            self.end_game(Result(None, 0))
         else:
             self.phase = Phase.DOUBLE if rules and cube and not rules.why_no_double(cube, self.score) else Phase.ROLL
 
@@ -152,7 +152,7 @@ class Match:
         if self.cube:
             self.cube = self.cube.flipped()
 
-    def _end_game(self, result: Result) -> None:
+    def end_game(self, result: Result) -> None:
         self.games.append(result)
         if (before := self._score) is None:
             self._end(result)

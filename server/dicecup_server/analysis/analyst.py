@@ -20,7 +20,7 @@ from dicecup_server.analysis.judging import MatchAnalyses, analyse_matches, tran
 from dicecup_server.records.errors import Conflict, NotFound, Unavailable
 from dicecup_server.records.reports import TestVerdict
 from dicecup_server.records.results import FORFEITS
-from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.stats.luck import LuckFit, adjust, trusted_luck
 from dicecup_server.stats.sequential import is_on_adjusted_points, is_on_raw_points, widest_points
 from dicecup_server.stats.tallies import tally_of
 from dicecup_server.store import analyses, tournaments
@@ -175,7 +175,8 @@ def _conclude(stored: StoredTournament, batch: Batch, analysed: MatchAnalyses | 
         if analysed:
             batch.judge, notes = analysed.judge, analysed.matches[2 * place : 2 * place + 2]
             points = [match.points_of(match.bots[0]) for match in pair]
-            adjusted, batch.fits[pair[0].bots] = adjust(points, notes, batch.fits.get(pair[0].bots, LuckFit()))
+            fit = batch.fits.get(pair[0].bots, LuckFit())
+            adjusted, batch.fits[pair[0].bots] = adjust(points, trusted_luck(notes), fit)
             judged.append(Judged(pair, [[turn.analysis for turn in match] for match in notes], adjusted))
             total = adjusted[0] - adjusted[1] if is_on_adjusted_points(settings) else None
         if hypotheses and batch.test and batch.test.pairs == pair[0].pair:

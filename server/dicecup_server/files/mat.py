@@ -44,12 +44,14 @@ class Session:
         # The importer drops a game without a roll, so a walkover is given one.
         cells = [*map(_cell, moves)] or ["{}{}:".format(*match.forfeited.dice if match.forfeited else WALKOVER_ROLL)]
         cells = cells if opener == self._bots[0] else ["", *cells]
+        # Rows are padded: past the end of a lone cube action, the importer would read on in the row before.
         rows = [
-            f"{n:3d}) {one:<27} {other}".rstrip()
+            f"{n:3d}) {one:<27} {other:<1}"
             for n, (one, other) in enumerate(zip_longest(cells[::2], cells[1::2], fillvalue=""), 1)
         ]
-        wins = " " * (6 if game.winner == self._bots[0] else 34) + f"Wins {game.points} point{'s' * (game.points > 1)}"
-        return "\n".join([head, f" Game {self._games}", f" {left:<31} {right}", *rows, wins, ""])
+        wins = f"Wins {game.points} {'points' if game.points > 1 else 'point'}"
+        rows.append(" " * (6 if game.winner == self._bots[0] else 34) + wins)
+        return "\n".join([head, f" Game {self._games}", f" {left:<31} {right}", *rows, ""])
 
     def _moves_written(self, match: MatchRecord, game: int) -> Sequence[MoveRecord]:
         moves = [move for move in match.moves if move.game == game and move.move != ROLL]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.games.backgammon.game import read_id
 from dicecup_protocol.games.situation import Situation
 from dicecup_server.files.situations import read_situation
 from dicecup_server.files.tables import heading, read_table, table_text, without_totals
@@ -31,6 +32,7 @@ def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | 
                 raise DicecupError(f'Each line must be one JSON object like {{"position": "..."}}, not {given}.')
             position = f"{position}:{entry['match id']}" if entry.get("match id") else position
             if with_dice:
+                position = _with_stakes(entry, str(position)) if game.cube_rules else position
                 situations.append(read_situation(game, str(position), dice, roll))
             else:
                 situations.append(Situation(game.playable(str(position).strip()), ()))
@@ -43,6 +45,16 @@ def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | 
 
 def _is_header(cells: list[str]) -> bool:
     return any(key in cells for key in POSITION_KEYS)
+
+
+def _with_stakes(entry: Entry, position: str) -> str:
+    """Whichever of the line's IDs has the cube and the score."""
+    for text in (position, *(entry.get(key) for key in POSITION_KEYS)):
+        if isinstance(text, str) and text and read_id(text.strip()).cube:
+            return text
+    if given := [key for key in ("cube", "score") if entry.get(key)]:
+        raise DicecupError(f"The column `{given[0]}` is not read. Give an XGID, or a `match id` beside the position.")
+    return position
 
 
 def _without_comments(text: str) -> str:

@@ -85,10 +85,7 @@ class LuckFit(NamedTuple):
         return ((self.pairs - 1) * slope + PRIOR_PAIRS) / (self.pairs - 1 + PRIOR_PAIRS)
 
 
-def adjust(
-    points: Sequence[int], pair: Sequence[Sequence[JudgedTurn]], earlier: LuckFit
-) -> tuple[list[float], LuckFit]:
-    """From each match's points for its first seat: the same with luck taken out, and the fit for the next pair."""
-    luck = trusted_luck(pair)
+def adjust(points: Sequence[int], luck: Sequence[float], earlier: LuckFit) -> tuple[list[float], LuckFit]:
+    """From each match's points and trusted luck, for its first seat: its adjusted points, and the next pair's fit."""
     adjusted = [on_grid(won - earlier.coefficient * lucky) for won, lucky in zip(points, luck, strict=True)]
     return adjusted, earlier.including(points[0] - points[1], luck[0] - luck[1])

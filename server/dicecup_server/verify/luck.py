@@ -7,7 +7,7 @@ from dicecup_protocol import Game
 from dicecup_server.analysis.judging import analyse_matches, transcript_of
 from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
-from dicecup_server.stats.luck import LuckFit, adjust
+from dicecup_server.stats.luck import LuckFit, adjust, trusted_luck
 from dicecup_server.verify.totals import agree
 
 TOLERANCE = 1e-3  # points; another processor may round the network's last layer differently
@@ -35,7 +35,7 @@ class LuckCheck:
             return None
         found = analyse_matches(self._game.name, self._game.rules, [*map(transcript_of, pair)]).matches
         points = [match.points_of(match.bots[0]) for match in pair]
-        adjusted, self._fits[pair[0].bots] = adjust(points, found, self._fits[pair[0].bots])
+        adjusted, self._fits[pair[0].bots] = adjust(points, trusted_luck(found), self._fits[pair[0].bots])
         for match, turns, expected in zip(pair, found, adjusted, strict=True):
             for number, (move, (*_, turn)) in enumerate(zip(match.moves, turns, strict=False), 1):
                 if not (agree(move.luck, turn.luck, TOLERANCE) and agree(move.loss, turn.loss, TOLERANCE)):

@@ -17,7 +17,7 @@ def test_hint():
     Path("nim.jsonl").write_text('{"position": "6"}\n{"position": "1-2-4"}\n')
     first, second = lines_of("hint", "star2:depth=9", "--game", "nim", "--positions", "nim.jsonl")
     assert (first["after"] in ("1-5", "3-3"), first["value"], second["move"]) == (True, 1, "4->2+2")
-    assert set(first) == {"position", "dice", "move", "after", "value", "nodes", "depth", "think_ms"}
+    assert set(first) == {"position", "dice", "move", "after", "value", "nodes", "depth", "think_ms", "cube", "score"}
 
 
 def test_a_hint_for_a_person_has_the_board_and_the_best_plays():

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from dicecup_server.referee.referee import UNKNOWN_PROGRAMS, Reply
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.referee.walkover import walkover
 from tests.support.outside import ask_gnubg
-from tests.support.pairs import referee_pair, spec_of
+from tests.support.pairs import referee_pair, slow_to_double, spec_of
 
 NAMES = [("ada", "bob"), ("star2:depth=1 : 9", "=1+1;,[x]"), ("é" * 64, "é" * 63 + "x"), ("Game 1", "1) Wins 3")]
 
@@ -46,3 +47,54 @@ def test_a_given_start_is_refused():
     (match, _), _ = referee_pair(spec_of(["sAEAIBMAAAAAAA"]))
     with pytest.raises(DicecupError, match="given position"):
         Session(match.bots, "money").add(match)
+
+
+def actions_in(text):
+    """Each game's rolls, cube actions and points, without the way in which a play is spelt."""
+    return [re.findall(r"\d\d:|Doubles => \d+|Takes|Drops|Wins \d+", game) for game in text.split(" Game ")[1:]]
+
+
+def plays_in(text):
+    return [re.findall(r"\d+/\d+", cell.replace("*", "")) for cell in re.findall(r"\d\d: ?((?:\d+/\d+\*? ?)*)", text)]
+
+
+def net_steps(steps):
+    """Checkers that arrive less those that leave, by point."""
+    moved = Counter(step.split("/")[1] for step in steps)
+    moved.subtract(step.split("/")[0] for step in steps)
+    return {point: count for point, count in moved.items() if count}
+
+
+@pytest.mark.parametrize("rules", ["cube", "cube-jacoby", "match-1", "match-7"])
+def test_gnu_backgammon_writes_back_the_same_scores_cube_actions_and_plays(gnubg, rules):
+    spec, seen = spec_of(rules=rules), set()
+    matches = [match for n in range(4) for match in referee_pair(spec, slow_to_double(n), Fixture(n, n, 0, 1))[0]]
+    for session in [[match] for match in matches] if rules.startswith("match") else [matches]:
+        Path("ours.mat").write_text(ours := "".join(map(Session(spec.bots, rules).add, session)))
+        Path("theirs.mat").unlink(missing_ok=True)
+        jacoby = f"set jacoby {'on' if 'jacoby' in rules else 'off'}"
+        said = ask_gnubg(jacoby, "import mat ours.mat", "show score", "export match mat theirs.mat")
+        assert not re.search("warning|unrecognised|invalid|error", said, re.I), said
+        scores = [
+            sum(game.points for match in session for game in match.games if game.winner == bot) for bot in spec.bots
+        ]
+        assert re.search(r"is: ada {}, bob {} ".format(*scores), said)
+        theirs = Path("theirs.mat").read_text()
+        assert actions_in(theirs) == actions_in(ours)
+        assert [*map(net_steps, plays_in(theirs))] == [*map(net_steps, plays_in(ours))]
+        seen |= {move.move for match in session for move in match.moves}
+    assert rules == "match-1" or {"double", "take", "drop"} <= seen
+
+
+def test_forfeits_at_the_cube_import_as_resignations(gnubg):
+    spec = spec_of(rules="cube")
+    matches = [
+        match for n in range(40) for match in referee_pair(spec, slow_to_double(n, 0.05), Fixture(n, n, 0, 1))[0]
+    ]
+    assert {match.forfeited.decision for match in matches if match.forfeited} == {"play", "double", "take"}
+    Path("session.mat").write_text("".join(map(Session(spec.bots, "cube").add, matches)))
+    said = ask_gnubg("set jacoby off", "import mat session.mat", "show score", "export match mat theirs.mat")
+    assert not re.search("warning|unrecognised|invalid|error", said, re.I), said
+    assert actions_in(Path("theirs.mat").read_text()) == actions_in(Path("session.mat").read_text())
+    scores = [sum(match.points for match in matches if match.winner == bot) for bot in spec.bots]
+    assert re.search(r"after 80 games\) is: ada {}, bob {} ".format(*scores), said)

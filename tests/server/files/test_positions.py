@@ -58,3 +58,12 @@ def test_a_bad_line_is_named(line, cause):
 def test_a_workbook_is_read_as_a_table():
     write_workbook(Path("p.xlsx"), {"Openings": [["Position", "Roll"], [START, 31]]})
     assert read_positions(Path("p.xlsx"), BACKGAMMON, with_dice=True) == [Situation(START, (3, 1))]
+
+
+def test_with_a_cube_the_id_that_holds_it_is_used_and_a_loose_column_is_not_ignored():
+    game, xgid = load_game("backgammon", "cube"), "XGID=-b----E-C---eE---c-e----B-:2:1:1:00:0:0:0:0:10"
+    Path("both.csv").write_text(f"Position;Cube;XGID\n{START};4;{xgid}\n")
+    assert read_positions(Path("both.csv"), game, with_dice=True)[0].cube.value == 4
+    Path("loose.csv").write_text(f"Position;Cube\n{START};4\n")
+    with pytest.raises(DicecupError, match="line 2: The column `cube` is not read"):
+        read_positions(Path("loose.csv"), game, with_dice=True)

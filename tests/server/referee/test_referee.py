@@ -1,15 +1,17 @@
+import dataclasses
+import json
 import random
 
 import pytest
 
 from dicecup_protocol.dice import DiceMode
-from dicecup_protocol.messages import End, Error, Info, Move, Resign
+from dicecup_protocol.messages import End, Error, Info, Move, Resign, encode
 from dicecup_server.records import limits
 from dicecup_server.referee.referee import Ask, NoAnswer, Reply, Tell
 from dicecup_server.referee.spec import Fixture
 from dicecup_server.verify.replay import replay
-from tests.support.pairs import FIRST_PAIR, first_play, referee_pair, spec_of
-from tests.support.positions import EVERY_GAME, game_id
+from tests.support.pairs import FIRST_PAIR, first_play, referee_pair, slow_to_double, spec_of
+from tests.support.positions import CUBE_GAMES, EVERY_GAME, game_id
 
 
 def at_random(seed):
@@ -117,3 +119,52 @@ def test_an_endless_match_is_called_off(monkeypatch):
 def test_start_positions_are_used_in_turn():
     spec = spec_of(["5", "6"], game="nim")
     assert [referee_pair(spec, fixture=Fixture(n, n, 0, 1))[0][1].start for n in range(3)] == ["5", "6", "5"]
+
+
+@pytest.mark.parametrize("game", CUBE_GAMES, ids=game_id)
+@pytest.mark.parametrize("dice", DiceMode)
+def test_matches_with_a_cube_replay_from_the_seed_forfeits_and_all(game, dice):
+    spec = spec_of(rules=game.rules, dice=dice)
+    for seed, quitting in enumerate([0, 0.02, 0.3]):
+        results, _ = referee_pair(spec, slow_to_double(seed, quitting))
+        assert [replay(spec, FIRST_PAIR, match) for match in results] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"cube": 4}, "does not follow"), ({"game": 1}, "does not follow"), ({"move": "double"}, "does not follow")],
+)
+def test_a_changed_cube_is_found(change, cause):
+    spec = spec_of(rules="match-3")
+    (match, _), _ = referee_pair(spec)
+    match.moves[1] = dataclasses.replace(match.moves[1], **change)
+    assert cause in replay(spec, FIRST_PAIR, match)
+
+
+def test_a_cube_without_a_double_changes_no_roll_and_no_result():
+    plain, cubed = (referee_pair(spec_of(rules=rules))[0][0] for rules in ("money", "cube"))
+    assert [(move.dice, move.move) for move in cubed.moves if move.dice] == [
+        (move.dice, move.move) for move in plain.moves
+    ]
+    assert (cubed.winner, cubed.points, cubed.games) == (plain.winner, plain.points, plain.games)
+
+
+def test_turns_have_the_cubes_keys_only_under_its_rules():
+    def keys(rules):
+        return set(json.loads(encode(referee_pair(spec_of(rules=rules))[1][0].turn)))
+
+    assert keys("money") == {
+        "type",
+        "id",
+        "match",
+        "game",
+        "rules",
+        "position",
+        "board",
+        "dice",
+        "time_ms",
+        "legal",
+        "bank_ms",
+    }
+    assert keys("cube") - keys("money") == {"decision", "cube"}
+    assert keys("match-3") - keys("money") == {"decision", "cube", "score"}

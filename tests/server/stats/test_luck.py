@@ -39,4 +39,4 @@ def test_the_coefficient_is_the_least_squares_slope():
 
 def test_a_pair_has_no_say_in_its_own_coefficient():
     earlier = LuckFit().including(2, 1.0).including(2, -1.0).including(2, 0.5)
-    assert [adjust([won, 0], [in_turns(TurnAnalysis(1)), []], earlier)[0][0] - won for won in (-3, 3)] == [-0.5, -0.5]
+    assert [adjust([won, 0], [1, 0], earlier)[0][0] - won for won in (-3, 3)] == [-0.5, -0.5]

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import numpy as np
@@ -65,3 +66,14 @@ def test_intervals_cover_the_truth_95_times_in_100(dependence):
             points.append(abs(row.mean_points - mean) < row.mean_points_error)
     assert 0.93 < np.mean(elos) < 0.97
     assert 0.93 < np.mean(points) < 0.97
+
+
+@pytest.mark.parametrize("common", [False, True])
+def test_for_money_with_a_cube_the_rating_follows_points_and_not_wins(common):
+    """The first bot wins three matches in four, for a point each, and loses the fourth with the cube on 8."""
+    results = results_of(2, [(n, 0, 1, (1, 1 if n % 2 else -8)) for n in range(200)], common)
+    assert leaderboard(results, by_rating=True)[0].bot == "bot 0"
+    first, second = leaderboard(dataclasses.replace(results, is_rated_on_points=True), by_rating=True)
+    assert (first.bot, first.wins) == ("bot 1", 100)
+    assert chance_of(first.elo - second.elo) == pytest.approx((1 + 1.25 / 3) / 2, abs=0.002)
+    assert 0 < first.elo_low < first.elo

@@ -2,11 +2,11 @@
 
 # In the order of the classes in lookahead.pxd.
 EFFICIENCIES = {
-    "contact": 0.68,
-    "contact, with checkers off": 0.68,
-    "race": 0.66,
-    "bear-off": 0.6,
-    "at most 8 checkers": 0.6,
-    "at most 4 checkers": 0.5,
-    "at most 2 checkers": 0.2,
+    "contact": 0.79,
+    "contact, with checkers off": 0.77,
+    "race": 0.77,
+    "bear-off": 0.72,
+    "at most 8 checkers": 0.60,
+    "at most 4 checkers": 0.40,
+    "at most 2 checkers": 0.14,
 }

@@ -6,6 +6,7 @@
 from functools import cache
 from statistics import NormalDist
 
+from dicecup_bots.backgammon.cube.efficiency import EFFICIENCIES
 from dicecup_bots.backgammon.cube.model import CubeModel
 from dicecup_bots.backgammon.cube.stakes import Stakes, stakes_of
 from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH, CubeRules
@@ -13,9 +14,7 @@ from dicecup_protocol.games.situation import Cube, Score, Situation
 
 # Our network's view of the opening. A test holds these three to it.
 GAMMONS, BACKGAMMONS = 0.268, 0.0165  # as shares of all games; a backgammon is a gammon too
-EARLY_SPREAD = 0.028  # the standard deviation of a player's chance, when it may first double
-# Of the cube over a whole game, in which there are many turns to use it. It is higher than in any one position.
-EFFICIENCY = 0.8
+EARLY_SPREAD = 0.038  # the standard deviation of a player's chance, when it may first double
 
 _OPENING = 0.5, GAMMONS / 2, BACKGAMMONS / 2, GAMMONS / 2, BACKGAMMONS / 2
 
@@ -51,7 +50,7 @@ def winning_chance(away: int, their_away: int, after_crawford: bool = False) -> 
         return _trailers_chance(away)
     stakes = stakes_at(CubeRules(away), Cube(), Score(0, away - their_away, away, crawford=their_away == 1))
     (model := CubeModel()).set_stakes(stakes)
-    return (1 + stakes.scale.points(model.equities(_OPENING, EFFICIENCY)[0])) / 2
+    return (1 + stakes.scale.points(model.equities(_OPENING, EFFICIENCIES["contact"])[0])) / 2
 
 
 def _trailers_chance(away: int) -> float:
