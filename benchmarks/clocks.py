@@ -1,9 +1,14 @@
-"""Whether the clock can be bent: by readers who poll without a pause, or by a saturated arena that is also frozen."""
+"""Whether the clock can be bent: by readers who never pause, by spectators and guests, or by a frozen, full arena."""
 
 import argparse
 import asyncio
 import contextlib
 import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
 import sys
 import time
 
@@ -11,31 +16,73 @@ import psutil
 import uvloop
 from load import loaded_arena
 
-READERS = 32
+READERS, SPECTATORS, GUESTS = 32, 50, 10
 PATHS = "/api/v1/leaderboard", "/api/v1/timing", "/api/v1/tournaments/1/report", "/", "/tournaments/1"
 LIMIT, LAG = 0.2, 0.05
 MOVES = 50_000
+MEASURED, WATCHED = 1, 2  # tournaments
+
+
+async def ask(port, path, body=None):
+    """With bare sockets, since a client library would be slower than the arena."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    method, text = ("GET", "") if body is None else ("POST", json.dumps(body))
+    headers = f"Host: localhost\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {len(text)}"
+    writer.write(f"{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n{text}".encode())
+    head, _, answer = (await reader.read()).partition(b"\r\n\r\n")
+    writer.close()
+    assert head.startswith(b"HTTP/1.1 2"), head
+    return answer
 
 
 async def poll_for_ever(port):
-    """With bare sockets, since a client library would be slower than the arena."""
-
     async def poll(first):
         for path in itertools.islice(itertools.cycle(PATHS), first, None):
-            reader, writer = await asyncio.open_connection("127.0.0.1", port)
-            writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
-            assert (await reader.read()).startswith(b"HTTP/1.1 200")
-            writer.close()
+            await ask(port, path)
 
     await asyncio.gather(*map(poll, range(READERS)))
 
 
+async def visit_for_ever(port):
+    """Each asks as often as its pages do. Half of the spectators follow a live pair. A guest moves in a second."""
+
+    async def poll(path, seconds):
+        await asyncio.sleep(random.uniform(0, seconds))
+        while True:
+            start = time.perf_counter()
+            await ask(port, path())
+            await asyncio.sleep(seconds + time.perf_counter() - start)
+
+    async def play():
+        match = None
+        page = asyncio.create_task(poll(lambda: f"/guest/{match['id']}" if match else "/guest", 1.5))
+        while not page.done():
+            match = json.loads(await ask(port, "/api/v1/guests", {"bot": "champion", "rules": "cube"}))
+            path, start = f"/api/v1/guests/{match['id']}", None
+            while match["analysis"] == "waiting":
+                if turn := match["turn"]:
+                    if start:
+                        print(time.perf_counter() - start, flush=True)
+                    await asyncio.sleep(1)
+                    await ask(port, f"{path}/move", {"turn": turn["id"], "move": turn["legal"][0]["move"]})
+                    start = time.perf_counter()
+                await asyncio.sleep(0.2)
+                match = json.loads(await ask(port, path))
+        page.result()
+
+    live = f"/tournaments/{WATCHED}/pairs/0"
+    pages = [(f"/tournaments/{MEASURED}", 1.5), (live, 1.5)]
+    wanted = [*(pages[number % 2] for number in range(SPECTATORS)), *[(f"/api/v1{live}", 0.4)] * (SPECTATORS // 2)]
+    await asyncio.gather(*(poll(path.__str__, seconds) for path, seconds in wanted), *(play() for _ in range(GUESTS)))
+
+
 @contextlib.contextmanager
-def readers(url):
-    with psutil.Popen([sys.executable, __file__, "--poll", url.rpartition(":")[2]]) as process:
+def crowd(url, kind):
+    command = [sys.executable, __file__, "--crowd", kind, "--port", url.rpartition(":")[2]]
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield
-            assert process.poll() is None, "a reader was refused"
+            yield process
+            assert process.poll() is None, "a request was refused"
         finally:
             process.terminate()
 
@@ -49,23 +96,32 @@ async def matches_of(load, seconds, count, pairs):
     return await load.get(f"/tournaments/{number}/matches")
 
 
-async def with_readers():
-    async with loaded_arena() as load:
+async def with_crowd(kind):
+    who = f"{READERS} readers" if kind == "readers" else f"{SPECTATORS} spectators and {GUESTS} guests"
+    async with loaded_arena(options=() if kind == "readers" else ("--house", "champion", "--guests")) as load:
         load.share_all_cores()
         await load.tournament(await load.bots(2), pairs=100_000, luck=False)
+        if kind == "visitors":
+            await load.tournament(await load.bots(2, lambda: 0.5), pairs=1, luck=False)
         await asyncio.sleep(2)
         shares = []
-        for _ in range(3):
-            alone = await load.rate(3)
-            with readers(load.url):
+        with crowd(load.url, kind) as process:
+            await asyncio.sleep(3)
+            for _ in range(3):
+                process.suspend()
+                await asyncio.sleep(1)
+                alone = await load.rate(3)
+                process.resume()
                 await asyncio.sleep(1)
                 shares.append(await load.rate(3) / alone)
-        print(f"with {READERS} readers, play keeps {sorted(shares)[1]:.2f} of its speed ({min(shares):.2f} at least)")
-        with readers(load.url):
+            print(f"with {who}, play keeps {sorted(shares)[1]:.2f} of its speed ({min(shares):.2f} at least)")
             in_time, *late = await asyncio.gather(
                 matches_of(load, 0.9 * LIMIT, 8, 1),
                 *(matches_of(load, LIMIT + LAG + ms / 1000, 6, 2) for ms in (25, 50)),
             )
+            os.set_blocking(process.stdout.fileno(), False)
+            if waits := [*map(float, process.stdout.readlines())]:
+                print(f"guests waited a median of {statistics.median(waits):.1f} s for each of {len(waits)} answers")
     times = [move["wall_ms"] for match in in_time for move in match["moves"] if move["wall_ms"]]
     forfeits = sum(match["ending"] != "played" for match in in_time)
     print(f"bots that take at least {900 * LIMIT:.0f} ms: stored as {min(times):.1f} to {max(times):.1f} ms", end="; ")
@@ -106,10 +162,13 @@ async def with_freezes():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["readers", "freezes"], help="readers, freezes")
-    parser.add_argument("--poll", type=int, help=argparse.SUPPRESS)
+    parser.add_argument(
+        "parts", nargs="*", default=["readers", "visitors", "freezes"], help="readers, visitors, freezes"
+    )
+    parser.add_argument("--crowd", help=argparse.SUPPRESS)
+    parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if arguments.poll:
-        uvloop.run(poll_for_ever(arguments.poll))
+    if arguments.crowd:
+        uvloop.run({"readers": poll_for_ever, "visitors": visit_for_ever}[arguments.crowd](arguments.port))
     for part in arguments.parts:
-        uvloop.run({"readers": with_readers, "freezes": with_freezes}[part]())
+        uvloop.run(with_freezes() if part == "freezes" else with_crowd(part))

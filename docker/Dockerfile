@@ -9,6 +9,9 @@ COPY . .
 RUN /opt/dicecup/bin/pip install --no-cache-dir -c constraints.txt '.[postgres]'
 
 FROM ${BASE}
+# More Debian packages, such as the sandbox and the compilers that uploads need.
+ARG PACKAGES=""
+RUN [ -z "$PACKAGES" ] || { apt-get update && apt-get install -y --no-install-recommends $PACKAGES && rm -rf /var/lib/apt/lists; }
 COPY --from=build /opt/dicecup /opt/dicecup
 RUN useradd --uid 10001 --home-dir /data dicecup && install -d -o dicecup -m 700 /data /tokens
 ENV PATH=/opt/dicecup/bin:$PATH HOME=/data

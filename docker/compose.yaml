@@ -1,4 +1,4 @@
-# PostgreSQL, an arena and the four reference bots. docs/operations.md says how to use it.
+# PostgreSQL, and a standing arena with house bots, a ladder and guests. docs/operations.md says how to use it.
 # Every secret is made at the first start and kept in a volume.
 name: dicecup
 
@@ -7,30 +7,11 @@ x-dicecup: &dicecup
   pull_policy: never
   init: true
 
-x-job: &job
-  <<: *dicecup
-  entrypoint: [sh, -ec]
-  healthcheck:
-    disable: true
-
-x-bot: &bot
-  <<: *job
-  # Its arguments are the bot's name and its description.
-  entrypoint: [sh, -ec, 'DICECUP_TOKEN=$$(cat "/tokens/$$0") exec dicecup bot run "$$1"']
-  environment:
-    DICECUP_URL: http://arena:8750
-  volumes:
-    - tokens:/tokens:ro
-  networks: [default]
-  restart: unless-stopped
-  depends_on:
-    register:
-      condition: service_completed_successfully
-
 services:
   password:
-    <<: *job
+    <<: *dicecup
     user: root
+    entrypoint: [sh, -ec]
     command:
       - |
         [ -s /password/text ] || python3 -c 'import secrets; print(secrets.token_hex(24))' > /password/text
@@ -40,6 +21,8 @@ services:
     volumes:
       - password:/password
     network_mode: none
+    healthcheck:
+      disable: true
 
   database:
     image: postgres:17
@@ -65,6 +48,17 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
+    # The first house bot is the ladder's anchor.
+    entrypoint:
+      - dicecup
+      - serve
+      - --host=0.0.0.0
+      - --house=star2:depth=1,eval=linear,name=Linear
+      - --house=champion:time=0.1,name=Champion
+      - --house=mcts:simulations=500,name=MCTS
+      - --house=random:name=Random
+      - --guests
+    command: [--ladder]
     environment:
       DICECUP_DB: postgresql://dicecup@database/dicecup
       DICECUP_URL: http://127.0.0.1:8750
@@ -80,38 +74,6 @@ services:
       database:
         condition: service_healthy
 
-  register:
-    <<: *job
-    command:
-      - |
-        export DICECUP_ADMIN_TOKEN=$$(cat /data/.local/state/dicecup/admin-token)
-        for name in expectimax parallel-expectimax star2 mcts; do
-          [ -s "/tokens/$$name" ] && continue
-          dicecup bot revoke "$$name" 2>/dev/null || true  # its token may have been lost with the volume
-          dicecup bot register "$$name" > "/tokens/$$name"
-        done
-    environment:
-      DICECUP_URL: http://arena:8750
-    volumes:
-      - arena:/data:ro
-      - tokens:/tokens
-    depends_on:
-      arena:
-        condition: service_healthy
-
-  expectimax:
-    <<: *bot
-    command: [expectimax, "expectimax:depth=3,width=4"]
-  parallel-expectimax:
-    <<: *bot
-    command: [parallel-expectimax, "parallel-expectimax:depth=3,width=4,workers=2"]
-  star2:
-    <<: *bot
-    command: [star2, "star2:depth=3,width=4"]
-  mcts:
-    <<: *bot
-    command: [mcts, "mcts:simulations=1000"]
-
 networks:
   storage:
     internal: true
@@ -120,4 +82,3 @@ volumes:
   arena:
   database:
   password:
-  tokens:

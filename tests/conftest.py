@@ -8,7 +8,9 @@ import uvloop
 from hypothesis import settings
 
 from dicecup_server.analysis import analyst
+from dicecup_server.http.guests import worker as guest_worker
 from dicecup_server.store import writer
+from dicecup_server.tournaments import ladder
 from tests.support.arena import running_arena
 from tests.support.commands import COMMAND, dicecup
 from tests.support.outside import gnubg_program
@@ -45,6 +47,8 @@ def no_resting(monkeypatch):
     """An arena in the test's process stores and analyses each pair at once, and does not wait for more to gather."""
     for module in writer, analyst:
         monkeypatch.setattr(module, "REST_SECONDS", 0.01)
+    monkeypatch.setattr(ladder, "STEP_SECONDS", 0.01)
+    monkeypatch.setattr(guest_worker, "NICENESS", 0)  # or it would starve on a busy machine
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,7 @@ from dicecup_server.store.tournaments import left_running
 from dicecup_server.store.writer import Writer
 from dicecup_server.tournaments.control import Control
 from dicecup_server.tournaments.director import Director
+from dicecup_server.tournaments.ladder import LadderKeeper
 from dicecup_server.tournaments.metrics import Metrics
 from dicecup_server.tournaments.resources import Resources
 from dicecup_server.tournaments.running import Venue
@@ -45,7 +46,8 @@ class Arena:
         venue = Venue(database, self.writer, self.lobby, metrics, resources, absent_after)
         self.director = Director(venue)
         self.analyst = Analyst(database, backlog, resources.analysis_workers, resources.budget, self.director.conclude)
-        self.control = Control(venue, self.director, self.analyst, self.registry, self.handshake)
+        self.hosting, self.ladder = resources.hosting, LadderKeeper(venue, self.director, self.analyst, self.registry)
+        self.control = Control(venue, self.director, self.analyst, self.registry, self.handshake, self.ladder)
         metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
         metrics.watch("writer_queue_pairs", "Finished pairs that are not yet stored.", lambda: self.writer.backlog)
 
@@ -76,22 +78,26 @@ async def open_arena(
             arena = Arena(url_of(listener), database, resources or Resources.of_this_machine(), absent_after)
             http = HttpSupervisor(location, admin_token, arena.control, http_runner, at_once=not private)
             tasks = await stack.enter_async_context(asyncio.TaskGroup())
-            for part in arena.writer, arena.director, arena.analyst, arena.handshake, http:
+            for part in arena.writer, arena.director, arena.analyst, arena.handshake, arena.hosting, http:
                 stack.callback(tasks.create_task(part.run()).cancel)
             if not private:
                 await _carry_on(arena)
                 stack.enter_context(_leaving_address(arena))
             await stack.enter_async_context(Port(arena.handshake, http.connect).serving(listener))
             stack.push_async_callback(_stop_play, arena)  # before the sockets close, so that no bot is blamed
+            if not private:
+                stack.callback(tasks.create_task(arena.ladder.run()).cancel)
             yield arena
 
 
 async def _carry_on(arena: Arena) -> None:
     await arena.registry.load()
+    await arena.hosting.open(arena.database, arena.lobby, arena.registry)
     for tournament in await left_running(arena.database):
         await arena.director.carry_on(tournament)
     for tournament in await analyses.unfinished(arena.database):
         arena.analyst.wake(tournament)
+    await arena.ladder.load()
 
 
 @contextlib.contextmanager

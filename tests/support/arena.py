@@ -135,29 +135,31 @@ class Harness:
 
 
 @contextlib.asynccontextmanager
-async def running_arena(location, **options):
+async def running_arena(location, port=0, **options):
     """In a task of its own, because a fixture is set up and torn down in different ones."""
     opened, done = asyncio.Future(), asyncio.Event()
 
     async def keep_open():
         # A nice analysis would starve on a busy machine.
         usual = {"http_runner": in_this_process, "resources": Resources.of_this_machine(niceness=0)}
-        async with open_arena(location, "127.0.0.1", 0, ADMIN_TOKEN, **usual | options) as arena:
+        async with open_arena(location, "127.0.0.1", port, ADMIN_TOKEN, **usual | options) as arena:
             opened.set_result(Harness(arena))
             await done.wait()
 
     task = asyncio.create_task(keep_open())
     await asyncio.wait([opened, task], return_when=asyncio.FIRST_COMPLETED)
-    if task.done():
-        task.result()
     try:
+        if task.done():
+            task.result()
         yield opened.result()
     finally:
         done.set()
-        await task
-        await opened.result().close()
-        await asyncio.gather(*STOPPING, return_exceptions=True)
-        STOPPING.clear()
+        try:
+            await task
+            await opened.result().close()
+        finally:
+            await asyncio.gather(*STOPPING, return_exceptions=True)
+            STOPPING.clear()
 
 
 def endings(matches):

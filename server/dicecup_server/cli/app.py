@@ -12,7 +12,19 @@ from typing import Annotated
 import typer
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.cli.commands import bot, check, compare, play, positions, results, serve, speedup, tournament, train
+from dicecup_server.cli.commands import (
+    bot,
+    check,
+    compare,
+    ladder,
+    play,
+    positions,
+    results,
+    serve,
+    speedup,
+    tournament,
+    train,
+)
 from dicecup_server.cli.commands.grade import grade
 from dicecup_server.cli.commands.kit import kit
 from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_error
@@ -54,7 +66,9 @@ app = _group(
     grade,
     kit,
 )
-_bots = _group("Register bots, run them and check them.", bot.register, bot.list_, bot.revoke, bot.run, bot.builtins)
+_bots = _group(
+    "Register bots, run them and check them.", bot.register, bot.list_, bot.revoke, bot.run, bot.submit, bot.builtins
+)
 _games = _group("Games of your own.")
 _bots.command("check")(check.bot)
 _games.command("check")(check.game)
@@ -75,6 +89,7 @@ app.add_typer(
     ),
     name="tournament",
 )
+app.add_typer(_group("The standing competition of an arena.", ladder.start, ladder.show, ladder.stop), name="ladder")
 app.add_typer(_group("Look after the database.", serve.upgrade), name="db")
 
 

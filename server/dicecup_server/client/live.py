@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from dicecup_server.client.reader import Reader
 from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.ladder import Ladder, LadderState
 from dicecup_server.records.reports import Described, Report, Tournament
+from dicecup_server.records.scope import Scope
 from dicecup_server.stats.tallies import Results
 from dicecup_server.store.database import Database
 from dicecup_server.tournaments.control import Control
@@ -17,7 +19,12 @@ class LiveReader(Reader):
 
     async def bots(self, offset: int, limit: int) -> list[RegisteredBot]:
         bots, counts = await super().bots(offset, limit), await self._control.connection_counts()
-        return [replace(bot, connections=counts.get(bot.name, 0)) for bot in bots]
+        hosted = await self._control.hosted_bots()
+        return [replace(bot, connections=counts.get(bot.name, 0), hosted=hosted.get(bot.name)) for bot in bots]
+
+    async def ladder(self, scope: Scope, versions: bool = False, history: bool = False) -> Ladder:
+        found = await super().ladder(scope, versions, history)
+        return replace(found, now=await self._control.ladder_state() if found.running else LadderState())
 
     async def tournaments(self, offset: int, limit: int, newest_first: bool = False) -> list[Tournament]:
         return await self._with_live_state(await super().tournaments(offset, limit, newest_first))

@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_protocol.errors import DicecupError
 from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.ladder import Ladder
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Status, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
@@ -18,17 +19,20 @@ from dicecup_server.records.settings import Extension, Settings
 from dicecup_server.stats.cross_table import cross_table
 from dicecup_server.stats.standings import leaderboard
 from dicecup_server.stats.tallies import Results
-from dicecup_server.store import browsing, tables
+from dicecup_server.store import browsing, ladders, tables
 from dicecup_server.store.aggregates import Aggregates, game_of, games_played
 from dicecup_server.store.analyses import read_test
 from dicecup_server.store.database import Database
 from dicecup_server.store.matches import read_matches
+from dicecup_server.store.tables import ON_LADDER
 from dicecup_server.store.tournaments import load, no_such_tournament, read_extensions
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.formats.knockout import rounds_reached
 from dicecup_server.tournaments.formats.schedule import Schedule
 
-_TOURNAMENTS = select(*(column for column in tables.tournaments.c if column.name != "positions"))
+_TOURNAMENTS = select(
+    *(column for column in tables.tournaments.c if column.name != "positions"), ON_LADDER.label("on_ladder")
+)
 
 
 class Reader:
@@ -42,7 +46,7 @@ class Reader:
             return [RegisteredBot(*row) for row in await connection.execute(query.offset(offset).limit(limit))]
 
     async def tournaments(self, offset: int, limit: int, newest_first: bool = False) -> list[Tournament]:
-        query = _TOURNAMENTS.order_by(desc("id") if newest_first else "id")
+        query = _TOURNAMENTS.where(~ON_LADDER).order_by(desc("id") if newest_first else "id")
         async with self._database.read() as connection:
             return await _tournaments(connection, query.offset(offset).limit(limit))
 
@@ -112,6 +116,14 @@ class Reader:
         async with self._database.read() as connection:
             return await (await Aggregates.of(connection, scope)).error_rates()
 
+    async def ladder(self, scope: Scope, versions: bool = False, history: bool = False) -> Ladder:
+        async with self._database.read() as connection:
+            return await ladders.read(connection, scope, versions, history)
+
+    async def ladder_games(self) -> list[tuple[str, str]]:
+        async with self._database.read() as connection:
+            return await ladders.games(connection)
+
     async def positions(self, tournament: int) -> list[str]:
         query = select(tables.tournaments.c.positions).where(tables.tournaments.c.id == tournament)
         async with self._database.read() as connection:
@@ -175,4 +187,5 @@ def _described(row: Row[Any], bots: list[str], extensions: list[Extension]) -> T
         judge=row.judge,
         test=read_test(row.test).progress(settings.test) if settings.test else None,
         extensions=extensions if has_ended else [replace(extension, seed=None) for extension in extensions],
+        on_ladder=row.on_ladder,
     )

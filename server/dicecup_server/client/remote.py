@@ -16,10 +16,12 @@ from dicecup_server.files import admin_token
 from dicecup_server.records import limits
 from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
 from dicecup_server.records.errors import Conflict, Unavailable
+from dicecup_server.records.ladder import Ladder, LadderSettings
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
 from dicecup_server.records.settings import NewExtension, NewTournament
+from dicecup_server.records.uploads import Upload, Uploads
 
 Answer = TypeVar("Answer")
 
@@ -71,6 +73,11 @@ class Remote:
     async def error_rates(self, scope: Scope) -> list[ErrorRate]:
         return await self._get("/errors", list[ErrorRate], **vars(scope))
 
+    async def ladder(self, scope: Scope, versions: bool = False, history: bool = False) -> Ladder:
+        return await self._get(
+            "/ladder", Ladder, game=scope.game, rules=scope.rules, versions=versions, history=history
+        )
+
     async def positions(self, tournament: int) -> list[str]:
         return await self._get(f"/tournaments/{tournament}/positions", list[str])
 
@@ -104,16 +111,28 @@ class Remote:
         """`action` is pause, resume, cancel or analyse."""
         return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
 
+    async def start_ladder(self, settings: LadderSettings) -> Ladder:
+        return await self._post("/ladder/start", Ladder, settings)
+
+    async def stop_ladder(self) -> Ladder:
+        return await self._post("/ladder/stop", Ladder)
+
+    async def upload(self, token: str, file: str, game: str | None, code: bytes) -> Upload:
+        """With the token of the bot itself, like `uploads`."""
+        query = {"file": file, "game": game} if game else {"file": file}
+        request = self._client.build_request("POST", "/uploads", params=query, content=code, headers=_bearing(token))
+        return await self._ask(request, Upload)
+
+    async def uploads(self, token: str) -> Uploads:
+        return await self._ask(self._client.build_request("GET", "/uploads", headers=_bearing(token)), Uploads)
+
     async def _get(self, path: str, kind: type[Answer], **query: Any) -> Answer:
         given = {name: value for name, value in query.items() if value is not None}
         return await self._ask(self._client.build_request("GET", path, params=given), kind)
 
     async def _post(self, path: str, kind: type[Answer], body: object = None, method: str = "POST") -> Answer:
         await self._wait_for_start()
-        headers = {
-            "Authorization": f"Bearer {admin_token.for_asking(self._address)}",
-            "Content-Type": "application/json",
-        }
+        headers = _bearing(admin_token.for_asking(self._address)) | {"Content-Type": "application/json"}
         content = json.dumps(msgspec.to_builtins(body))
         return await self._ask(self._client.build_request(method, path, content=content, headers=headers), kind)
 
@@ -144,6 +163,10 @@ class Remote:
         except msgspec.DecodeError:
             status = f"{response.status_code} {response.reason_phrase}"
             raise mistake(f"{self._address.http} does not answer as an arena should (HTTP {status}).") from None
+
+
+def _bearing(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
 
 
 class _Refusal(msgspec.Struct):

@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from dicecup_server.records import limits
 from dicecup_server.records.bots import RegisteredBot
+from dicecup_server.records.ladder import Ladder
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
@@ -26,6 +27,8 @@ class Source(Protocol):
     async def timing(self, scope: Scope, by: TimingBy | None = None) -> list[Timing]: ...
 
     async def error_rates(self, scope: Scope) -> list[ErrorRate]: ...
+
+    async def ladder(self, scope: Scope, versions: bool = False, history: bool = False) -> Ladder: ...
 
     async def positions(self, tournament: int) -> list[str]: ...
 

@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.games import cube_rules
 from dicecup_protocol.messages import (
     MAX_CAPACITY,
+    ArenaMessage,
     BadMessage,
     CloseCode,
     Error,
@@ -20,7 +22,6 @@ from dicecup_protocol.messages import (
     decode_from_bot,
 )
 from dicecup_server.connections.clock import Clock, true_ms
-from dicecup_server.connections.websocket import BotSocket
 from dicecup_server.records import limits
 from dicecup_server.records.results import Program
 from dicecup_server.referee.referee import NoAnswer, Reply
@@ -29,6 +30,20 @@ logger = logging.getLogger(__name__)
 
 JUST_HEARD_MS = 100
 WITHDRAWN_TURNS_KEPT = 2 * MAX_CAPACITY
+
+
+class Line(Protocol):
+    """How a bot is reached: by its websocket, or directly if the arena runs it. Nothing here may wait."""
+
+    def post(self, message: ArenaMessage) -> None: ...
+
+    def ping(self) -> None: ...
+
+    def expect_reply(self) -> None: ...
+
+    def close(self, code: int = ..., reason: str = ...) -> None: ...
+
+    def close_with_error(self, code: ErrorCode, reason: str) -> None: ...
 
 
 @dataclass(slots=True)
@@ -44,7 +59,7 @@ class _Exchange:
 
 
 class Connection:
-    def __init__(self, bot: str, hello: Hello, socket: BotSocket, clock: Clock) -> None:
+    def __init__(self, bot: str, hello: Hello, socket: Line, clock: Clock) -> None:
         self.bot = bot
         self.socket = socket
         self.capacity = hello.capacity

@@ -13,15 +13,23 @@ from starlette.exceptions import HTTPException
 
 from dicecup_protocol.addresses import API_PATH
 from dicecup_protocol.errors import DicecupError, quoted
-from dicecup_server.http.api import result_routes, routes, spectator_routes
+from dicecup_server.http.api import guest_routes, ladder_routes, result_routes, routes, spectator_routes, upload_routes
 from dicecup_server.http.guard import Guard
+from dicecup_server.http.pages import guest_routes as guest_pages
 from dicecup_server.http.pages import routes as pages
+from dicecup_server.http.pages import standing_routes
 from dicecup_server.http.pages.rendering import note_root, page
 from dicecup_server.http.parameters import ServicesOf
 from dicecup_server.http.services import Services
-from dicecup_server.records.errors import Conflict, NotFound, Unavailable
+from dicecup_server.records import limits
+from dicecup_server.records.errors import Conflict, NotFound, TooMany, Unavailable
 
-STATUSES = {NotFound: HTTPStatus.NOT_FOUND, Conflict: HTTPStatus.CONFLICT, Unavailable: HTTPStatus.SERVICE_UNAVAILABLE}
+STATUSES = {
+    NotFound: HTTPStatus.NOT_FOUND,
+    Conflict: HTTPStatus.CONFLICT,
+    TooMany: HTTPStatus.TOO_MANY_REQUESTS,
+    Unavailable: HTTPStatus.SERVICE_UNAVAILABLE,
+}
 HEADINGS = {HTTPStatus.CONFLICT: "Not yet", HTTPStatus.UNPROCESSABLE_ENTITY: "That address has a mistake"}
 
 
@@ -29,13 +37,17 @@ def create_app(services: Services, admin_token: str) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from elsewhere.
     app = FastAPI(title="Dicecup", version=version("dicecup"), servers=[{"url": "."}], docs_url=None, redoc_url=None)
     app.state.services = services
-    for router in routes.router, result_routes.router, spectator_routes.router, pages.router:
-        app.include_router(router)
+    for module in routes, result_routes, spectator_routes, ladder_routes, upload_routes, guest_routes:
+        app.include_router(module.router)
+    for module in pages, standing_routes, guest_pages:
+        app.include_router(module.router)
     app.mount("/static", StaticFiles(packages=[("dicecup_server.http.pages", "static")]))
     app.add_api_route("/healthz", health)
     app.add_api_route("/healthz", health, methods=["HEAD"], include_in_schema=False)
     app.add_api_route("/metrics", metrics, response_class=Response)
-    app.add_middleware(Guard, admin_token)
+    app.add_middleware(
+        Guard, admin_token, {upload_routes.PATH: limits.UPLOAD_BYTES, guest_routes.PATH: guest_routes.BODY_BYTES}
+    )
     app.exception_handler(DicecupError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(HTTPException)(_refuse_unrouted)

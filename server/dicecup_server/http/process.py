@@ -33,8 +33,9 @@ async def serve_http(
 ) -> None:
     arena = ControlClient(*await asyncio.open_connection(sock=channel))
     async with Database(location) as database:
+        services = Services(database, arena.control)
         config = uvicorn.Config(
-            app_for(Services(database, arena.control)),
+            app_for(services),
             http="h11",
             ws="none",
             lifespan="off",
@@ -50,6 +51,7 @@ async def serve_http(
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 task.result()
         finally:
+            services.guests.close()
             for task in tasks:
                 task.cancel()
 

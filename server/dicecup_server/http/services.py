@@ -1,10 +1,12 @@
 """What a request is answered from."""
 
 from dicecup_server.client.live import LiveReader
+from dicecup_server.http.guests.admission import Guests
 from dicecup_server.http.queueing import ResponseQueue
 from dicecup_server.http.spectators import Spectators
 from dicecup_server.store.database import Database
 from dicecup_server.tournaments.control import Control
+from dicecup_server.tournaments.hosting import Offers
 
 
 class Services:
@@ -13,3 +15,10 @@ class Services:
         self.queue = ResponseQueue()
         self.reader = LiveReader(database, control)
         self.spectators = Spectators(database, control)
+        self.guests = Guests()
+        self._offers: Offers | None = None
+
+    async def offers(self) -> Offers:
+        """They never change, so the arena is asked only once."""
+        self._offers = self._offers or await self.control.offers()
+        return self._offers

@@ -7,13 +7,14 @@ from dicecup_protocol.dice import DiceMode
 from dicecup_server.client.reader import Reader
 from dicecup_server.client.replays import replay_of, replay_so_far
 from dicecup_server.records.errors import Conflict, NotFound
-from dicecup_server.records.reports import Tournament
+from dicecup_server.records.reports import Described, Status, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope
-from dicecup_server.records.views import Career, Distribution, Forfeit, LivePair, PairReplay
+from dicecup_server.records.views import Analysis, Career, Distribution, Forfeit, LivePair, PairReplay
 from dicecup_server.store import browsing
 from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.database import Database
+from dicecup_server.store.tournaments import is_abandoned
 from dicecup_server.tournaments.control import Control
 
 
@@ -55,8 +56,29 @@ class Spectators:
             async with self._database.read() as connection:
                 matches = [replay_of(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
         if not matches:
-            raise NotFound(f"Pair {pair} of tournament {tournament} has not been played, and is not being played.")
-        return PairReplay(tournament, pair, game.name, game.max_points, bool(live), matches)
+            raise _no_such_pair(about, pair)
+        if matches[0].adjusted_points or not about.settings.luck:
+            analysis = Analysis.DONE if about.settings.luck else Analysis.NONE
+        else:
+            ((_, failure),) = await self._control.live_states([tournament])
+            analysis = Analysis.FAILED if failure else Analysis.WAITING
+        return PairReplay(tournament, pair, game.name, game.max_points, bool(live), matches, game.rules, analysis)
+
+    async def bots_of_pair(self, about: Tournament, pair: int) -> tuple[str, str]:
+        """Of one that `replay` can give, without the cost of its boards."""
+        if live := await self._control.live_matches(about.tournament, pair):
+            return live[0].bots
+        async with self._database.read() as connection:
+            if stored := await browsing.one_pair(connection, about.tournament, pair, with_moves=False):
+                return stored[0].bots
+        raise _no_such_pair(about, pair)
+
+    async def noting_if_abandoned(self, about: Described) -> Described:
+        """A `dicecup play` that was killed leaves its tournament marked as running."""
+        if about.status is Status.RUNNING and not about.note and await is_abandoned(self._database, about.tournament):
+            resume = f"`dicecup play --resume {about.tournament}`"
+            return replace(about, status=Status.PAUSED, note=f"The command that played it has gone; {resume} goes on.")
+        return about
 
     async def distributions(self, scope: Scope) -> list[Distribution]:
         async with self._database.read() as connection:
@@ -72,3 +94,10 @@ class Spectators:
     async def forfeits(self, name: str, offset: int, limit: int) -> list[Forfeit]:
         async with self._database.read() as connection:
             return await browsing.forfeits(connection, name, offset, limit)
+
+
+def _no_such_pair(about: Tournament, pair: int) -> NotFound:
+    which = f"Pair {pair} of tournament {about.tournament}"
+    if about.status.ended and pair < about.total_pairs:
+        return NotFound(f"{which} was never played to its end, since the tournament ended first.")
+    return NotFound(f"{which} has not been played, and is not being played.")

@@ -3,9 +3,15 @@
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_server.records import limits
+
+
+class Hosted(StrEnum):
+    HOUSE = "house"
+    UPLOADED = "uploaded"
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,11 @@ class RegisteredBot:
     created_at: datetime
     has_token: bool
     connections: int | None = None  # None where only the database was asked
+    hosted: Hosted | None = None  # if the arena runs it itself
+
+    @property
+    def can_be_entered(self) -> bool:
+        return self.has_token or self.hosted is not None
 
 
 @dataclass(frozen=True)

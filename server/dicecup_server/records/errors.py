@@ -1,4 +1,4 @@
-"""The refusals that callers tell apart. The first three have an HTTP status of their own."""
+"""The refusals that callers tell apart. The first four have an HTTP status of their own."""
 
 from dicecup_protocol.errors import DicecupError
 
@@ -9,6 +9,10 @@ class NotFound(DicecupError):
 
 class Conflict(DicecupError):
     """The request makes sense, but not as things stand."""
+
+
+class TooMany(DicecupError):
+    """A limit on a rate or a number has been reached; there will be room later."""
 
 
 class Unavailable(DicecupError):

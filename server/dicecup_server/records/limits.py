@@ -19,6 +19,24 @@ PAGE_ITEMS = 1000
 PAGE_PAIRS = 20
 LEADERBOARD_ROWS = 3000
 
+# A standing arena.
+HOSTED_IDLE_SECONDS = 60.0  # after which a bot that the arena runs is ended, until it is needed again
+UPLOAD_BYTES = 8 * 1024 * 1024
+UPLOADS_AN_HOUR = 20  # of one bot
+UPLOADS_KEPT = 10  # of one bot, with their code and log; and the one that plays
+ALL_UPLOADS_BYTES = 2048 * 1024 * 1024
+BUILT_UPLOAD_BYTES = 128 * 1024 * 1024
+ALL_BUILT_UPLOADS_BYTES = 4096 * 1024 * 1024
+LADDER_PAIRS = 100  # in one of its tournaments
+LADDER_TOURNAMENTS_AT_ONCE = 8
+LADDER_VERSIONS = 1000  # that are fitted together
+LADDER_HISTORY_POINTS = 100  # of one version
+GUESTS = 20  # matches at once
+GUEST_MOVE_SECONDS = 600.0  # then the guest forfeits
+GUEST_IDLE_SECONDS = 120.0  # then a newcomer may take the guest's place, if there is no other
+GUEST_BOT_SECONDS = 1.0  # for each move of the house bot
+GUEST_MATCHES_KEPT = 200  # that have ended
+
 # Bots and tournaments.
 NAME_LENGTH = 64
 SEED_LENGTH = 256

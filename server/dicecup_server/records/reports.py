@@ -71,6 +71,7 @@ class Tournament:
     judge: str | None
     test: TestProgress | None
     extensions: list[Extension] = field(default_factory=list)
+    on_ladder: bool = False
 
     @property
     def settled(self) -> bool:

@@ -1,6 +1,7 @@
 """The records that only spectators ask for. Their fields are the JSON keys."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from dicecup_protocol.games.situation import Cube, Score, Situation
@@ -54,6 +55,16 @@ class Replay:
     adjusted_points: tuple[float, float] | None = None
     states: list[ReplayState] = field(default_factory=list)  # one for each board
     games: list[GameRecord] = field(default_factory=list)
+    # Where a board is the start of a later game: by its number, the last board of the game before.
+    # That is seen from the side that did not make the last move.
+    last_boards: dict[int, dict[str, Any]] = field(default_factory=dict)
+
+
+class Analysis(StrEnum):
+    NONE = "none"  # there will be none
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,8 @@ class PairReplay:
     max_points: int
     live: bool
     matches: list[Replay]
+    rules: str
+    analysis: Analysis
 
 
 @dataclass(frozen=True)

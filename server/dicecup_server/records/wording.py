@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dicecup_protocol.errors import listed
 from dicecup_protocol.games.situation import Cube, Owner, Score
 from dicecup_protocol.messages import Ending
+from dicecup_server.records.ladder import PROVISIONAL_MATCHES, Ladder
 from dicecup_server.records.reports import Meeting, PointsScale, RankedBy, Standing, TestProgress, TestVerdict
 
 RANKINGS = {
@@ -98,3 +99,13 @@ def stakes_in_words(cube: Cube, score: Score | None, mine: str, theirs: str) -> 
         return f"The cube is on {cube.value}, {owner}."
     standing = f"{mine} has {score.mine} and {theirs} has {score.theirs}, in a match to {score.length}."
     return f"{standing} {'This is the Crawford game.' if score.crawford else stakes_in_words(cube, None, mine, theirs)}"
+
+
+def about_ladder(ladder: Ladder) -> str:
+    anchor = ladder.settings.anchor
+    has_anchor = any(row.bot == anchor for row in ladder.leaderboard)
+    zero = f"{anchor} is rated 0." if has_anchor else "The mean of all versions is 0."
+    return (
+        f"{zero} Each ± spans a 95% interval. A rating is provisional until it rests on {PROVISIONAL_MATCHES} matches, "
+        f"and a chain of matches joins it to {anchor if has_anchor else 'most others'}."
+    )

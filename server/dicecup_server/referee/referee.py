@@ -5,7 +5,7 @@ to take, and only then is the roll shown and played in each. Until both have pas
 other did there. A match that has ended a game waits for its mirror, since the next game's dice are the same in both.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -83,8 +83,14 @@ class Referee:
     """Call `begin`, and then `receive` for as long as the events end in an `Ask`. After that there are `results`."""
 
     def __init__(
-        self, spec: TournamentSpec, fixture: Fixture, turn_ids: Iterator[int], programs: Programs = UNKNOWN_PROGRAMS
+        self,
+        spec: TournamentSpec,
+        fixture: Fixture,
+        turn_ids: Iterator[int],
+        programs: Programs = UNKNOWN_PROGRAMS,
+        mirrors: Sequence[int] = (0, 1),
     ) -> None:
+        """A guest plays only one of the two `mirrors`."""
         self._programs = programs
         self._spec, self._fixture, self._turn_ids = spec, fixture, turn_ids
         self._game, self._dice = spec.game, spec.dice(fixture)
@@ -95,7 +101,7 @@ class Referee:
             _Table(
                 spec.match_id(fixture, mirror), mirror, Match(self._game, self.start), [1000 * spec.settings.bank] * 2
             )
-            for mirror in (0, 1)
+            for mirror in mirrors
         ]
         self.rolls_played = 0  # in both matches
         self._events: list[Event] = []

@@ -160,6 +160,7 @@ class Report(TypedDict):
     judge: str | None
     test: TestProgress | None
     extensions: list[dict[str, Any]]
+    on_ladder: bool
     leaderboard: list[Standing]
     timing: list[Timing]
     cross_table: list[Pairing]

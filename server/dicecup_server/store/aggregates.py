@@ -19,6 +19,7 @@ from dicecup_server.stats.mistakes import Mistakes
 from dicecup_server.stats.move_times import MoveTimes
 from dicecup_server.stats.tallies import Results
 from dicecup_server.store import tables
+from dicecup_server.store.tables import ON_LADDER
 from dicecup_server.store.tally_reading import TallyReader
 from dicecup_server.store.tournaments import no_such_tournament
 
@@ -43,7 +44,7 @@ async def game_of(connection: AsyncConnection, scope: Scope) -> tuple[str, str]:
 async def games_played(connection: AsyncConnection) -> list[tuple[str, str]]:
     """Each game and set of rules that has had a tournament, the latest first."""
     keys = _TOURNAMENTS.game, _TOURNAMENTS.rules
-    query = select(*keys).group_by(*keys).order_by(func.max(_TOURNAMENTS.id).desc())
+    query = select(*keys).where(~ON_LADDER).group_by(*keys).order_by(func.max(_TOURNAMENTS.id).desc())
     return [(game, rules) for game, rules in await connection.execute(query)]
 
 
@@ -55,13 +56,13 @@ class Aggregates:
 
     @classmethod
     async def of(cls, connection: AsyncConnection, scope: Scope, every_game: bool = False) -> "Aggregates":
-        """`every_game` lifts the default of one game and one set of rules."""
+        """`every_game` lifts the default of one game and one set of rules. Ladders have boards of their own."""
         if scope.tournament is None:
             if every_game and not scope.game and not scope.rules:
-                return cls(connection, true(), all_time=True)
+                return cls(connection, ~ON_LADDER, all_time=True)
             game, rules = await game_of(connection, scope)
             of_rules = _TOURNAMENTS.rules == rules if scope.rules or not every_game else true()
-            return cls(connection, (_TOURNAMENTS.game == game) & of_rules, all_time=True)
+            return cls(connection, (_TOURNAMENTS.game == game) & of_rules & ~ON_LADDER, all_time=True)
         if scope.game or scope.rules:
             raise DicecupError("Ask about one tournament or about a game, not both.")
         chosen = _TOURNAMENTS.id == scope.tournament

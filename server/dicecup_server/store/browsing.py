@@ -32,9 +32,11 @@ async def finished_pairs(
     return sorted(await read_matches(connection, tournament, numbers, names, False), key=lambda match: -match.pair)
 
 
-async def one_pair(connection: AsyncConnection, tournament: int, pair: int) -> list[MatchRecord]:
+async def one_pair(
+    connection: AsyncConnection, tournament: int, pair: int, with_moves: bool = True
+) -> list[MatchRecord]:
     return await read_matches(
-        connection, tournament, [pair], await (await Aggregates.of(connection, Scope(tournament))).names()
+        connection, tournament, [pair], await (await Aggregates.of(connection, Scope(tournament))).names(), with_moves
     )
 
 

@@ -23,6 +23,13 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
+async def owner_of(database: Database, token: str) -> str | None:
+    """For a process that has no `Registry`."""
+    async with database.read() as connection:
+        name: str | None = await connection.scalar(select(bots.c.name).where(bots.c.token_hash == _hash(token)))
+    return name
+
+
 class Registry:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -15,10 +15,13 @@ from sqlalchemy import (
     ForeignKeyConstraint,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
     TypeDecorator,
+    UniqueConstraint,
+    exists,
     text,
 )
 from sqlalchemy.types import TypeEngine
@@ -48,6 +51,10 @@ CUT_SHORT = text("ending NOT IN ('played', 'absent')")  # a query must have thes
 
 def _tournament_key() -> Column[int]:
     return Column("tournament", Integer, ForeignKey("tournaments.id"), primary_key=True)
+
+
+def _ladder_key() -> Column[int]:
+    return Column("ladder", Integer, ForeignKey("ladders.id"), primary_key=True)
 
 
 def _bot(name: str, primary_key: bool = False) -> Column[int]:
@@ -199,7 +206,7 @@ analyses = Table(
     ForeignKeyConstraint(["tournament", "pair", "mirror"], ["matches.tournament", "matches.pair", "matches.mirror"]),
 )
 
-# The rest are sums of the above, kept in the same transactions, so that no query has to read every match or move.
+# The next few are sums of the above, kept in the same transactions, so that no query has to read every match or move.
 # Their numbers are the fields of the classes in stats/tallies.py and stats/luck.py.
 # A `version` here is a *variant*: the bot's version or nothing, and then, if it has one, a tab and its fingerprint.
 VARIANT_SEPARATOR = "\t"
@@ -252,3 +259,72 @@ programs = Table(
 
 move_times = _summaries("move_times")  # stats.move_times.MoveTimes, as JSON
 mistakes = _summaries("mistakes")  # stats.mistakes.Mistakes, likewise
+
+# Only a standing arena fills the tables from here on.
+ladders = Table(
+    "ladders",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("game", Text, nullable=False),
+    Column("rules", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("is_running", Boolean, nullable=False),
+    Column("started_at", UtcTime, nullable=False),  # the last time
+    UniqueConstraint("game", "rules"),
+)
+
+ladder_tournaments = Table(
+    "ladder_tournaments",
+    metadata,
+    _tournament_key(),
+    Column("ladder", Integer, ForeignKey("ladders.id"), nullable=False),
+    Column("is_rated", Boolean, nullable=False),  # its tallies have been added to the ladder's
+    Index("ladder_tournaments_by_state", "is_rated", "ladder", "tournament"),
+)
+ON_LADDER = exists().where(ladder_tournaments.c.tournament == tournaments.c.id)
+
+# A `version` in these two is a variant, as in the tournaments' tallies.
+ladder_tallies = Table(
+    "ladder_tallies",
+    metadata,
+    _ladder_key(),
+    _bot("first_bot", primary_key=True),
+    _bot("second_bot", primary_key=True),
+    Column("first_version", Text, primary_key=True),
+    Column("second_version", Text, primary_key=True),
+    *(Column(name, BigInteger, nullable=False) for name in ("pairs", "first_wins", "second_wins", "lead_squared")),
+    sqlite_with_rowid=False,
+)
+
+ladder_ratings = Table(
+    "ladder_ratings",
+    metadata,
+    _ladder_key(),
+    _bot("bot", primary_key=True),
+    Column("version", Text, primary_key=True),
+    *(Column(name, BigInteger, nullable=False) for name in ("matches", "wins", "losses")),
+    *(Column(name, Double, nullable=False) for name in ("elo", "error")),
+    Column("is_provisional", Boolean, nullable=False),
+)
+
+ladder_histories = Table(
+    "ladder_histories",
+    metadata,
+    _ladder_key(),
+    _bot("bot", primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("played_at", Double, nullable=False),  # a Unix time
+    Column("points", Text, nullable=False),  # times and ratings, as JSON
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    _bot("bot", primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("created_at", UtcTime, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("file", "game", "status", "log")),
+    Column("reason", Text),
+    Column("bytes", Integer, nullable=False),
+    Column("code", LargeBinary),  # null once it is too old to be kept; last, so that SQLite need not read past it
+)

@@ -18,7 +18,17 @@ from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
 from dicecup_server.store.lock import DatabaseLock
-from dicecup_server.store.tables import bots, deleted_tournaments, entrants, extensions, metadata, pairs, tournaments
+from dicecup_server.store.tables import (
+    ON_LADDER,
+    bots,
+    deleted_tournaments,
+    entrants,
+    extensions,
+    ladder_tournaments,
+    metadata,
+    pairs,
+    tournaments,
+)
 
 FIXTURES_A_READ = 1000
 
@@ -31,6 +41,7 @@ class StoredTournament:
     finished_pairs: int
     bot_ids: Mapping[str, int]
     own_bots: Mapping[str, OwnBot]  # empty unless `dicecup play` starts its bots
+    on_ladder: bool = False
 
     @property
     def bot_names(self) -> dict[int, str]:
@@ -47,6 +58,7 @@ async def create(
     schedule: Iterable[Fixture],
     total_pairs: int,
     own_bots: Mapping[str, OwnBot],
+    ladder: int | None = None,
 ) -> int:
     seed, salt = new.seed or new_secret(), new_secret()
     row = insert(tournaments).values(
@@ -79,6 +91,8 @@ async def create(
         entries = ((number, place, ids[place], *start) for place, start in enumerate(starts))
         await insert_rows(connection, entrants, entries)
         await insert_rows(connection, pairs, pair_rows(number, ids, schedule))
+        if ladder is not None:
+            await insert_rows(connection, ladder_tournaments, [(number, ladder, False)])
     return number
 
 
@@ -99,7 +113,11 @@ def pair_rows(tournament: int, ids: list[int], fixtures: Iterable[Fixture]) -> I
 
 async def load(database: Database, tournament: int) -> StoredTournament:
     async with database.read() as connection:
-        row = (await connection.execute(select(tournaments).where(tournaments.c.id == tournament))).first()
+        row = (
+            await connection.execute(
+                select(tournaments, ON_LADDER.label("on_ladder")).where(tournaments.c.id == tournament)
+            )
+        ).first()
         if row is None:
             raise no_such_tournament(tournament)
         entered = select(bots.c.name, bots.c.id, *entrants.c["description", "fingerprint", "directory"]).join_from(
@@ -115,6 +133,7 @@ async def load(database: Database, tournament: int) -> StoredTournament:
         row.finished_pairs,
         {bot.name: bot.id for bot in field},
         {bot.name: OwnBot(*bot[2:]) for bot in field if bot.description},
+        row.on_ladder,
     )
 
 
@@ -159,6 +178,14 @@ async def left_running(database: Database) -> list[int]:
             with contextlib.suppress(Conflict, NotFound):
                 await set_status(database, number, Status.PAUSED)
     return [number for number, is_private in running if not is_private]
+
+
+async def is_abandoned(database: Database, tournament: int) -> bool:
+    """Whether it needs `dicecup play` for its bots, and none is playing it."""
+    own_bots = exists().where(entrants.c.tournament == tournament, entrants.c.description.is_not(None))
+    async with database.read() as connection:
+        is_private = await connection.scalar(select(own_bots))
+    return bool(is_private) and not await DatabaseLock(database, tournament).is_taken()
 
 
 async def delete_tournament(database: Database, tournament: int) -> None:

@@ -14,9 +14,9 @@ logger = logging.getLogger(__name__)
 
 
 async def create(arena: Remote, new: NewTournament, everyone: bool = False) -> Tournament:
-    """With `everyone`, every bot that has a token is entered, after those that are named."""
+    """With `everyone`, every house bot and every bot that has a token is entered, after those that are named."""
     registered = await every_page(arena.bots) if everyone else []
-    others = [bot.name for bot in registered if bot.has_token and bot.name not in new.bots]
+    others = [bot.name for bot in registered if bot.can_be_entered and bot.name not in new.bots]
     return await arena.create(replace(new, bots=new.bots + others))
 
 

@@ -3,22 +3,44 @@
 import asyncio
 import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
+from dicecup_protocol import DicecupError
 from dicecup_server.arena import open_arena
 from dicecup_server.files import admin_token
+from dicecup_server.hosting.standing import house_bots, with_hosting
 from dicecup_server.tournaments.checks import check_seconds
+from dicecup_server.tournaments.hosting import Offers
+from dicecup_server.tournaments.resources import Resources
 
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Duties:
+    """What an arena does besides the tournaments that it is given."""
+
+    house: Sequence[str] = ()  # descriptions of bots
+    uploads: bool = False
+    guests: bool = False
+    ladder: bool = False
+
+
 async def serve(
-    location: str, host: str, port: int, absent_after: float, on_listening: Callable[[str], object]
+    location: str, host: str, port: int, absent_after: float, duties: Duties, on_listening: Callable[[str], object]
 ) -> None:
     """Serves until it is cancelled. `on_listening` gets the arena's URL."""
     check_seconds("wait for absent bots", absent_after)
-    async with open_arena(location, host, port, admin_token.for_serving(), absent_after) as arena:
+    if duties.guests and not duties.house:
+        raise DicecupError("Guests play the house bots, so --guests needs a --house bot, such as --house champion.")
+    resources = Resources.of_this_machine()
+    if duties.house or duties.uploads:
+        resources = with_hosting(resources, Offers(await house_bots(duties.house), duties.uploads, duties.guests))
+    async with open_arena(location, host, port, admin_token.for_serving(), absent_after, resources=resources) as arena:
         logger.info("Serving %s at %s", arena.database.label, arena.url)
+        if duties.ladder:
+            await arena.ladder.start()
         gc.freeze()  # or every full collection would walk through all the libraries, and stall play for 0.1 s
         gc.set_threshold(100_000)  # with a thousand bots, even a young collection walks through all in flight
         on_listening(arena.url)

@@ -19,6 +19,7 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
     stored = await store.load(database, tournament)
     schedule = schedule_of(len(stored.spec.bots), stored.spec.settings)
     load_game(stored.spec.settings.game, stored.spec.settings.rules)
+    refuse_if_on_ladder(stored)
     await _refuse_if_played_elsewhere(database, stored)
     if stored.status is Status.CANCELLED or (stored.status.ended and stored.finished_pairs < stored.total_pairs):
         raise Conflict(
@@ -45,9 +46,15 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
 
 async def check_deletable(database: Database, tournament: int) -> None:
     stored = await store.load(database, tournament)
+    refuse_if_on_ladder(stored)
     await _refuse_if_played_elsewhere(database, stored)
     if stored.status is Status.RUNNING and not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is running; pause or cancel it first.")
+
+
+def refuse_if_on_ladder(stored: StoredTournament) -> None:
+    if stored.on_ladder:
+        raise Conflict(f"Tournament {stored.spec.tournament} is the ladder's own; `dicecup ladder stop` stops that.")
 
 
 async def _refuse_if_played_elsewhere(database: Database, stored: StoredTournament) -> None:

@@ -10,13 +10,16 @@ from dicecup_protocol.errors import DicecupError, listed, quoted
 from dicecup_server.analysis.analyst import Analyst
 from dicecup_server.connections.handshake import Handshake
 from dicecup_server.records import limits
-from dicecup_server.records.bots import Credentials, checked_name
-from dicecup_server.records.errors import NotFound
+from dicecup_server.records.bots import Credentials, Hosted, checked_name
+from dicecup_server.records.errors import Conflict, NotFound
+from dicecup_server.records.ladder import LadderSettings, LadderState
 from dicecup_server.records.settings import NewTournament
 from dicecup_server.records.views import LiveMatch, LivePair
 from dicecup_server.store.registry import Registry
 from dicecup_server.tournaments.checks import checked_tournament
 from dicecup_server.tournaments.director import Director
+from dicecup_server.tournaments.hosting import Offers
+from dicecup_server.tournaments.ladder import LadderKeeper
 from dicecup_server.tournaments.running import Venue
 
 logger = logging.getLogger(__name__)
@@ -31,22 +34,34 @@ class LiveState(NamedTuple):
 
 class Control:
     def __init__(
-        self, venue: Venue, director: Director, analyst: Analyst, registry: Registry, handshake: Handshake
+        self,
+        venue: Venue,
+        director: Director,
+        analyst: Analyst,
+        registry: Registry,
+        handshake: Handshake,
+        ladder: LadderKeeper,
     ) -> None:
         self._venue, self._director, self._analyst = venue, director, analyst
-        self._registry, self._handshake = registry, handshake
+        self._registry, self._handshake, self._ladder = registry, handshake, ladder
+        self._hosting = venue.resources.hosting
 
     async def register(self, names: list[str]) -> list[Credentials]:
         """Registers all of them, or none."""
         names = [checked_name(name) for name in names]
         if not len(set(names)) == len(names) <= limits.ENTRANTS:
             raise DicecupError(f"Register at most {limits.ENTRANTS:,} bots at once, and each of them once.")
-        return [Credentials(name, token) for name, token in (await self._registry.register(names)).items()]
+        self._refuse_house_bots(names)
+        tokens = await self._registry.register(names)
+        await self._hosting.reconsider(names)
+        return [Credentials(name, token) for name, token in tokens.items()]
 
     async def revoke(self, name: str) -> None:
         name = checked_name(name)
+        self._refuse_house_bots([name])
         await self._registry.revoke(name)
         self._handshake.disconnect(name)
+        await self._hosting.reconsider([name])
 
     async def create(self, new: NewTournament) -> int:
         new = checked_tournament(new)
@@ -75,6 +90,24 @@ class Control:
     async def analyse(self, tournament: int) -> None:
         await self._analyst.start_again(tournament)
 
+    async def start_ladder(self, settings: LadderSettings) -> None:
+        await self._ladder.start(settings)
+
+    async def stop_ladder(self) -> None:
+        await self._ladder.stop()
+
+    async def ladder_state(self) -> LadderState:
+        return self._ladder.state()
+
+    async def submit(self, bot: str, file: str, game: str, code: bytes) -> int:
+        return await self._hosting.submit(bot, file, game, code)
+
+    async def offers(self) -> Offers:
+        return self._hosting.offers
+
+    async def hosted_bots(self) -> dict[str, Hosted]:
+        return dict(self._hosting.kinds())
+
     async def live_states(self, tournaments: list[int]) -> list[LiveState]:
         return [LiveState(self._director.note(number), self._analyst.failure(number)) for number in tournaments]
 
@@ -95,3 +128,9 @@ class Control:
 
     async def metrics(self) -> bytes:
         return self._venue.metrics.render()
+
+    def _refuse_house_bots(self, names: list[str]) -> None:
+        if house := [name for name in names if name in self._hosting.offers.house]:
+            raise Conflict(
+                f"{listed(map(quoted, house), 5)}: the arena runs a house bot of that name, which has no token."
+            )

@@ -15,7 +15,7 @@ from dicecup_server.records.settings import NewTournament
 from dicecup_server.referee.referee import Referee
 from dicecup_server.referee.walkover import NEEDS_CUBE
 from dicecup_server.store import tournaments as store
-from dicecup_server.tournaments.changes import check_deletable, extend
+from dicecup_server.tournaments.changes import check_deletable, extend, refuse_if_on_ladder
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.running import RunningTournament, Venue
 
@@ -29,13 +29,13 @@ class Director:
         self._unplayable: dict[int, str] = {}
         self._steering = asyncio.Lock()
 
-    async def create(self, new: NewTournament, own_bots: Mapping[str, OwnBot]) -> int:
+    async def create(self, new: NewTournament, own_bots: Mapping[str, OwnBot], ladder: int | None = None) -> int:
         """`new` has been checked, and its bots exist. With `own_bots`, the caller runs them and resumes it."""
         game = load_game(new.settings.game, new.settings.rules)
         if game.cube_rules and not own_bots and (unable := [*filter(self._venue.lobby.lacks_cube, new.bots)]):
             raise Conflict(f"{listed(unable, 5)} cannot be entered for {game.rules} rules. {NEEDS_CUBE}")
         schedule = schedule_of(len(new.bots), new.settings)
-        number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, own_bots)
+        number = await store.create(self._database, new, schedule.fixtures(), schedule.total_pairs, own_bots, ladder)
         logger.info("Tournament %d created: %d bots play %s.", number, len(new.bots), new.settings.game)
         if not own_bots:
             await self.resume(number)
@@ -68,9 +68,12 @@ class Director:
     async def pause(self, tournament: int) -> None:
         """Pairs in flight are played to their end."""
         async with self._steering:
-            await store.set_status(self._database, tournament, Status.PAUSED)
             if running := self._running.get(tournament):
+                refuse_if_on_ladder(running.stored)
+            await store.set_status(self._database, tournament, Status.PAUSED)
+            if running:
                 running.pause()
+            self._changed.set()
 
     async def cancel(self, tournament: int) -> None:
         """Pairs in flight are dropped, since the seed is now public."""
@@ -106,6 +109,13 @@ class Director:
         running, self._running = self._running, {}
         await asyncio.gather(*(each.stop() for each in running.values()))
 
+    def running(self, tournament: int) -> RunningTournament | None:
+        return self._running.get(tournament)
+
+    def ahead_of_ladder(self) -> list[int]:
+        """Those that somebody has created, and that can move. The ladder starts no pair while there are any."""
+        return sorted(number for number, each in self._running.items() if each.is_moving and not each.stored.on_ladder)
+
     def referees(self, tournament: int) -> Mapping[int, Referee]:
         """By pair, until it is stored."""
         return self._running[tournament].referees if tournament in self._running else {}
@@ -130,11 +140,13 @@ class Director:
         if running := self._running.pop(tournament, None):
             await running.stop()
             await self._venue.writer.flush()  # so that nothing is added to a final report
+            self._changed.set()
 
     def _start_a_pair(self) -> bool:
-        reserved, budget = set[str](), self._venue.resources.budget
+        crowded_out = set(self._venue.resources.hosting.crowded_out())
+        reserved, budget = set(crowded_out), self._venue.resources.budget
         for number, running in sorted(self._running.items(), key=lambda entry: entry[1].playing):
-            if not running.may_start_a_pair:
+            if not running.may_start_a_pair or (running.stored.on_ladder and self.ahead_of_ladder()):
                 continue
             if fixture := running.next_among_free(reserved):
                 cores = budget.cost(running.spec.seats(fixture, 0))
@@ -145,12 +157,17 @@ class Director:
                 return True
             # Other tournaments could keep its two bots busy by turns for ever, so each is held once it is free.
             if not running.playing and len(self._running) > 1 and (wanted := running.next_among_present()):
-                reserved.update(running.spec.seats(wanted, 0))
+                bots = running.spec.seats(wanted, 0)
+                reserved.update(bots if crowded_out.isdisjoint(bots) else ())  # but not while there is no core for them
         return False
 
     def _advance(self) -> float | None:
         """Returns the seconds after which it must be called again, even if nothing changes."""
+        ahead = self.ahead_of_ladder()
         for number in [number for number, running in self._running.items() if running.is_finished]:
             logger.info("Tournament %d finished.", number)
             del self._running[number]
-        return min(filter(None, (running.advance() for running in self._running.values())), default=None)
+        seconds = min(filter(None, (running.advance() for running in self._running.values())), default=None)
+        if ahead and not self.ahead_of_ladder():
+            self._changed.set()
+        return seconds

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from dicecup_server.analysis.analyst import NICEST, Workers, local_workers
 from dicecup_server.analysis.core_budget import CoreBudget
+from dicecup_server.tournaments.hosting import Hosting
 
 
 class PairHost(Protocol):
@@ -36,6 +37,7 @@ class Resources:
     host_of: Callable[[Collection[str], Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
     # By a bot's name: how long it may be away before that counts, because it is being started for this arena.
     loading_seconds: Callable[[str], float] = _no_time
+    hosting: Hosting = field(default_factory=Hosting)
 
     @classmethod
     def of_this_machine(cls, niceness: int = NICEST) -> "Resources":

@@ -101,6 +101,15 @@ class RunningTournament:
         return not self._queue and not self._tasks and is_last_stage
 
     @property
+    def is_paused(self) -> bool:
+        return self._paused
+
+    @property
+    def is_moving(self) -> bool:
+        """It is neither paused nor waiting for absent bots."""
+        return not self._paused and not self._absence.is_waiting
+
+    @property
     def may_start_a_pair(self) -> bool:
         concurrency = self.spec.settings.concurrency
         has_room = concurrency is None or self.playing < concurrency

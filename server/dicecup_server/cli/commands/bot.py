@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from dicecup_protocol import DicecupError
 from dicecup_protocol.addresses import DEFAULT_URL
@@ -18,8 +18,12 @@ from dicecup_server.files.output import new_secret_file
 from dicecup_server.files.rosters import read_roster
 from dicecup_server.files.spreadsheet import to_csv
 from dicecup_server.records.bots import Credentials, RegisteredBot
+from dicecup_server.records.uploads import Upload, UploadStatus
 
 Name = Annotated[str, Argument(metavar="NAME", help="Its name on the leaderboard.")]
+Token = Annotated[
+    str, Option(envvar="DICECUP_TOKEN", metavar="TEXT", show_default=False, help="Safer in the environment.")
+]
 
 
 def register(
@@ -60,9 +64,7 @@ def revoke(name: Name, url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
 
 def run(
     description: Annotated[str, Argument(metavar="BOT", help=BOT_HELP)],
-    token: Annotated[
-        str, Option(envvar="DICECUP_TOKEN", metavar="TEXT", show_default=False, help="Safer in the environment.")
-    ] = "",
+    token: Token = "",
     url: Url = DEFAULT_URL,
     capacity: Annotated[
         int | None, Option(metavar="N", min=1, max=MAX_CAPACITY, help="Pairs at once, each with its own workers.")
@@ -75,6 +77,22 @@ def run(
     running.run(run_bot(description, url, token, capacity, games or []), until_stopped=True)
 
 
+def submit(
+    path: Annotated[Path, Argument(metavar="PATH", help="A bot's file, its folder, or a zip of that.")],
+    token: Token = "",
+    url: Url = DEFAULT_URL,
+    game: Annotated[str | None, Option(metavar="NAME", help="The game that it plays.  [default: the ladder's]")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Upload a bot for the arena to run, and wait for its check. The exit status is 1 if it fails."""
+    from dicecup_server.studies import submit as study
+
+    upload = ask_arena(url, lambda arena: study.submit(arena, path, token, game))
+    emit(upload, as_json, _print_upload)
+    if upload.status is not UploadStatus.PASSED:
+        raise Exit(1)
+
+
 def builtins(as_json: AsJson = False) -> None:
     """List the bots that come with Dicecup, and their settings."""
     from dicecup_bots.catalog import BUILTINS
@@ -85,12 +103,25 @@ def builtins(as_json: AsJson = False) -> None:
     emit(bots, as_json, lambda _: print_table(["Bot", "What it is", "Settings"], rows, text_columns=range(3)))
 
 
+def _print_upload(upload: Upload) -> None:
+    def plain(text: str) -> str:
+        return "".join(letter for letter in text if letter.isprintable() or letter in "\n\t").rstrip()
+
+    if upload.log:
+        print(f"It printed:\n{plain(upload.log)}\n")
+    if upload.status is UploadStatus.PASSED:
+        print(f"Version {upload.version} of {upload.bot} has passed, and now plays {upload.game}.")
+    else:
+        print(f"Version {upload.version} of {upload.bot} has failed. {plain(upload.reason or '')}")
+        print("Any earlier version that passed goes on playing.")
+
+
 def _print_bots(bots: Sequence[RegisteredBot]) -> None:
     if not bots:
         print("There are no bots yet.")
         return
     rows = (
-        [bot.name, "yes" if bot.has_token else "no", bot.connections, f"{bot.created_at:%Y-%m-%d %H:%M}"]
+        [bot.name, "yes" if bot.has_token else "no", bot.hosted, bot.connections, f"{bot.created_at:%Y-%m-%d %H:%M}"]
         for bot in bots
     )
-    print_table(["Bot", "Token", "Connections", "Since (UTC)"], rows)
+    print_table(["Bot", "Token", "Hosted", "Connections", "Since (UTC)"], rows)

@@ -17,6 +17,14 @@ def serve(
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = DEFAULT_PORT,
     db: Db = DEFAULT_DB,
     absent_after: Annotated[float, seconds("How long a tournament waits for absent bots.")] = ABSENT_AFTER_SECONDS,
+    house: Annotated[
+        list[str] | None, Option(metavar="BOT", help="A bot that the arena runs itself; repeatable.")
+    ] = None,
+    uploads: Annotated[
+        bool, Option("--uploads", help="Take bots from their owners, and run them in a sandbox.")
+    ] = False,
+    guests: Annotated[bool, Option("--guests", help="Let people play the house bots in a browser.")] = False,
+    ladder: Annotated[bool, Option("--ladder", help="Start the ladder: the last one, or else the default.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the arena's URL as JSON once it listens.")] = False,
 ) -> None:
     """Run an arena: the bots' websocket, the HTTP API and the pages, on one port.
@@ -25,8 +33,9 @@ def serve(
     """
     from dicecup_server.studies import serve as study
 
+    duties = study.Duties(house or (), uploads, guests, ladder)
     run(
-        study.serve(db, host, port, absent_after, lambda url: print_json({"url": url}) if as_json else None),
+        study.serve(db, host, port, absent_after, duties, lambda url: print_json({"url": url}) if as_json else None),
         until_stopped=True,
     )
 

@@ -20,6 +20,11 @@ ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is 
 router = APIRouter(prefix=API_PATH)
 
 
+@router.post("/admin/check", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
+async def check_admin_token() -> None:
+    """Changes nothing. It only tells whether the token is right."""
+
+
 @router.get("/bots")
 async def list_bots(services: ServicesOf, offset: Offset = 0, limit: Limit = 100) -> list[RegisteredBot]:
     """Oldest first."""

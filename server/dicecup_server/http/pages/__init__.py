@@ -1,1 +1,1 @@
-"""The pages. They only read, and need nothing from elsewhere."""
+"""The pages. They change things only through the API, and need nothing from elsewhere."""

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import NamedTuple
 
+from dicecup_server.records.ladder import Rating
 from dicecup_server.records.reports import Standing
 from dicecup_server.records.views import Distribution
 
 MARGIN = 3
+LINES = 8  # as many as there are colours
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def points_axis(standings: Sequence[Standing]) -> Axis:
     return Axis(-reach, reach)
 
 
-def elo_axis(standings: Sequence[Standing]) -> Axis:
+def elo_axis(standings: Sequence[Standing | Rating]) -> Axis:
     ends = [end for row in standings if row.matches for end in (row.elo_low, row.elo_high)]
     return Axis(min([*ends, -1]), max([*ends, 1]))
 
@@ -61,3 +64,28 @@ class TimeAxis:
             + "".join(f"V{top:.0f}H{edge}" for top, edge in zip(heights, edges[1:], strict=True))
             + "V100Z"
         )
+
+
+class RatingChart:
+    """The highest ratings over time. A line ends at the present rating, which others' matches may have moved."""
+
+    def __init__(self, rows: Sequence[Rating]) -> None:
+        self.rows = rows[:LINES]
+        points = [point for row in self.rows for point in row.history]
+        start, self._end = min(time for time, _ in points), max(time for time, _ in points)
+        ratings = [*(elo for _, elo in points), *(row.elo for row in self.rows)]
+        step = next(
+            step for step in (10, 25, 50, 100, 250, 500, 1000, 10_000) if 5 * step >= max(ratings) - min(ratings)
+        )
+        low, high = math.floor(min(ratings) / step), math.floor(max(ratings) / step) + 1
+        self._times, self._ratings = Axis(min(start, self._end - 1), self._end), Axis(low * step, high * step)
+        self.levels = [
+            Tick(100 - self._ratings.place(n * step), f"{n * step:+}" if n else "0") for n in range(low, high + 1)
+        ]
+        layout = "%H:%M:%S" if self._end - start < 600 else "%H:%M" if self._end - start < 86_400 else "%d %b %H:%M"
+        self.span = [f"{datetime.fromtimestamp(time, UTC):{layout}} UTC" for time in (start, self._end)]
+
+    def line(self, row: Rating) -> str:
+        """An SVG path in a box of 100 by 100."""
+        points = [*row.history, (self._end, row.elo)]
+        return "M" + "L".join(f"{self._times.place(time)} {100 - self._ratings.place(elo):.1f}" for time, elo in points)

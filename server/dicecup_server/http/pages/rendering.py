@@ -1,6 +1,7 @@
 """From a template to a response."""
 
 import asyncio
+import contextlib
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlencode
@@ -11,6 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dicecup_protocol.addresses import API_PATH
 from dicecup_server.records import limits, wording
+from dicecup_server.records.errors import Unavailable
+from dicecup_server.tournaments.hosting import Offers
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'",
@@ -21,9 +24,13 @@ HEADERS = {
 
 # The way up from the page in hand to the arena's root.
 _root = ContextVar("root", default="./")
+_offers: ContextVar[Offers | None] = ContextVar("offers", default=None)
 
 
 async def note_root(request: Request) -> None:
+    """And what the arena offers, which every page's header links to."""
+    with contextlib.suppress(Unavailable):
+        _offers.set(await request.app.state.services.offers())
     _root.set("../" * (request.url.path.count("/") - 1) or "./")
 
 
@@ -48,5 +55,7 @@ _templates.filters |= {"commas": "{:,}".format, "signed": "{:+,}".format}
 
 
 async def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:
-    html = await asyncio.to_thread(lambda: _templates.get_template(template).render(context))
+    html = await asyncio.to_thread(
+        lambda: _templates.get_template(template).render(context, template=template, offers=_offers.get() or Offers())
+    )
     return HTMLResponse(html, status, HEADERS)

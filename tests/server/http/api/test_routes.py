@@ -11,7 +11,7 @@ from tests.support.arena import ADMIN_TOKEN
 async def operations(arena, reading):
     paths = (await arena.http.get(arena.url + "/openapi.json")).json()["paths"]
     return [
-        (method, arena.url + path.format(tournament=1, pair=0))
+        (method, arena.url + path.format(tournament=1, pair=0, match=0, version=1))
         for path, methods in paths.items()
         for method in methods
         if (method == "get") == reading
@@ -25,8 +25,9 @@ async def test_every_change_needs_the_admin_token(arena, authorization):
     await arena.create("ada", "bob")
     before = await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}
     changes = await operations(arena, reading=False)
-    assert len(changes) == 10
-    for method, url in changes:
+    open_ones = [change for change in changes if change[1].split("/")[5] in ("uploads", "guests")]
+    assert (len(changes), len(open_ones)) == (17, 4)
+    for method, url in set(changes) - set(open_ones):
         headers = {"Authorization": authorization.format(bot=arena.tokens["ada"]).encode()}
         assert (await arena.http.request(method, url, headers=headers, json={"name": "ada"})).status_code == 401
     assert (await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}) == before

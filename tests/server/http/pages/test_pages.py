@@ -2,42 +2,20 @@
 
 import asyncio
 import re
-import shutil
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from dicecup_protocol import load_game
 from dicecup_server.client.live import LiveReader
+from tests.support.arena import eventually
 from tests.support.nginx import nginx_before
-from tests.support.outside import missing
+from tests.support.standing import rated
 
 NASTY = "<script>alert(1)</script>&\"'/ö"
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-async def page(arena):
-    """On a phone. Any error, dialog or request to another site fails the test."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        missing("Chromium")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=FLAGS)
-        page, faults = await browser.new_page(base_url=arena.url, viewport={"width": 375, "height": 700}), []
-        page.allowed = arena.url
-        for event in "pageerror", "dialog":
-            page.on(event, faults.append)
-        page.on("console", lambda message: "404" in message.text or faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(page.allowed) or faults.append(request.url))
-        yield page
-        await browser.close()
-    assert faults == []
 
 
 async def visit_all(page, start):
-    """The text of every page that a link leads to, by its address."""
+    """The text of every kind of page that a link leads to, by its address."""
     seen, waiting = {}, {start}
     while waiting:
         address = waiting.pop()
@@ -48,6 +26,8 @@ async def visit_all(page, start):
         seen[address] = await page.locator("main").inner_text()
         links = await page.locator("header a, main a").evaluate_all("links => links.map(a => a.href.split('#')[0])")
         waiting |= set(links) - set(seen)
+        kinds = {re.sub(r"\d+", "", other) for other in seen}
+        waiting = {other for other in waiting if re.sub(r"\d+", "", other) not in kinds}
     return seen
 
 
@@ -76,7 +56,7 @@ async def test_from_an_empty_arena_to_a_live_match_and_its_replay(arena, page):
     pips = [f"{sum(n * count for n, count in enumerate(after[side], 1))} pips" for side in ("theirs", "mine")]
     await expect(page.locator(".match").first.locator(".standing")).to_have_text(pips)
     await page.keyboard.press("b")
-    await expect(page.locator(".caption .bad").first).to_contain_text("blunder")
+    await expect(page.locator(".on-view .caption .bad")).to_contain_text("blunder")
 
 
 async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_text(arena, page):
@@ -86,6 +66,10 @@ async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_t
     await cheat.send(type="move", id=(await cheat.next("turn"))["id"], move="<b>win</b>")
     arena.autoplay(cheat)
     await arena.finish(1)
+    await arena.finish(await arena.create("=1+1", "gone", "lost", format="knockout", absent_after=0))
+    await arena.post("/ladder/start", {"game": "nim", "pairs": 1, "luck": False})
+    await eventually(lambda: rated(arena))
+    await arena.post("/ladder/stop")
     seen = await visit_all(page, arena.url + "/")
     texts = "".join(seen.values())
     assert len(seen) > 15
@@ -97,8 +81,8 @@ async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_t
         await page.emulate_media(color_scheme=scheme)
         backgrounds.add(await page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
-    assert (await page.goto("/tournaments/7")).status == 404
-    await expect(page.get_by_text("There is no tournament 7.")).to_be_visible()
+    assert (await page.goto("/tournaments/700")).status == 404
+    await expect(page.get_by_text("There is no tournament 700.")).to_be_visible()
 
 
 async def test_a_crowd_shares_one_rendering(arena, monkeypatch):

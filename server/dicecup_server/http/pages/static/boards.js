@@ -1,17 +1,17 @@
-// Draws a position. `turn` moves have been made; the last of them is shown with its dice, and what it moved is marked.
+// Draws a view of a match, as `viewOf` in matches.js makes it. Seat 0 is the lower player, and seat 1 the upper.
 
 import { html, svg, times } from "./elements.js";
 
 const SEATS = ["first", "second"];
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 
-function drawDice(dice, seat, middleX, middleY) {
+function drawDice(dice, seat, middleX, middleY, used = []) {
   return dice.map((face, index) => {
     const x = middleX + (index - (dice.length - 1) / 2) * 42;
     const pip = (cell) => ({ cx: x + ((cell % 3) - 1) * 9, cy: middleY + (Math.floor(cell / 3) - 1) * 9, r: 3.2 });
     return svg(
       "g",
-      { class: "die", "data-face": face },
+      { class: used[index] ? "die used" : "die", "data-face": face },
       svg("rect", { class: `piece ${SEATS[seat]}`, x: x - 17, y: middleY - 17, width: 34, height: 34, rx: 7 }),
       PIPS[face].map((cell) => svg("circle", { class: `mark ${SEATS[seat]}`, ...pip(cell) })),
     );
@@ -21,8 +21,7 @@ function drawDice(dice, seat, middleX, middleY) {
 const POINT = 40, RADIUS = 17, EDGE = 20, BAR = 38, TRAY = 40, HEIGHT = 440, STACK = 5;
 const HALF = 6 * POINT, RIGHT = EDGE + HALF + BAR, WIDTH = RIGHT + HALF + TRAY + 2 * 10;
 
-// The API gives each board from the side of the player to move.
-const bySeat = (board, turn) => (turn % 2 ? [board.theirs, board.mine] : [board.mine, board.theirs]);
+const bySeat = ({ board, seat }) => (seat ? [board.theirs, board.mine] : [board.mine, board.theirs]);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const pips = (checkers) => sum(checkers.map((count, index) => count * (index + 1)));
 
@@ -45,7 +44,7 @@ function drawStack(seat, ownPoint, count, before) {
   const point = seat ? 25 - ownPoint : ownPoint, onBar = ownPoint === 25;
   const x = onBar ? RIGHT - BAR / 2 : pointX(point);
   const downwards = onBar ? seat === 1 : point > 12;
-  const start = onBar ? HEIGHT / 2 + (seat ? 28 : -28) : downwards ? EDGE + RADIUS : HEIGHT - EDGE - RADIUS;
+  const start = onBar ? HEIGHT / 2 + (seat ? 40 : -40) : downwards ? EDGE + RADIUS : HEIGHT - EDGE - RADIUS;
   const shown = Math.min(count, STACK);
   return times(Math.min(Math.max(count, before), STACK), (height) => {
     const at = { cx: x, cy: start + (downwards ? 2 : -2) * RADIUS * height };
@@ -71,9 +70,28 @@ function drawTray(seat, checkers) {
   ];
 }
 
-function drawBackgammon(boards, turn, dice, mover) {
-  const now = bySeat(boards[turn], turn);
-  const before = turn && mover === (turn - 1) % 2 ? bySeat(boards[turn - 1], turn - 1) : now;
+// An owned cube is on the bar at its owner's edge. One that is offered lies on the board, already turned.
+function drawCube({ value, owner, isOffered }, mover) {
+  const x = isOffered ? (mover ? RIGHT : EDGE) + HALF / 2 : RIGHT - BAR / 2;
+  const y = isOffered || owner === null ? HEIGHT / 2 : owner ? EDGE : HEIGHT - EDGE;
+  return svg(
+    "g",
+    { class: "cube", "data-owner": isOffered ? "offered" : (SEATS[owner] ?? "centre") },
+    svg("rect", { class: isOffered ? "piece moved" : "piece", x: x - 16, y: y - 16, width: 32, height: 32, rx: 4 }),
+    svg("text", { class: "mark", x, y }, isOffered ? 2 * value : value),
+  );
+}
+
+// Where the lower player taps for one of its points; 25 is the bar, and 0 the tray.
+function areaOfPoint(point) {
+  const depth = HEIGHT / 2 - EDGE - 20;
+  if (point === 25) return { x: RIGHT - BAR, y: EDGE, width: BAR, height: depth };
+  const x = point ? pointX(point) - POINT / 2 : WIDTH - TRAY - 10;
+  return { x, y: point > 12 ? EDGE : HEIGHT - EDGE - depth, width: POINT, height: depth };
+}
+
+function drawBackgammon(view) {
+  const { dice, mover } = view, now = bySeat(view.now), before = bySeat(view.before);
   const listed = (checkers) => checkers.flatMap((n, index) => (n ? [`${n} on ${index === 24 ? "the bar" : index + 1}`] : []));
   const label = `Lower player: ${listed(now[0]).join(", ")}. Upper player: ${listed(now[1]).join(", ")}.`;
   const picture = svg(
@@ -86,22 +104,24 @@ function drawBackgammon(boards, turn, dice, mover) {
       drawTray(seat, checkers),
       checkers.map((count, index) => {
         const earlier = before[seat][index];
-        return drawStack(seat, index + 1, count, seat === mover ? earlier : Math.min(earlier, count));
+        return drawStack(seat, index + 1, count, seat === (view.marked ?? mover) ? earlier : Math.min(earlier, count));
       }),
     ]),
-    drawDice(dice, mover, (mover ? EDGE : RIGHT) + HALF / 2, HEIGHT / 2),
+    drawDice(dice, mover, (mover ? EDGE : RIGHT) + HALF / 2, HEIGHT / 2, view.used),
+    view.cube && drawCube(view.cube, mover),
   );
-  return { picture, standings: now.map((checkers) => `${pips(checkers)} pips`) };
+  return { picture, standings: now.map((checkers) => `${pips(checkers)} pips`), areaOf: areaOfPoint };
 }
 
-function drawNim(boards, turn, dice, mover) {
-  const { heaps } = boards[turn], untouched = [...boards[Math.max(turn - 1, 0)].heaps];
+function drawNim({ now, before, boards, dice, mover }) {
+  const { heaps } = now.board, untouched = [...before.board.heaps];
   const width = 560, height = 300, floor = height - 34, left = dice.length ? 80 : 20;
-  const column = Math.min(52, (width - left - 20) / Math.max(...boards.map((board) => board.heaps.length), 1));
+  const column = Math.min(76, (width - left - 20) / Math.max(...boards.map((board) => board.heaps.length), heaps.length, 1));
   const thickness = Math.min(19, (floor - 16) / Math.max(...boards[0].heaps, 1));
+  const leftOf = (place) => left + (width - left - 20) / 2 + (place - heaps.length / 2) * column;
   const drawHeap = (size, place) => {
     const isOld = untouched.includes(size) && untouched.splice(untouched.indexOf(size), 1);
-    const x = left + (width - left - 20) / 2 + (place - heaps.length / 2) * column;
+    const x = leftOf(place);
     const counter = { x: x + 0.1 * column, width: 0.8 * column, height: 0.85 * thickness, rx: thickness / 2.5 };
     return svg(
       "g",
@@ -117,12 +137,12 @@ function drawNim(boards, turn, dice, mover) {
     heaps.map(drawHeap),
     drawDice(dice, mover, 44, height / 2),
   );
-  return { picture, standings: ["", ""] };
+  return { picture, standings: ["", ""], areaOf: (place) => ({ x: leftOf(place), y: 6, width: column, height: height - 12 }) };
 }
 
-function drawAnyGame(boards, turn) {
-  const lines = Object.entries(boards[turn]).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  const heading = `As the ${turn % 2 ? "upper" : "lower"} player sees it`;
+function drawAnyGame({ now }) {
+  const lines = Object.entries(now.board).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  const heading = `As the ${now.seat ? "upper" : "lower"} player sees it`;
   return { picture: html("pre", {}, [heading, ...lines].join("\n")), standings: ["", ""] };
 }
 

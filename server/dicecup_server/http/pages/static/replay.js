@@ -1,124 +1,193 @@
-// Steps through both matches of a pair together. A live pair is asked for again until it is stored and analysed.
+// Steps through one match of a pair, while the other keeps to the same roll. The address says which, and where:
+// `#match=2&turn=17`. With `turn=end`, both are at their end, and follow the play if the pair is live.
 
-import { painterFor } from "./boards.js";
-import { drawCurve, isBlunder } from "./curve.js";
+import { drawCurve } from "./curve.js";
+import { copy, drawDetails } from "./details.js";
 import { html } from "./elements.js";
+import { describeAction, describeFacts, describeResult, drawView, isBlunder, lengthOf, viewOf } from "./matches.js";
+import { notify, poll } from "./polling.js";
 
-const POLL_MS = 400, STEP_MS = 900, POLLS_FOR_ANALYSIS = 10;
-const byId = (id) => document.getElementById(id);
-const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points).toFixed(3)}`;
-
-let pair, turn = 0, playing = null;
-
-const length = (match) => match.moves.length + (match.forfeited ? 1 : 0);
-const lastTurn = () => Math.max(...pair.matches.map(length));
-const nextBlunder = () =>
-  Array.from({ length: lastTurn() }, (_, index) => index + 1).find(
-    (later) => later > turn && pair.matches.some((match) => isBlunder(match.moves[later - 1])),
-  );
-
-function describeMove(move) {
-  const facts = [
-    move.wall_ms === null ? "forced" : `${move.wall_ms.toLocaleString("en", { maximumSignificantDigits: 3 })} ms`,
-    move.forgiven_ms >= 1 && `${Math.round(move.forgiven_ms).toLocaleString("en")} ms of it forgiven`,
-    move.depth !== null && `depth ${move.depth}`,
-    move.luck !== null && `luck ${signed(move.luck)}`,
-  ].filter(Boolean);
-  const verdict = move.loss >= 0.0005 && `${isBlunder(move) ? "blunder: " : ""}${move.best} is better by ${move.loss.toFixed(3)}`;
-  return [
-    html("p", {}, html("bdi", {}, move.bot), move.dice.length ? ` rolls ${move.dice.join("-")}: ` : ": ", html("strong", {}, move.move)),
-    html(
-      "p",
-      { class: "aside" },
-      facts.map((fact) => html("span", {}, fact)),
-      verdict && html("span", { class: isBlunder(move) ? "bad" : "" }, verdict),
-    ),
-  ];
-}
-
-function describeResult(match) {
-  if (!match.ending) return "Being played.";
-  if (!match.winner) return `Nobody won. ${match.reason}`;
-  const adjusted = match.adjusted_points?.[match.bots.indexOf(match.winner)];
-  const luckless = adjusted === undefined ? "" : `; ${signed(adjusted)} with luck taken out`;
-  return `${match.winner} won ${match.points} point${match.points > 1 ? "s" : ""}${luckless}. ${match.reason ?? ""}`;
-}
-
-function drawMatch(section, match) {
-  const made = Math.min(turn, match.moves.length), move = match.moves[made - 1];
-  const forfeit = turn > made && match.forfeited;
-  const [dice, mover] = forfeit ? [forfeit.dice, made % 2] : [move?.dice ?? [], (made + 1) % 2];
-  const { picture, standings } = painterFor(pair.game)(match.boards, made, dice, mover);
-  const caption = forfeit
-    ? [html("p", { class: "bad" }, html("bdi", {}, match.bots[mover]), " forfeits here.")]
-    : move ? describeMove(move) : [html("p", {}, "The start.")];
-  const isAnalysed = match.moves.length && match.moves[0].value !== null;
-  section.querySelector(".board").replaceChildren(picture);
-  section.querySelector(".first .standing").textContent = standings[0];
-  section.querySelector(".second .standing").textContent = standings[1];
-  section.querySelector(".caption").replaceChildren(...caption);
-  section.querySelector(".curve").replaceChildren(isAnalysed ? drawCurve(match.moves, lastTurn(), turn, goTo) : "");
-  section.querySelector(".result").textContent = describeResult(match);
-}
-
-function draw() {
-  document.querySelectorAll(".match").forEach((section, mirror) => drawMatch(section, pair.matches[mirror]));
-  Object.assign(byId("turn"), { max: lastTurn(), value: turn });
-  byId("count").value = `${turn} / ${lastTurn()}`;
-  byId("play").textContent = playing ? "Pause" : "Play";
-  byId("blunder").disabled = !nextBlunder();
-  byId("live").hidden = !pair.live;
-}
-
-let remembering;
-function goTo(wanted) {
-  turn = Math.max(0, Math.min(wanted ?? turn, lastTurn()));
-  clearTimeout(remembering); // browsers limit how often the address may change
-  remembering = setTimeout(() => history.replaceState(null, "", `#${turn}`), 300);
-  draw();
-}
-
-function togglePlaying() {
-  if (!playing && turn === lastTurn()) turn = 0;
-  playing = playing ? clearInterval(playing) : setInterval(() => (turn < lastTurn() ? goTo(turn + 1) : togglePlaying()), STEP_MS);
-  draw();
-}
-
-const ACTIONS = {
-  first: () => goTo(0),
-  back: () => goTo(turn - 1),
-  play: togglePlaying,
-  on: () => goTo(turn + 1),
-  last: () => goTo(Infinity),
-  blunder: () => goTo(nextBlunder()),
+const LIVE_MS = 400, WAITING_MS = 1000, SETTLED_MS = 4000, STEP_MS = 900;
+const PHASES = { double: 1, take: 2, play: 3 };
+const ANALYSIS = {
+  none: "These matches are not analysed, so they have no luck or blunders.",
+  waiting: "Luck and blunders are being worked out, and will appear here.",
+  failed: "The analysis has failed, so there is no luck and there are no blunders.",
 };
-const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "on", End: "last", b: "blunder", B: "blunder" };
+const byId = (id) => document.getElementById(id);
+const sections = [...document.querySelectorAll(".match")];
 
-function listen() {
-  for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
-  byId("turn").addEventListener("input", ({ target }) => goTo(target.valueAsNumber));
-  document.addEventListener("keydown", (press) => {
-    const pressesButton = press.key === " " && press.target.matches("button");
-    if (!KEYS[press.key] || pressesButton || press.altKey || press.ctrlKey || press.metaKey) return;
-    press.preventDefault();
-    ACTIONS[KEYS[press.key]]();
+let pair, shownText, playing = null;
+let moments; // for each match and turn, a number that is the same for the same step of the other match
+let mirror = 0, wanted = 0; // a turn that may lie beyond what has been played so far
+
+function momentsOf({ moves, forfeited, last_boards }) {
+  let game = 0, roll = 0;
+  const turns = forfeited ? [...moves, { decision: forfeited.decision ?? "play" }] : moves;
+  const later = turns.map(({ decision }, number) => {
+    if (last_boards[number]) [game, roll] = [game + 1, 0];
+    return (game * 1e4 + (decision === "play" ? roll++ : roll)) * 4 + PHASES[decision];
+  });
+  return [0, ...later];
+}
+
+function turnOf(match) {
+  if (match === mirror || wanted === Infinity) return Math.min(wanted, lengthOf(pair.matches[match]));
+  const now = moments[mirror][turnOf(mirror)];
+  return moments[match].findLastIndex((moment) => moment <= now);
+}
+
+const rankOf = (match, turn) => 2 * moments[match][turn] + match;
+
+function blunders() {
+  const whose = byId("whose").value;
+  const isWanted = (move) => isBlunder(move) && (!whose || move.bot === whose);
+  const found = pair.matches.flatMap(({ moves }, match) => moves.flatMap((move, index) => (isWanted(move) ? [[match, index + 1]] : [])));
+  const here = rankOf(mirror, turnOf(mirror));
+  found.sort((one, other) => rankOf(...one) - rankOf(...other));
+  return {
+    earlier: found.findLast((place) => rankOf(...place) < here),
+    later: found.find((place) => rankOf(...place) > here),
+    number: found.findIndex((place) => rankOf(...place) === here) + 1,
+    count: found.length,
+  };
+}
+
+// Past the end of the match on view, the other may go on.
+function nextPlace() {
+  if (turnOf(mirror) < lengthOf(pair.matches[mirror])) return [mirror, turnOf(mirror) + 1];
+  const other = pair.matches[1 - mirror];
+  return other && turnOf(1 - mirror) < lengthOf(other) ? [1 - mirror, turnOf(1 - mirror) + 1] : null;
+}
+
+function drawGames(list, match, number) {
+  const starts = [0, ...Object.keys(match.last_boards).map(Number)], now = starts.findLastIndex((start) => start < turnOf(number));
+  const names = match.states[0].score ? starts.map((_, game) => (match.games[game] ? `${game + 1}: ${match.games[game].winner} +${match.games[game].points}` : `${game + 1}`)) : [];
+  while (list.children.length > names.length) list.lastChild.remove();
+  names.forEach((name, game) => {
+    const link = (list.children[game] ?? list.appendChild(html("li", {}, html("a")))).firstChild;
+    Object.assign(link, { textContent: `Game ${name}`, href: hashOf(number, starts[game] + 1), ariaCurrent: game === now ? "step" : null });
   });
 }
 
-for (let pollsLeft = 1; pollsLeft > 0; await new Promise((resolve) => setTimeout(resolve, POLL_MS))) {
-  const fresh = await fetch(byId("replay").dataset.source).then((reply) => reply.json()).catch(() => null);
-  byId("offline").hidden = Boolean(fresh?.matches);
-  if (!fresh?.matches) {
-    byId("offline").textContent = fresh?.detail ?? "The arena does not answer. Still trying.";
-    await new Promise((resolve) => setTimeout(resolve, 5 * POLL_MS));
-    continue;
-  }
-  pollsLeft = fresh.live ? POLLS_FOR_ANALYSIS : fresh.matches[0].adjusted_points ? 0 : pollsLeft - 1;
-  if (JSON.stringify(fresh) === JSON.stringify(pair)) continue;
-  const asked = location.hash === "#end" || fresh.live ? Infinity : Number.parseInt(location.hash.slice(1)) || 0;
-  const wanted = pair ? (turn === lastTurn() ? Infinity : turn) : asked;
-  if (!pair) listen();
-  pair = fresh;
-  turn = Math.max(0, Math.min(wanted, lastTurn()));
+function drawMatch(section, number) {
+  const match = pair.matches[number], turn = turnOf(number), move = match.moves[turn - 1];
+  const lower = section.querySelector(".player.first").dataset.bot, names = [lower, match.bots.find((bot) => bot !== lower)];
+  const view = viewOf(match, turn, lower);
+  const caption = move
+    ? [describeAction(move), describeFacts(move)]
+    : [turn ? html("p", { class: "bad" }, html("bdi", {}, names[view.mover]), " forfeits here.") : html("p", {}, "The start.")];
+  const isAnalysed = match.moves.some((each) => each.value !== null);
+  drawView(section, pair.game, view, names);
+  drawGames(section.querySelector(".games"), match, number);
+  section.classList.toggle("on-view", number === mirror);
+  section.querySelector(".caption").ariaLive = number === mirror ? "polite" : "off";
+  section.querySelector(".caption").replaceChildren(...caption);
+  section.querySelector(".curve").replaceChildren(isAnalysed ? drawCurve(match, lower, turn, (to) => goTo(number, to)) : "");
+  section.querySelector(".result").textContent = match.ending ? describeResult(match) : "Being played.";
+}
+
+function draw() {
+  const match = pair.matches[mirror], turn = turnOf(mirror), found = blunders();
+  sections.forEach(drawMatch);
+  document.querySelectorAll("[data-mirror]").forEach((button, number) => (button.ariaPressed = number === mirror));
+  drawDetails(byId("details"), pair, match, turn);
+  Object.assign(byId("turn"), { max: lengthOf(match), value: turn });
+  byId("count").textContent = `${turn} / ${lengthOf(match)}`;
+  byId("play").textContent = playing ? "Pause" : "Play";
+  byId("earlier-blunder").ariaDisabled = !found.earlier;
+  byId("later-blunder").ariaDisabled = !found.later;
+  byId("blunders").hidden = pair.analysis !== "done";
+  byId("blunder-count").textContent = found.number ? `${found.number} of ${found.count}` : `${found.count} in all`;
+  byId("analysis").textContent = pair.live && pair.analysis === "waiting" ? "Luck and blunders appear here after the play." : (ANALYSIS[pair.analysis] ?? "");
+  byId("live").hidden = !pair.live;
+}
+
+const hashOf = (match, turn) => `#match=${match + 1}&turn=${turn === Infinity ? "end" : turn}`;
+
+let remembering;
+// A `jump` gets an entry of its own in the history, so that Back undoes it.
+function goTo(match, turn, { jump = false } = {}) {
+  clearTimeout(remembering); // browsers limit how often the address may change
+  if (jump) history.replaceState(null, "", hashOf(mirror, wanted));
+  [mirror, wanted] = [match, turn === Infinity ? turn : Math.max(0, Math.min(turn, lengthOf(pair.matches[match])))];
+  if (jump) history.pushState(null, "", hashOf(mirror, wanted));
+  else remembering = setTimeout(() => history.replaceState(null, "", hashOf(mirror, wanted)), 300);
   draw();
 }
+
+// Links from release 0.1.0 have only the turn, as in `#17` or `#end`.
+function readAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1).replace(/^(\d+|end)$/, "turn=$1"));
+  if (location.hash && !fields.has("turn") && !fields.has("match")) return;
+  clearTimeout(remembering);
+  const turn = fields.get("turn") ?? (pair.live ? "end" : "0");
+  wanted = turn === "end" ? Infinity : Math.max(Number.parseInt(turn) || 0, 0);
+  const named = fields.has("match") ? fields.get("match") - 1 : pair.matches.findIndex((match) => wanted <= lengthOf(match));
+  mirror = pair.matches[named] ? named : 0;
+}
+
+function togglePlaying() {
+  if (!playing && !nextPlace()) goTo(mirror, 0);
+  playing = playing ? clearInterval(playing) : setInterval(() => (nextPlace() ? goTo(...nextPlace()) : togglePlaying()), STEP_MS);
+  draw();
+}
+
+const jumpTo = (place) => place && goTo(...place, { jump: true });
+const turnTo = (match) => pair.matches[match] && goTo(match, wanted === Infinity ? wanted : turnOf(match));
+
+const ACTIONS = {
+  first: () => goTo(mirror, 0),
+  back: () => goTo(mirror, turnOf(mirror) - 1),
+  play: togglePlaying,
+  on: () => nextPlace() && goTo(...nextPlace()),
+  last: () => goTo(mirror, Infinity),
+  "earlier-blunder": () => jumpTo(blunders().earlier),
+  "later-blunder": () => jumpTo(blunders().later),
+  "copy-link": () => copy(new URL(hashOf(mirror, turnOf(mirror)), location.href).href, byId("copy-link")),
+};
+const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "on", End: "last", b: "later-blunder" };
+
+function onKey(press) {
+  const isTheirs = press.target.matches(press.key === " " ? "button, select, summary" : "select, textarea");
+  if (isTheirs || press.altKey || press.ctrlKey || press.metaKey) return;
+  const key = press.key.length === 1 ? press.key.toLowerCase() : press.key;
+  if (key === "m") turnTo(1 - mirror);
+  else if (KEYS[key]) ACTIONS[key === "b" && press.shiftKey ? "earlier-blunder" : KEYS[key]]();
+  else return;
+  press.preventDefault();
+}
+
+function listen() {
+  for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
+  document.querySelectorAll("[data-mirror]").forEach((button, match) => button.addEventListener("click", () => turnTo(match)));
+  sections.forEach((section, match) => section.querySelector(".board").addEventListener("click", () => turnTo(match)));
+  for (const row of byId("details").children) {
+    row.querySelector("button").addEventListener("click", ({ target }) => copy(row.querySelector("code").textContent, target));
+  }
+  byId("turn").addEventListener("input", ({ target }) => goTo(mirror, target.valueAsNumber));
+  byId("whose").addEventListener("change", draw);
+  document.addEventListener("keydown", onKey);
+  addEventListener("hashchange", () => {
+    readAddress();
+    draw();
+  });
+}
+
+function show({ status, text }) {
+  notify(show, status === 200 ? null : "These matches are no longer being played.");
+  if (status !== 200) return WAITING_MS;
+  if (text !== shownText) {
+    const isFirst = !pair;
+    [pair, shownText] = [JSON.parse(text), text];
+    moments = pair.matches.map(momentsOf);
+    if (isFirst) {
+      readAddress();
+      listen();
+    }
+    draw();
+  }
+  return pair.live ? LIVE_MS : pair.analysis === "waiting" ? WAITING_MS : SETTLED_MS;
+}
+
+poll((options) => fetch(byId("replay").dataset.source, options), show);

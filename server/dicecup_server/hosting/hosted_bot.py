@@ -1,0 +1,104 @@
+"""A bot that a standing arena runs itself. It is in the lobby like any other, but needs no socket or token."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from typing import cast
+
+from dicecup_client.bot import Bot
+from dicecup_protocol import Turn
+from dicecup_protocol.games import cube_rules
+from dicecup_protocol.messages import (
+    PROTOCOL_VERSION,
+    ArenaMessage,
+    ErrorCode,
+    Hello,
+    Move,
+    Resign,
+    decode_from_arena,
+    encode,
+)
+from dicecup_server.connections.connection import Connection
+from dicecup_server.connections.lobby import Lobby
+from dicecup_server.hosting.on_demand import Loan, Runner
+from dicecup_server.records.bots import Hosted
+
+logger = logging.getLogger(__name__)
+
+
+class HostedBot:
+    """It is its own connection's `Line`, and plays one pair at a time."""
+
+    def __init__(
+        self,
+        bot: Bot,
+        kind: Hosted,
+        games: Sequence[str] | None,
+        new_runner: Callable[[], Runner],
+        in_public: Callable[[str], str] = str,
+    ) -> None:
+        """`in_public` turns the reason for a resignation into what everybody may read."""
+        self.bot, self.name, self.kind, self.runner = bot, bot.name, kind, new_runner()
+        self._hello = Hello(PROTOCOL_VERSION, "", list(games) if games else None, 1, None, bot.version, bot.fingerprint)
+        self._hello.features = [cube_rules.FEATURE] if bot.knows_cube else None
+        self._new_runner, self._in_public = new_runner, in_public
+        self._connection: Connection | None = None
+        self._loan: Loan | None = None
+        self._answers: set[asyncio.Task[None]] = set()
+
+    @property
+    def is_playing(self) -> bool:
+        return self._loan is not None
+
+    def join(self, lobby: Lobby) -> None:
+        self._connection = Connection(self.name, self._hello, self, lobby.clock)
+        lobby.join(self._connection)
+
+    def leave(self, lobby: Lobby) -> None:
+        if self._connection:
+            lobby.leave(self._connection)
+
+    @contextlib.contextmanager
+    def lent(self, core: int) -> Iterator[Loan]:
+        """If the pair ends while it is still thinking, the next gets another `runner`."""
+        self._loan = Loan(self.runner, core)
+        try:
+            yield self._loan
+        finally:
+            self._loan = None
+            if self._answers:
+                self.runner = self._new_runner()
+
+    def post(self, message: ArenaMessage) -> None:
+        if isinstance(message, Turn):
+            turn = cast(Turn, decode_from_arena(encode(message)))  # the arena holds its plays packed
+            self._answers.add(answer := asyncio.create_task(self._answer(self._loan, turn)))
+            answer.add_done_callback(self._answers.discard)
+
+    def ping(self) -> None:
+        if self._connection:
+            asyncio.get_running_loop().call_soon(self._connection.hear)
+
+    def expect_reply(self) -> None:
+        pass
+
+    def close(self, code: int = 0, reason: str = "") -> None:
+        pass
+
+    def close_with_error(self, code: ErrorCode, reason: str) -> None:
+        pass
+
+    async def _answer(self, loan: Loan | None, turn: Turn) -> None:
+        reply: Move | Resign
+        try:
+            reply = await loan.answer(turn) if loan else Resign(turn.id, "Its pair is over.")
+        except Exception as error:
+            if loan is self._loan:  # or else it has only been stopped
+                logger.exception("%s failed a turn.", self.name)
+            reply = Resign(turn.id, f"It failed with {type(error).__name__}.")
+        if isinstance(reply, Resign) and loan is self._loan:
+            reply = Resign(turn.id, self._in_public(reply.reason or ""))
+        self._answers.discard(cast(asyncio.Task[None], asyncio.current_task()))  # before the pair can end
+        if self._connection:
+            self._connection.receive(encode(reply).decode())
