@@ -46,6 +46,15 @@ def read_description(description: str, builtins: Mapping[str, type[Bot]], direct
     return _with_settings(FileBot, path.name, settings, name=path.stem, path=path, directory=directory)
 
 
+def split_description(description: str, builtins: Mapping[str, type[Bot]]) -> tuple[str, str]:
+    """The built-in bot's name or the path, as it was typed; and the settings."""
+    head, _, settings = description.partition(":")
+    if head.strip().lower() in builtins:
+        return head.strip(), settings
+    _, settings = _split_off_path(description, builtins)
+    return description[: len(description) - len(settings)].removesuffix(":"), settings
+
+
 def _split_off_path(description: str, builtins: Mapping[str, type[Bot]]) -> tuple[Path, str]:
     """A path may hold colons, so the longest one that exists is meant."""
     path = description

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import inspect
 import logging
 import math
 import os
@@ -128,6 +129,19 @@ class FileBot(OutsideBot):
         """From the user's first frame on."""
         frames = error.__traceback__ and error.__traceback__.tb_next
         return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def setup_defaults() -> dict[str, float | None]:
+    """In a worker that has loaded a file: the numbers that its `setup` has as defaults, and None where it has none."""
+    setup = getattr(sys.modules[MODULE_NAME], "setup", None)
+    defaults: dict[str, float | None] = {}
+    for name, parameter in inspect.signature(setup).parameters.items() if callable(setup) else ():
+        if parameter.default is parameter.empty:
+            defaults[name] = None
+        elif type(parameter.default) in (int, float):
+            is_real = parameter.annotation in (float, "float")
+            defaults[name] = float(parameter.default) if is_real else parameter.default
+    return defaults
 
 
 def _is_ours(file: str) -> bool:

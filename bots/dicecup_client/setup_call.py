@@ -51,4 +51,9 @@ def _value(file: str, setting: Setting, parameter: Parameter | None) -> object:
             return switch(text)
         except ValueError as error:
             raise BotFault(f"The {key} of {file} must be {error}, not {quoted(text)}.") from None
+    return as_number(text)
+
+
+def as_number(text: str) -> int | float | str:
+    """The text itself, if it spells none."""
     return int(text) if _WHOLE.fullmatch(text) else float(text) if _REAL.fullmatch(text) else text

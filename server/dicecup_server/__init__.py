@@ -3,18 +3,19 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dicecup_server.scripting.experiments import sweep, tune
     from dicecup_server.scripting.functions import compare, errors, export, hint, leaderboard, play, speedup, timing
 
-__all__ = ["compare", "errors", "export", "hint", "leaderboard", "play", "speedup", "timing"]
+__all__ = ["compare", "errors", "export", "hint", "leaderboard", "play", "speedup", "sweep", "timing", "tune"]
 
 
 def __getattr__(name: str) -> object:
     """They are imported on first use, since every worker and command imports this package and needs none of them."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from dicecup_server.scripting import functions
+    from dicecup_server.scripting import experiments, functions
 
-    return getattr(functions, name)
+    return getattr(functions if hasattr(functions, name) else experiments, name)
 
 
 def __dir__() -> list[str]:

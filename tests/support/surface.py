@@ -4,6 +4,7 @@ import inspect
 
 import typer.main
 
+import dicecup_bots.evaluators
 import dicecup_protocol
 import dicecup_server
 from dicecup_bots.catalog import BUILTINS
@@ -55,7 +56,7 @@ def _fields(prefix, schemas):
 
 
 def _python():
-    for package in dicecup_protocol, dicecup_server:
+    for package in dicecup_protocol, dicecup_server, dicecup_bots.evaluators:
         for name in package.__all__:
             value, path = getattr(package, name), f"python {package.__name__}.{name}"
             members = (

@@ -25,6 +25,7 @@ from dicecup_server.cli.commands import (
     tournament,
     train,
 )
+from dicecup_server.cli.commands.experiments import sweep, tune
 from dicecup_server.cli.commands.grade import grade
 from dicecup_server.cli.commands.kit import kit
 from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_error
@@ -61,6 +62,8 @@ app = _group(
     results.verify,
     positions.moves,
     positions.hint,
+    sweep,
+    tune,
     speedup.speedup,
     train.train,
     grade,

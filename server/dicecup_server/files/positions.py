@@ -21,7 +21,14 @@ Entry = dict[str, object]
 
 def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | None = None) -> list[Situation]:
     """`roll` serves the lines that have no dice of their own."""
-    text, situations = _join_labelled_lines(_without_comments(table_text(path, _is_header))), []
+    return [situation for _, _, situation in read_entries(path, game, with_dice, roll)]
+
+
+def read_entries(
+    path: Path, game: Game, with_dice: bool = False, roll: str | None = None
+) -> list[tuple[int, Entry, Situation]]:
+    """Each position with the number of its line, and all else that the line says."""
+    text, entries = _join_labelled_lines(_without_comments(table_text(path, _is_header))), []
     for line, entry in _json_lines(text) if re.search(r"^\s*[{\[]", text, re.M) else _table_rows(path, text):
         try:
             position, dice = (
@@ -33,14 +40,14 @@ def read_positions(path: Path, game: Game, with_dice: bool = False, roll: str | 
             position = f"{position}:{entry['match id']}" if entry.get("match id") else position
             if with_dice:
                 position = _with_stakes(entry, str(position)) if game.cube_rules else position
-                situations.append(read_situation(game, str(position), dice, roll))
+                entries.append((line, entry, read_situation(game, str(position), dice, roll)))
             else:
-                situations.append(Situation(game.playable(str(position).strip()), ()))
+                entries.append((line, entry, Situation(game.playable(str(position).strip()), ())))
         except DicecupError as mistake:
             raise DicecupError(f"{path}, line {line}: {mistake}") from None
-    if not situations:
+    if not entries:
         raise DicecupError(f"{path} holds no positions.")
-    return situations
+    return entries
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import dataclasses
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 
@@ -13,7 +13,11 @@ def as_cells(values: Iterable[object]) -> list[object]:
 
 
 def to_csv(kind: type[Any], records: Iterable[Any]) -> str:
-    columns, text = [field.name for field in dataclasses.fields(kind)], io.StringIO()
-    rows = (as_cells(getattr(record, column) for column in columns) for record in records)
-    csv.writer(text).writerows([columns, *rows])
+    columns = [field.name for field in dataclasses.fields(kind)]
+    return rows_to_csv(columns, ({column: getattr(record, column) for column in columns} for record in records))
+
+
+def rows_to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([as_cells(columns), *(as_cells(map(row.get, columns)) for row in rows)])
     return text.getvalue()

@@ -63,7 +63,7 @@ def play(
 
     if isinstance(bots, str):
         raise DicecupError("Give the bots as a list, like ['star2', 'random'].")
-    new, number = _new_tournament(locals()), checked("resume", resume, TournamentNumber | None)
+    new, number = new_tournament_of(locals()), checked("resume", resume, TournamentNumber | None)
     job = play_or_resume(
         _text(db) or default_database(), new, [*map(str, bots)], number, cluster, Observer(), allow_changed
     )
@@ -103,7 +103,7 @@ def compare(
     from dicecup_server.studies import compare as study
 
     tournament, test = (
-        _new_tournament(locals()),
+        new_tournament_of(locals()),
         record_of(Hypotheses, h0=h0, h1=h1, scale=scale, alpha=alpha, beta=beta),
     )
     if h1 is None:
@@ -259,8 +259,8 @@ def _scope(tournament: int | None, game: str | None, rules: str | None) -> Scope
     return Scope(checked("tournament", tournament, TournamentNumber | None), game, rules)
 
 
-def _new_tournament(arguments: Mapping[str, Any]) -> NewTournament:
-    """From the arguments of `play` or `compare`, which have the names of the settings."""
+def new_tournament_of(arguments: Mapping[str, Any]) -> NewTournament:
+    """From the arguments of a function such as `play`, which have the names of the settings."""
     settings = record_of(Settings, **{field.name: arguments.get(field.name) for field in fields(Settings)})
     if arguments["no_luck"]:
         settings = replace(settings, luck=False)

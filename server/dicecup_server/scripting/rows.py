@@ -253,3 +253,45 @@ class Speedup(TypedDict):
     agreed: bool
     disagreements: int
     peak_megabytes: list[float]
+
+
+class Parameter(TypedDict):
+    name: str
+    low: int | float
+    high: int | float
+    is_whole: bool
+    is_logarithmic: bool
+
+
+class Trial(TypedDict):
+    generation: int
+    values: dict[str, int | float]
+    points: float
+
+
+class Tuning(TypedDict):
+    best: dict[str, int | float]
+    gain: float | None
+    gain_error: float | None
+    points: float | None
+    points_error: float | None
+    path: list[dict[str, int | float]]
+    trials: list[Trial]
+    bot: str
+    start: str
+    against: str
+    parameters: list[Parameter]
+    pairs: int
+    check_pairs: int
+    judge: str | None
+    tournaments: list[int]
+    dice_seed: str
+    fingerprint: str | None
+    start_fingerprint: str | None
+    against_fingerprint: str | None
+    game: str
+    rules: str
+    dicecup_version: str
+    python: str
+    processor: str
+    cores: int

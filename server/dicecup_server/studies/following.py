@@ -26,6 +26,8 @@ Inspector = Callable[[Source, Tournament, Callable[[int], Awaitable[object]]], A
 class Observer:
     """Is told how a tournament goes. This one shows nothing."""
 
+    how_to_go_on: str | None = None  # after an interruption, if that is not `play --resume`
+
     def begin(self, tournament: Tournament, page: str | None) -> None:
         """`page` is where it can be watched, if that is not known already."""
 

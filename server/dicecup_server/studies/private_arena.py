@@ -164,7 +164,7 @@ async def play_to_the_end(
                 await asyncio.wait_for(arena.director.pause(number), PAUSE_SECONDS)
             logger.warning(
                 "Stopped; the finished pairs are kept. To go on: %s",
-                how_to_go_on or _resume_command(arena, number, cluster),
+                how_to_go_on or observer.how_to_go_on or _resume_command(arena, number, cluster),
             )
         raise
     return await reader.report(number)

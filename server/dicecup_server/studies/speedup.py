@@ -5,19 +5,16 @@ that they chose alike.
 """
 
 import itertools
-import re
-import resource
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
 from dicecup_client.player import Player
 from dicecup_protocol import DicecupError, Game, Turn
 from dicecup_protocol.dice import DiceMode, PairDice
+from dicecup_server.studies.peak_memory import peak_megabytes
 
 DEFAULT_KEYS = {"backgammon": "depth=3,width=5", "nim": "depth=6"}
 
@@ -99,7 +96,7 @@ async def _measure(
         speedup=round(sum(map(sum, old)) / sum(map(sum, new)), 3),
         agreed=not disagreements,
         disagreements=disagreements,
-        peak_megabytes=[round(sum(await player.pool.on_every_worker(_peak_megabytes)), 1) for player in players],
+        peak_megabytes=[await peak_megabytes(player) for player in players],
     )
 
 
@@ -124,9 +121,3 @@ async def _timed(player: Player, game: Game, turn: Turn) -> tuple[str, float]:
     choice = await player.choose(turn)
     ms = 1000 * (time.perf_counter() - start)
     return game.read_move(turn.position, choice.move, turn.legal).position, ms
-
-
-def _peak_megabytes() -> float:
-    if sys.platform == "linux":  # where ru_maxrss starts from the parent's
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

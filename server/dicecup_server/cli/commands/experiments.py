@@ -1,0 +1,142 @@
+"""Experiments on a bot's settings."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from dicecup_protocol.errors import DicecupError
+from dicecup_server.cli.options import BOT_HELP, AsJson, Cluster, Db, with_tournament_options
+from dicecup_server.cli.output import emit, print_table
+from dicecup_server.cli.running import run
+from dicecup_server.client.choice import DEFAULT_DB
+from dicecup_server.files.spreadsheet import rows_to_csv
+from dicecup_server.records.settings import NewTournament
+
+if TYPE_CHECKING:
+    from dicecup_server.studies.experiments.tune import Tuning
+
+FIXED_BY_EXPERIMENTS = "pairs", "format", "rounds", "seeds", "dice"
+# For each column that people see: its heading, its layout and a factor.
+COLUMNS = {
+    "strength": ("Points a match", "+.3f", 1),
+    "mean_loss": ("Millipoints lost", ",.2f", 1000),
+    "mean_ms": ("Ms a move", ",.2f", 1),
+    "speedup": ("Speed-up", ".2f", 1),
+    "mean_nodes": ("Nodes", ",.0f", 1),
+    "mean_depth": ("Depth", ".1f", 1),
+    "peak_megabytes": ("MB", ",.0f", 1),
+    "forfeits": ("Forfeits", ",", 1),
+}
+WITH_INTERVALS = "strength", "mean_loss", "speedup"
+
+PlotFile = Annotated[Path | None, Option("--plot", metavar="FILE", help="Draw a figure: .svg, .png or .pdf.")]
+
+
+@with_tournament_options(without=(*FIXED_BY_EXPERIMENTS, "positions"))
+def sweep(
+    new: NewTournament,
+    bots: Annotated[
+        list[str] | None, Argument(metavar="BOT...", help="Any number may be a list, as in star2:depth=1/2/3.")
+    ] = None,
+    positions: Annotated[
+        Path | None, Option(metavar="FILE", help="The turns to measure on; with --against, the start positions.")
+    ] = None,
+    against: Annotated[str | None, Option(metavar="BOT", help="Play each setting against this bot.")] = None,
+    pairs: Annotated[int | None, Option(metavar="N", help="For each setting, with --against.  [default: 100]")] = None,
+    plot: PlotFile = None,
+    x: Annotated[str | None, Option("--x", metavar="KEY", help="Of the plot.  [default: the list]")] = None,
+    y: Annotated[
+        str | None, Option("--y", metavar="KEY", help="Such as speedup.  [default: strength, mean_loss or mean_ms]")
+    ] = None,
+    load: Annotated[
+        Path | None, Option(metavar="FILE", help="Measure nothing, and take the rows that --json has printed.")
+    ] = None,
+    cluster: Cluster = None,
+    db: Db = DEFAULT_DB,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure every combination of settings: on a file of positions, or against a bot on the same dice.
+
+    If it is stopped, the same command goes on from there.
+    """
+    from dicecup_server.cli.experiment_progress import ExperimentBar
+    from dicecup_server.studies.experiments import sweep as study
+    from dicecup_server.studies.experiments.sweep_plot import plot_of, plot_sweep
+
+    if as_json and as_csv:
+        raise DicecupError("Give --json or --csv, not both.")
+    figure = plot_of(plot, x, y)
+    with ExperimentBar() as bar:
+        rows = run(study.sweep(bots or [], new, positions, against, pairs, load, db, cluster, figure, bar))
+    if as_csv:
+        sys.stdout.buffer.write(rows_to_csv([*rows[0]], rows).encode())
+    else:
+        emit(rows, as_json, _print_rows)
+    if figure:
+        plot_sweep(rows, figure)
+
+
+@with_tournament_options(without=FIXED_BY_EXPERIMENTS)
+def tune(
+    new: NewTournament,
+    bot: Annotated[str, Argument(metavar="BOT", help=BOT_HELP)],
+    param: Annotated[
+        list[str],
+        Option(metavar="NAME=LOW..HIGH", help="A setting to tune, such as blot=0.0..2.5 or depth=1..3. Repeat it."),
+    ],
+    against: Annotated[str, Option(metavar="BOT", help="The opponent of every candidate.")],
+    pairs: Annotated[int, Option(metavar="N", help="For the whole job; about a quarter check the gain.")] = 2000,
+    plot: PlotFile = None,
+    cluster: Cluster = None,
+    db: Db = DEFAULT_DB,
+    as_json: AsJson = False,
+) -> None:
+    """Find the best values of a bot's settings, and measure their gain on fresh pairs.
+
+    If it is stopped, the same command goes on from there.
+    """
+    from dicecup_server.cli.experiment_progress import ExperimentBar
+    from dicecup_server.studies.experiments import tune as study
+    from dicecup_server.studies.experiments.same_dice import Venue
+
+    with ExperimentBar() as bar:
+        found = run(study.tune(bot, param, against, pairs, new, Venue(db, cluster), plot, bar))
+    emit(study.as_json(found), as_json, lambda _: _print_tuning(found))
+    if plot:
+        study.plot_tuning(found, plot)
+
+
+def _print_rows(rows: list[dict[str, Any]]) -> None:
+    keys = [key for key in COLUMNS if any(row.get(key) not in (None, 0 if key == "forfeits" else None) for row in rows)]
+    print_table(
+        ["Bot", *(COLUMNS[key][0] for key in keys)], ([row["bot"], *(_cell(row, key) for key in keys)] for row in rows)
+    )
+    first = rows[0]
+    if "against" in first:
+        luck = ", with luck taken out" if first["judge"] else ""
+        print(f"\nEach played {first['matches']:,} matches{luck}. Intervals are 95%. Seed: {first['dice_seed']}")
+    else:
+        print(f"\nMeans over {first['positions']:,} positions, on {first['processor']}. Intervals are 95%.")
+
+
+def _cell(row: dict[str, Any], key: str) -> str | None:
+    (_, layout, factor), error = COLUMNS[key], row.get(f"{key}_error") if key in WITH_INTERVALS else None
+    if row[key] is None:
+        return None
+    return format(row[key] * factor, layout) + ("" if error is None else f" ± {error * factor:{layout.lstrip('+')}}")
+
+
+def _print_tuning(found: "Tuning") -> None:
+    print_table(
+        ["Setting", "Best", "From", "To"],
+        ([each.name, found.best[each.name], each.low, each.high] for each in found.parameters),
+    )
+    luck = ", with luck taken out" if found.judge else ""
+    print(f"\n{found.bot}")
+    print(f"Gain over {found.start}: {found.gain:+.3f} ± {found.gain_error:.3f} points a match{luck}.")
+    verdict = "" if (found.gain or 0) > (found.gain_error or 0) else " They show no gain."
+    print(f"That is a 95% interval, from {found.check_pairs:,} fresh pairs of each against {found.against}.{verdict}")
+    print(f"Seed: {found.dice_seed}")

@@ -1,0 +1,25 @@
+"""The mean of independent samples, or the ratio of two, with half the width of Student's 95% interval."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+DIGITS = 6
+
+Estimate = tuple[float | None, float | None]  # None for what cannot be known from so few samples
+
+
+def mean_with_error(samples: Sequence[float]) -> Estimate:
+    from scipy.special import stdtrit  # slow to import
+
+    if len(samples) < 2:
+        return round(samples[0], DIGITS) if samples else None, None
+    error = stdtrit(len(samples) - 1, 0.975) * statistics.stdev(samples) / math.sqrt(len(samples))
+    return round(statistics.fmean(samples), DIGITS) + 0.0, round(float(error), DIGITS)
+
+
+def ratio_with_error(above: Sequence[float], below: Sequence[float]) -> Estimate:
+    """Of the sums of samples that come in pairs. The interval is by the delta method."""
+    ratio, scale = sum(above) / sum(below), statistics.fmean(below)
+    residuals = [(one - ratio * other) / scale for one, other in zip(above, below, strict=True)]
+    return round(ratio, DIGITS), mean_with_error(residuals)[1]

@@ -1,0 +1,1 @@
+"""Experiments on settings: `sweep` measures lists of them, and `tune` looks for the best."""
