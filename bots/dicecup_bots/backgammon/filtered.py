@@ -1,8 +1,9 @@
-"""The champion's backgammon search: ever fewer plays, looked at ever more deeply, for as long as there is time.
+"""The champion's backgammon search: ever fewer plays, looked at ever more deeply, while its time and nodes last.
 
 After GNU Backgammon's move filters. It goes through `PLAN` a stage at a time, and can stop anywhere.
 """
 
+import math
 import operator
 import time
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ PLAN = [
 DEEPEST = PLAN[-1].depth
 SHARED_FROM_DEPTH = 4
 TOO_CLOSE_TO_MATTER = 1e-5
+NODES_A_MS = 10_000  # a fixed rate, so that the stages which a budget of nodes allows are the same on any machine
 
 RollValues = list[tuple[float, float]]  # the opponent's after each of its rolls: if it does not double, and if it does
 
@@ -63,6 +65,14 @@ def value_of(rolls: RollValues) -> float:
     return -mean_equities(rolls).value
 
 
+class Pace(NamedTuple):
+    """What the latest play took."""
+
+    depth: int = 1
+    seconds: float = 0.0
+    nodes: int = 1
+
+
 @dataclass
 class Ranking:
     """The plays' values so far. A play is its place among the legal ones."""
@@ -71,10 +81,12 @@ class Ranking:
     max_depth: int
     deadline: float
     allowed_ms: float
+    max_nodes: float
     stage: int = 0
     nodes: int = 0
     cpu_seconds: float = 0.0
-    pace: tuple[int, float] = (1, 0.0)  # the latest depth, and the seconds that one play took there
+    stopped: bool = False  # in the middle of a play
+    pace: Pace = field(default_factory=Pace)
     _due: list[int] = field(default_factory=list)
 
     @property
@@ -85,11 +97,21 @@ class Ranking:
             depth += 1
         return depth
 
-    def best(self) -> tuple[int, float]:
-        return max(self.values[self.depth - 1].items(), key=operator.itemgetter(1))
+    @property
+    def nodes_left(self) -> float:
+        return self.max_nodes - self.nodes
+
+    def best(self) -> tuple[int, float | None]:
+        """It has no value if the nodes would not do for a single play."""
+        return max(self.values[self.depth - 1].items(), key=operator.itemgetter(1), default=(0, None))
 
     def next_task(self) -> tuple[int, int] | None:
-        """A play and a depth; None when the plan is done, or the time would not do for a new comparison."""
+        """A play and a depth; None when the plan is done, or the budget would not do for a new comparison.
+
+        Under a budget of nodes it never reads the clock, so that it repeats.
+        """
+        if self.stopped:
+            return None
         while not self._due:
             if self.stage == len(PLAN):
                 return None
@@ -99,13 +121,20 @@ class Ranking:
             self._due = self._unvalued(stage)
             self.stage += 1
         depth = PLAN[self.stage - 1].depth
-        seconds = self.pace[1] * len(ROLLS) ** (depth - self.pace[0]) * (1 if self.values[depth - 1] else 2)
-        return (self._due[0], depth) if time.monotonic() + seconds < self.deadline else None
+        growth = len(ROLLS) ** (depth - self.pace.depth) * (1 if self.values[depth - 1] else 2)
+        if self.max_nodes < math.inf:
+            fits = max(growth * self.pace.nodes, len(ROLLS)) <= self.nodes_left
+        else:
+            fits = time.monotonic() + growth * self.pace.seconds < self.deadline
+        return (self._due[0], depth) if fits else None
 
-    def record(self, rolls: RollValues, seconds: float) -> None:
+    def record(self, rolls: RollValues, seconds: float, nodes: int, stopped: bool) -> None:
+        self.nodes, self.stopped = self.nodes + nodes, stopped
+        if stopped:
+            return
         depth = PLAN[self.stage - 1].depth
         self.values[depth - 1][self._due.pop(0)] = value_of(rolls)
-        self.pace = depth, seconds
+        self.pace = Pace(depth, seconds, nodes)
 
     def _unvalued(self, stage: Stage) -> list[int]:
         before = self.values[stage.depth - 2]
@@ -117,18 +146,25 @@ class Ranking:
         return [play for play in close if play not in valued]
 
 
-def rank(turn: Turn, weights: Path | None, max_depth: int, deadline: float, alone_below: int = DEEPEST + 1) -> Ranking:
+def rank(
+    turn: Turn,
+    weights: Path | None,
+    max_depth: int,
+    deadline: float,
+    max_nodes: float = math.inf,
+    alone_below: int = DEEPEST + 1,
+) -> Ranking:
     """In this process, up to the first stage of depth `alone_below`."""
     cpu_start, search = time.process_time(), lookahead_for(turn, weights)
-    search.begin(deadline)
     static = search.static_values(turn.position, outcome_of(load_game(turn.game, turn.rules), turn.dice))
+    static = static[: int(min(len(static), max_nodes - 1))]  # the roll is a node too
     values = [dict(enumerate(static)), *[{} for _ in range(1, DEEPEST)]]
-    ranking = Ranking(values, max_depth, deadline, 1000 * (deadline - time.monotonic()))
+    allowed_ms = max_nodes / NODES_A_MS if max_nodes < math.inf else 1000 * (deadline - time.monotonic())
+    ranking = Ranking(values, max_depth, deadline, allowed_ms, max_nodes, nodes=1 + len(static))
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()
+        search.begin(deadline, ranking.nodes_left)
         rolls = roll_values(search, turn.legal[task[0]].position, task[1])
-        if search.stopped:
-            break
-        ranking.record(rolls, time.monotonic() - start)
-    ranking.nodes, ranking.cpu_seconds = search.nodes, time.process_time() - cpu_start
+        ranking.record(rolls, time.monotonic() - start, search.nodes, search.stopped)
+    ranking.cpu_seconds = time.process_time() - cpu_start
     return ranking

@@ -1,5 +1,7 @@
 """The strongest player that we can make for a given time."""
 
+import math
+import operator
 import time
 from dataclasses import dataclass
 
@@ -8,7 +10,8 @@ from dicecup_bots.backgammon.cube.match_equity import stakes_in, work_out_table
 from dicecup_bots.backgammon.cube.search import DEEPEST_FOR_CUBE, shared_lookahead
 from dicecup_bots.backgammon.openings import openings
 from dicecup_bots.builtin.cube import cube_by_network
-from dicecup_bots.builtin.keys import Depth, WeightsFile
+from dicecup_bots.builtin.keys import Depth, Nodes, WeightsFile
+from dicecup_bots.builtin.searching import warn_that_the_clock_came_first
 from dicecup_bots.nim.solved import grundy_values, is_lost, shared_dice_table
 from dicecup_bots.parallel.filtered_split import go_on_in_parallel
 from dicecup_bots.search.deepening import Limit, Setup, deepen
@@ -34,8 +37,14 @@ class ChampionBot(ParallelBot):
 
     depth: Depth = None
     time: Seconds = None
+    nodes: Nodes = None
     weights: WeightsFile = None
     book: Switch = True
+
+    @property
+    def cores_per_search(self) -> int:
+        """A budget of nodes is to give the same play on any machine, so the machine does not set its workers."""
+        return 1 if self.nodes and not self.workers else super().cores_per_search
 
     def warm_up(self) -> None:
         filtered.lookahead("money", self.weights)
@@ -50,49 +59,49 @@ class ChampionBot(ParallelBot):
         found = await executor.submit(self.begin, turn, deadline)
         if isinstance(found, filtered.Ranking):
             await go_on_in_parallel(found, turn, self.weights, executor, self.cores_per_search)
-            return _result(turn, found)
+            return self._result(turn, found)
         return found
 
     def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
-        last = min(self.depth or (DEEPEST_FOR_CUBE if self.time else DEFAULT_DEPTH), DEEPEST_FOR_CUBE)
-        first = (
-            1 if self.time else min(last, DEFAULT_DEPTH)
-        )  # a hint's equities should be good, however clear the action
-        return cube_by_network(turn, sooner(deadline, self.time), self.weights, range(first, last + 1))
+        has_budget = self.time or self.nodes
+        last = min(self.depth or (DEEPEST_FOR_CUBE if has_budget else DEFAULT_DEPTH), DEEPEST_FOR_CUBE)
+        first = 1 if has_budget else min(last, DEFAULT_DEPTH)  # a hint's equities should be good, even if it is clear
+        return cube_by_network(turn, sooner(deadline, self.time), self.weights, range(first, last + 1), self.nodes)
 
     def begin(self, turn: Turn, deadline: float) -> SearchResult | filtered.Ranking:
         """A ranking, if there is work left that is worth sharing. The bot's own time starts here, in the worker."""
-        deadline = sooner(deadline, self.time)
+        deadline, nodes = sooner(deadline, self.time), self.nodes or math.inf
         if turn.game == Nim.name:
-            return _play_nim(turn, deadline)
+            return _play_nim(turn, deadline, nodes)
         uses_book = self.book and turn.rules == "money" and self.weights is None
         if uses_book and (opening := openings().get((turn.position, turn.dice))):
             return SearchResult(opening.move, opening.value, 0, opening.depth)
-        depth = self.depth or (filtered.DEEPEST if self.time else DEFAULT_DEPTH)
+        depth = self.depth or (filtered.DEEPEST if self.time or self.nodes else DEFAULT_DEPTH)
         if self.cores_per_search == 1:
-            return _result(turn, filtered.rank(turn, self.weights, depth, deadline))
-        return filtered.rank(turn, self.weights, depth, deadline, alone_below=filtered.SHARED_FROM_DEPTH)
+            return self._result(turn, filtered.rank(turn, self.weights, depth, deadline, nodes))
+        return filtered.rank(turn, self.weights, depth, deadline, nodes, alone_below=filtered.SHARED_FROM_DEPTH)
+
+    def _result(self, turn: Turn, ranking: filtered.Ranking) -> SearchResult:
+        if self.nodes and not self.time and ranking.stopped and time.monotonic() > ranking.deadline:
+            warn_that_the_clock_came_first(self.name)
+        play, value = ranking.best()
+        if turn.cube and value is not None:
+            value = stakes_in(turn.rules, turn.situation).scale.points(value)
+        return SearchResult(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
 
 
-def _result(turn: Turn, ranking: filtered.Ranking) -> SearchResult:
-    play, value = ranking.best()
-    if turn.cube:
-        value = stakes_in(turn.rules, turn.situation).scale.points(value)
-    return SearchResult(turn.legal[play].move, value, ranking.nodes, ranking.depth, ranking.cpu_seconds)
-
-
-def _play_nim(turn: Turn, deadline: float) -> SearchResult:
+def _play_nim(turn: Turn, deadline: float, nodes: float) -> SearchResult:
     cpu_start, table = time.process_time(), shared_dice_table()
-    reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal]
+    reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal[: int(min(len(turn.legal), nodes - 1))]]
     if turn.rules != "dice":
         values = [1.0 if is_lost(turn.rules, heaps) else -1.0 for heaps in reached]
     elif table.solve(tuple(turn.board["heaps"]), (time.monotonic() + deadline) / 2):
         values = [1 - 2 * table.chances[heaps] for heaps in reached]
     else:
-        limit = Limit(MAX_DEPTH, sooner(deadline, UNSOLVED_NIM_SECONDS))
+        limit = Limit(MAX_DEPTH, deadline if nodes < math.inf else sooner(deadline, UNSOLVED_NIM_SECONDS), nodes)
         found = deepen(Setup(Star, turn.game, turn.rules), turn.position, turn.dice, limit)
         return SearchResult(
             turn.legal[found.play].move, found.value, found.nodes, found.depth, time.process_time() - cpu_start
         )
-    best = max(values)
-    return SearchResult(turn.legal[values.index(best)].move, best, len(values), 1, time.process_time() - cpu_start)
+    play, best = max(enumerate(values), key=operator.itemgetter(1), default=(0, None))
+    return SearchResult(turn.legal[play].move, best, 1 + len(values), 1, time.process_time() - cpu_start)

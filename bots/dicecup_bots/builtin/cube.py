@@ -1,5 +1,6 @@
 """How the built-in bots answer a `double` or a `take` turn."""
 
+import math
 from pathlib import Path
 
 from dicecup_bots.backgammon.cube.equities import Equities
@@ -14,11 +15,14 @@ from dicecup_protocol.games.situation import Decision, Situation
 COMMON_DEPTHS = range(1, 4)
 
 
-def cube_by_network(turn: Turn, deadline: float, weights: Path | None, depths: range = COMMON_DEPTHS) -> SearchResult:
+def cube_by_network(
+    turn: Turn, deadline: float, weights: Path | None, depths: range = COMMON_DEPTHS, nodes: int | None = None
+) -> SearchResult:
     from dicecup_bots.backgammon.cube.search import cubeful_lookahead, decide
 
     offer = _offer(turn)
-    found = decide(cubeful_lookahead(turn.rules, offer, weights), offer.position, turn.decision, depths, deadline)
+    search = cubeful_lookahead(turn.rules, offer, weights)
+    found = decide(search, offer.position, turn.decision, depths, deadline, nodes or math.inf)
     return _answer(turn, offer, found.equities, found.nodes, found.depth)
 
 

@@ -41,7 +41,9 @@ class SearchingBot(Bot):
 
     def decide_cube(self, turn: Turn, deadline: float) -> SearchResult:
         """It takes a few milliseconds at most, so it watches no clock, and always repeats."""
-        return cube_by_network(turn, math.inf, self.weights) if self.uses_network else cube_without_network(turn)
+        if not self.uses_network:
+            return cube_without_network(turn)
+        return cube_by_network(turn, math.inf, self.weights, nodes=self.nodes)
 
     def warm_up(self) -> None:
         if isinstance(self.eval, Path):

@@ -15,16 +15,15 @@ async def go_on_in_parallel(
     ranking: Ranking, turn: Turn, weights: Path | None, executor: Executor, workers: int
 ) -> None:
     workers = min(workers, len(OUTCOMES))
-    ranking.pace = ranking.pace[0], ranking.pace[1] / workers
+    ranking.pace = ranking.pace._replace(seconds=ranking.pace.seconds / workers)
     while task := ranking.next_task():
         start, (play, depth) = time.monotonic(), task
-        work = turn, weights, turn.legal[play].position, depth, ranking.deadline
+        work = turn, weights, turn.legal[play].position, depth, ranking.deadline, ranking.nodes_left / len(OUTCOMES)
         shares = await asyncio.gather(*(executor.submit(_share, *work, OUTCOMES[n::workers]) for n in range(workers)))
-        ranking.nodes += sum(share.nodes for share in shares)
         ranking.cpu_seconds += sum(share.cpu_seconds for share in shares)
-        if any(share.stopped for share in shares):
-            break
-        ranking.record([shares[n % workers].values[n // workers] for n in OUTCOMES], time.monotonic() - start)
+        rolls = [shares[n % workers].values[n // workers] for n in OUTCOMES]
+        nodes, stopped = sum(share.nodes for share in shares), any(share.stopped for share in shares)
+        ranking.record(rolls, time.monotonic() - start, nodes, stopped)
 
 
 class _Share(NamedTuple):
@@ -34,8 +33,10 @@ class _Share(NamedTuple):
     cpu_seconds: float
 
 
-def _share(turn: Turn, weights: Path | None, position: str, depth: int, deadline: float, outcomes: range) -> _Share:
+def _share(
+    turn: Turn, weights: Path | None, position: str, depth: int, deadline: float, nodes_a_roll: float, outcomes: range
+) -> _Share:
     cpu_start, search = time.process_time(), lookahead_for(turn, weights)
-    search.begin(deadline)
+    search.begin(deadline, nodes_a_roll * len(outcomes))
     values = roll_values(search, position, depth, outcomes)
     return _Share(values, search.stopped, search.nodes, time.process_time() - cpu_start)

@@ -1,13 +1,16 @@
+import math
 import time
 
 import pytest
 
+from dicecup_bots.backgammon.cube import search as cube_search
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.search import deepening
 from dicecup_protocol import Turn, load_game
+from dicecup_protocol.games.situation import Cube, Decision, Owner, Situation
 from tests.support.bots import opening
 from tests.support.positions import BACKGAMMON, sample_turns
-from tests.support.threads import choice_of
+from tests.support.threads import Threads, choice_of
 
 TURNS = opening((4, 3)), Turn.of(load_game("nim", "dice"), "9-14-21-30", (5,))
 REPEATABLE = [
@@ -79,3 +82,54 @@ async def test_answers_are_pinned_so_that_every_machine_must_agree():
 def test_a_clock_that_comes_first_is_reported(caplog):
     parse_bot("star2:nodes=1000000000,name=slow").think(TURNS[0], time.monotonic())
     assert "slow ran out of time before its nodes" in caplog.text
+
+
+def under_the_cube(decision, dice=(), position=TURNS[0].position):
+    return Turn.asking(load_game("backgammon", "cube"), Situation(position, dice, decision, Cube(1, Owner.CENTRE)))
+
+
+async def decision_of(description, turn):
+    with Threads(2) as executor:
+        return await parse_bot(description).decide(turn, math.inf, executor)
+
+
+@pytest.mark.parametrize("turn", [*TURNS, under_the_cube(Decision.PLAY, (4, 3))], ids=["money", "nim", "cube"])
+@pytest.mark.parametrize("workers", ["", ",workers=2"])
+async def test_the_champion_never_passes_its_budget_and_repeats(turn, workers):
+    budgets = 1, 7, 500, 3000, 90_000
+    bots = [f"champion:book=off,nodes={nodes}{workers}" for nodes in budgets]
+    first, again = [[await choice_of(bot, turn) for bot in order] for order in (bots, bots[::-1])]
+    assert all(0 < choice.nodes <= nodes for choice, nodes in zip(first, budgets, strict=True))
+    assert [*map(account, first)] == [*map(account, reversed(again))]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_the_champion_goes_deeper_with_more_nodes_and_stops_within_a_play(workers):
+    budgets, depths = [round(300 * 2.3**step) for step in range(11)], []
+    for situation in sample_turns(BACKGAMMON, 8):
+        turn = Turn.of(BACKGAMMON, *situation)
+        choices = [await choice_of(f"champion:book=off,nodes={nodes},workers={workers}", turn) for nodes in budgets]
+        assert all(choice.nodes <= nodes for choice, nodes in zip(choices, budgets, strict=True))
+        depths.append([choice.depth for choice in choices])
+    assert all(each == sorted(each) for each in depths)
+    assert {depth for each in depths for depth in each} >= {1, 2, 3, 4}
+
+
+async def test_the_champion_with_nodes_to_spare_gives_its_depths_answer():
+    spare, plain = [await choice_of(f"champion:book=off,depth=3{more}", TURNS[0]) for more in (",nodes=99999999", "")]
+    assert account(spare) == account(plain)
+
+
+async def test_the_champion_spends_its_budget_on_nim_that_is_too_large_to_solve():
+    turn = Turn.of(load_game("nim", "dice"), "-".join(["50"] * 10), (3,))
+    assert (await choice_of("champion:nodes=5000", turn)).nodes == 5000
+
+
+@pytest.mark.parametrize("bot", ["champion:", "star2:", "mcts:leaf=eval,"])
+async def test_a_cube_decision_keeps_to_the_budget(bot, monkeypatch):
+    monkeypatch.setattr(cube_search, "MARGINS", dict.fromkeys(cube_search.MARGINS, math.inf))  # all decisions are close
+    budgets = 1, 50, 2000, 60_000
+    choices = [await decision_of(f"{bot}nodes={nodes}", under_the_cube(Decision.DOUBLE)) for nodes in budgets]
+    assert all(choice.nodes <= nodes for choice, nodes in zip(choices, budgets, strict=True))
+    assert [choice.depth for choice in choices] == [1, 1, 2, 3]

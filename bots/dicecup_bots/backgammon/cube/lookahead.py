@@ -179,6 +179,8 @@ class CubefulLookahead(Lookahead):
             return
         self.mover = side
         self.reply(state, outcome, address(chosen), address(chances))
+        if self.stopped:
+            return
         self.turn(address(chosen), address(chances), 1 - side, depth - 1, states, theirs)
         for cube in range(STATES):
             if states >> cube & 1:

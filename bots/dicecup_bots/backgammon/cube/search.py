@@ -55,18 +55,24 @@ def equities_at(search: CubefulLookahead, position: str, depth: int) -> Equities
 
 
 def decide(
-    search: CubefulLookahead, position: str, decision: Decision | None, depths: range, deadline: float = math.inf
+    search: CubefulLookahead,
+    position: str,
+    decision: Decision | None,
+    depths: range,
+    deadline: float = math.inf,
+    max_nodes: float = math.inf,
 ) -> Found:
-    """`position` and side 0 are the doubler's. The first of the `depths` is searched whatever the time."""
+    """`position` and side 0 are the doubler's. The first of the `depths` is searched whatever the budget."""
     search.begin(math.inf)
     start = time.monotonic()
     found, nodes = Found(equities_at(search, position, depths[0]), depths[0], 0), search.nodes
     for depth in depths[1:]:
         now, equities = time.monotonic(), found.equities
         gap = equities.double_take - DOUBLE_PASS if decision is Decision.TAKE else equities.no_double - equities.doubled
-        if abs(gap) > MARGINS[depth - 1] or now + len(ROLLS) * (now - start) * (depth > 2) > deadline:
+        is_too_slow = max_nodes == math.inf and now + len(ROLLS) * (now - start) * (depth > 2) > deadline
+        if abs(gap) > MARGINS[depth - 1] or is_too_slow or nodes + len(ROLLS) * search.nodes > max_nodes:
             break
-        search.begin(deadline)
+        search.begin(deadline, max_nodes - nodes)
         start, deeper = now, equities_at(search, position, depth)
         nodes += search.nodes
         if search.stopped:

@@ -20,6 +20,7 @@ cdef class Lookahead:
     cdef State* afters
     cdef Candidate* candidates
     cdef double deadline
+    cdef double max_nodes
     cdef readonly long long nodes
     cdef readonly bint stopped
 

@@ -27,13 +27,14 @@ class Lookahead:
 
     # Since `begin`.
     deadline: float
+    max_nodes: float
     nodes: int
-    stopped: bool  # the deadline has passed, and results mean nothing
+    stopped: bool  # the deadline has passed or the nodes are spent, and results mean nothing
 
     def __init__(self, net: NetEvaluator) -> None:
         if net is None:
             raise TypeError("a lookahead needs a network")
-        self.net, self.kernel, self.deadline = net, net.kernel, INFINITY
+        self.net, self.kernel, self.deadline, self.max_nodes = net, net.kernel, INFINITY, INFINITY
         self.afters = cast(pointer[State], allocate(self.kernel.max_plays * sizeof(State)))
         self.candidates = cast(pointer[Candidate], allocate(self.kernel.max_plays * sizeof(Candidate)))
 
@@ -41,9 +42,9 @@ class Lookahead:
         free(self.afters)
         free(self.candidates)
 
-    def begin(self, deadline: cython.double) -> None:
+    def begin(self, deadline: cython.double, max_nodes: cython.double = INFINITY) -> None:
         """`deadline` is on the clock of `time.monotonic`."""
-        self.deadline, self.nodes, self.stopped = deadline, 0, False
+        self.deadline, self.max_nodes, self.nodes, self.stopped = deadline, max_nodes, 0, False
 
     def static_values(self, position: str, outcome: cython.int) -> list[float]:
         """Of each legal play, in order, for the mover."""
@@ -101,6 +102,8 @@ class Lookahead:
         if self.must_stop():
             return
         known = self.reply(state, outcome, address(chosen), address(chances))
+        if self.stopped:
+            return
         if depth > 2 and not known:
             self.expect(address(chosen), depth - 1, address(chances))
         add_reversed(total, address(chances), share)
@@ -116,19 +119,25 @@ class Lookahead:
     def reply(
         self, state: pointer[State], outcome: cython.int, chosen: pointer[State], out: pointer[Chances]
     ) -> cython.bint:
-        """The best of the plays that pass the prefilter, and its chances. Returns whether they are known for sure."""
+        """The best of the plays that pass the prefilter, and its chances. Returns whether they are known for sure.
+
+        If that would take more nodes than are left, it stops the search and writes nothing.
+        """
         chances = cython.declare(Chances)
         count = self.kernel.plays(state, outcome, self.afters)
         kept: cython.int = KEPT_IN_CONTACT if has_contact(cast(pointer[Board], state)) else KEPT_IN_RACE
         kept = min(count, kept + count // PLAYS_A_PLACE)
+        cost: cython.int = 1 + kept + (count if kept < count else 0)
+        if self.nodes + cost > self.max_nodes:
+            self.stopped = True
+            return False
+        self.nodes += cost
         for index in range(count):
             self.candidates[index].index = index
         if kept < count:
             for index in range(count):
                 self.candidates[index].score = self.net.prefilter(self.afters + index)
             bring_forward(self.candidates, count, kept)
-            self.nodes += count
-        self.nodes += 1 + kept
         best: cython.double = -INFINITY
         best_is_known: cython.bint = False
         for rank in range(kept):
