@@ -52,11 +52,13 @@ def estimate(totals):
     return found.values[0], found.errors[0]
 
 
-def measure(name, count, game=BACKGAMMON):
+def measure(name, count, game=BACKGAMMON, depth=1):
     players = choosing(by_network), choosing(RIVALS[name])
     played = [play_pair(game, "luck", number, players) for number in range(count)]
     start = time.process_time()
-    pairs = [(points, trusted_luck(analyse_matches(game.name, game.rules, turns).matches)) for points, turns in played]
+    pairs = [
+        (points, trusted_luck(analyse_matches(game.name, game.rules, turns, depth).matches)) for points, turns in played
+    ]
     cpu_ms = 500 * (time.process_time() - start) / count
     raw, adjusted = np.array([points[0] - points[1] for points, _ in pairs]), adjusted_totals(pairs)
     print(f"the network against {name}: {raw.var() / adjusted.var():.2f} times fewer matches, {cpu_ms:.1f} ms each")
@@ -96,10 +98,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=600)
     parser.add_argument("--rules", default="money", help="under any other, only the strong rival is measured")
+    parser.add_argument("--judge-depth", type=int, default=1, help="above 1, likewise")
     arguments = parser.parse_args()
-    if arguments.rules == "money":
+    if (arguments.rules, arguments.judge_depth) == ("money", 1):
         strong, *_ = [measure(name, arguments.pairs) for name in RIVALS]
         error_rates((strong - strong.mean()).tolist())
         rate_many()
     else:
-        measure(next(iter(RIVALS)), arguments.pairs, load_game("backgammon", arguments.rules))
+        measure(next(iter(RIVALS)), arguments.pairs, load_game("backgammon", arguments.rules), arguments.judge_depth)

@@ -20,6 +20,6 @@ def has_judge(game: Game) -> bool:
 
 
 @cache
-def load_judge(game: str, rules: str) -> Judge:
+def load_judge(game: str, rules: str, depth: int = 1) -> Judge:
     kind: type[Judge] = resolve_name(_JUDGES[game, rules])
-    return kind(load_game(game, rules))
+    return kind(load_game(game, rules), depth)

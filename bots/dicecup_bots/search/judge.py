@@ -24,12 +24,17 @@ class Judge(ABC):
 
     identity: str
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, depth: int = 1) -> None:
+        """Each depth above 1 looks a roll further ahead. An exact judge ignores it."""
+        self.game, self.depth = game, depth
 
     @abstractmethod
     def values(self, situation: Situation) -> list[float]:
         """Of the legal answers, in their order. They are normalised, which without a cube means in points."""
+
+    def values_to_judge(self, situation: Situation, chosen: int) -> list[float]:
+        """As `values`, with full care for the chosen answer and for any that could be the best."""
+        return self.values(situation)
 
     def scale(self, situation: Situation) -> Scale:
         return Scale()

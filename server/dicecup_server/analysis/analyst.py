@@ -31,7 +31,7 @@ from dicecup_server.store.tournaments import StoredTournament
 
 logger = logging.getLogger(__name__)
 
-PAIRS_A_TASK = 16
+PAIRS_A_TASK = {1: 16, 2: 4, 3: 1}  # by the judge's depth
 MOST_WORKERS = 4
 NICEST = 19
 REST_SECONDS = 0.2  # when it has caught up, so that pairs gather
@@ -74,7 +74,7 @@ class Analyst:
     def wake(self, tournament: int) -> None:
         self._backlog.add(tournament)
 
-    async def start_again(self, tournament: int) -> None:
+    async def start_again(self, tournament: int, judge_depth: int | None = None) -> None:
         """Forgets an analysis and makes it anew, with today's judge. A test's verdict stands."""
         stored = await tournaments.load(self._database, tournament)
         if not has_judge(game := stored.spec.game):
@@ -82,7 +82,7 @@ class Analyst:
         if not stored.status.ended and not stored.spec.settings.luck:
             raise Conflict(f"Tournament {tournament} is played without analysis; ask again when it has ended.")
         async with self._working:
-            await analyses.forget(self._database, stored)
+            await analyses.forget(self._database, stored, judge_depth)
             self._loaded.pop(tournament, None)
         self._faults.pop(tournament, None)
         self.wake(tournament)
@@ -111,7 +111,7 @@ class Analyst:
     async def _process(self, tournament: int) -> None:
         try:
             async with self._working:
-                pairs = await self._analyse_batch(tournament)
+                pairs, is_full = await self._analyse_batch(tournament)
         except NotFound:  # it has been deleted
             self._loaded.pop(tournament, None)
         except Unavailable:
@@ -127,41 +127,42 @@ class Analyst:
             self._faults.pop(tournament, None)
             if pairs:
                 self.wake(tournament)
-            if 0 < pairs < PAIRS_A_TASK and len(self._backlog) == 1:
+            if pairs and not is_full and len(self._backlog) == 1:
                 await asyncio.sleep(REST_SECONDS)
 
-    async def _analyse_batch(self, tournament: int) -> int:
-        """Returns how many pairs it found."""
+    async def _analyse_batch(self, tournament: int) -> tuple[int, bool]:
+        """Returns how many pairs it found, and whether they filled a task."""
         if tournament not in self._loaded:
             self._loaded[tournament] = await tournaments.load(self._database, tournament)
         stored = self._loaded[tournament]
         if not stored.spec.settings.is_analysed:
-            return 0
-        batch = await analyses.next_batch(self._database, stored, PAIRS_A_TASK * self._workers.size)
+            return 0, False
+        size = PAIRS_A_TASK[stored.spec.settings.judge_depth]
+        batch = await analyses.next_batch(self._database, stored, size * self._workers.size)
         if batch.pairs:
             analysed = await self._analyse(stored, batch.pairs) if stored.spec.settings.luck else None
             if analysed and batch.judge not in (None, analysed.judge):  # a tournament has one judge throughout
                 await analyses.forget(self._database, stored)
-                return len(batch.pairs)
+                return len(batch.pairs), True
             judged = await asyncio.to_thread(_conclude, stored, batch, analysed)
             await analyses.store(self._database, stored, batch, judged)
         if batch.test and batch.test.verdict is not TestVerdict.UNDECIDED and not batch.ended:
             with contextlib.suppress(Conflict):
                 await self._on_verdict(tournament)
             self.wake(tournament)
-        return len(batch.pairs)
+        return len(batch.pairs), len(batch.pairs) >= size
 
     async def _analyse(self, stored: StoredTournament, pairs: list[Pair]) -> MatchAnalyses:
-        game = stored.spec.game
+        game, depth = stored.spec.game, stored.spec.settings.judge_depth
 
         async def analyse_some(some: list[Pair]) -> MatchAnalyses:
             async with self._budget.next_free_core(), awake_timeout(TASK_SECONDS):
                 await self._workers.start()
                 matches = [transcript_of(match) for pair in some for match in pair]
-                return await self._workers.submit(analyse_matches, game.name, game.rules, matches)
+                return await self._workers.submit(analyse_matches, game.name, game.rules, matches, depth)
 
-        starts = range(0, len(pairs), PAIRS_A_TASK)
-        parts = await asyncio.gather(*(analyse_some(pairs[start : start + PAIRS_A_TASK]) for start in starts))
+        size = PAIRS_A_TASK[depth]
+        parts = await asyncio.gather(*(analyse_some(pairs[at : at + size]) for at in range(0, len(pairs), size)))
         return MatchAnalyses(parts[0].judge, [notes for part in parts for notes in part.matches])
 
 

@@ -29,8 +29,8 @@ def transcript_of(match: MatchRecord) -> Transcript:
     return Transcript(match.start, match.actions())
 
 
-def analyse_matches(game: str, rules: str, matches: Sequence[Transcript]) -> MatchAnalyses:
-    judge = load_judge(game, rules)
+def analyse_matches(game: str, rules: str, matches: Sequence[Transcript], depth: int = 1) -> MatchAnalyses:
+    judge = load_judge(game, rules, depth)
     return MatchAnalyses(judge.identity, [_analyse_match(judge, transcript) for transcript in matches])
 
 
@@ -49,8 +49,9 @@ def _analyse_turn(judge: Judge, match: Match, play: Play | None) -> TurnAnalysis
     found = TurnAnalysis(0.0 if situation.is_about_cube else round(judge.luck(situation, match.step), DIGITS))
     if play is None:
         return found
-    options, values, scale = match.options(), judge.values(situation), judge.scale(situation)
-    value, best = values[options.index(play)], max(values)
+    options, scale = match.options(), judge.scale(situation)
+    values = judge.values_to_judge(situation, chosen := options.index(play))
+    value, best = values[chosen], max(values)
     found.value = round(scale.points(value), DIGITS)
     if len(options) > 1:
         found.loss = round(scale.unit * (best - value), DIGITS)

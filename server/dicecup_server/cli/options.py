@@ -13,6 +13,7 @@ from dicecup_server.records import limits
 from dicecup_server.records.settings import Format, NewTournament, Settings
 from dicecup_server.studies.new_tournament import new_tournament
 
+JUDGE_DEPTH_HELP = f"From 1 to {limits.JUDGE_DEPTH}. A deeper judge takes out more luck, and is about 20 times slower."
 RULES_HELP = (
     "Backgammon: money (default), one-point, cube, cube-jacoby, or match-1 to match-25. "
     "Nim: split (default), grundy, take or dice."
@@ -53,6 +54,7 @@ def _new_tournament(
         int | None, Option(metavar="N", help="Of a gauntlet: the first N bots meet all the others.  [default: 1]")
     ] = None,
     luck: Annotated[bool, Option(help="Take luck out, and find mistakes, where the game has a judge.")] = Settings.luck,
+    judge_depth: Annotated[int, Option(metavar="N", help=JUDGE_DEPTH_HELP)] = Settings.judge_depth,
     move_time: Annotated[float, seconds("Time for each move.")] = Settings.move_time,
     bank: Annotated[float, seconds("Extra time for each bot in each match.")] = Settings.bank,
     lag: Annotated[float, seconds("How late a reply may be, free of charge.")] = Settings.lag,
@@ -68,6 +70,7 @@ def _new_tournament(
         rounds=rounds,
         seeds=seeds,
         luck=luck,
+        judge_depth=judge_depth,
         dice=dice,
         move_time=move_time,
         bank=bank,

@@ -108,8 +108,12 @@ class Remote:
         await self._post(f"/tournaments/{tournament}", type(None), method="DELETE")
 
     async def steer(self, tournament: int, action: str) -> Tournament:
-        """`action` is pause, resume, cancel or analyse."""
+        """`action` is pause, resume or cancel."""
         return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
+
+    async def analyse(self, tournament: int, judge_depth: int | None) -> Tournament:
+        query = "" if judge_depth is None else f"?judge_depth={judge_depth}"
+        return await self._post(f"/tournaments/{tournament}/analyse{query}", Tournament)
 
     async def start_ladder(self, settings: LadderSettings) -> Ladder:
         return await self._post("/ladder/start", Ladder, settings)

@@ -38,6 +38,7 @@ GUEST_BOT_SECONDS = 1.0  # for each move of the house bot
 GUEST_MATCHES_KEPT = 200  # that have ended
 
 # Bots and tournaments.
+JUDGE_DEPTH = 3
 NAME_LENGTH = 64
 SEED_LENGTH = 256
 GUESSABLE_SEED_LENGTH = 20  # a shorter one earns a warning

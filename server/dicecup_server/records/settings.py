@@ -55,6 +55,7 @@ class Settings:
     absent_after: float | None = None  # None: the arena's own setting
     concurrency: int | None = None  # None: as many pairs as the bots can take
     luck: bool = True  # whether matches are analysed; turned off for a game that has no judge
+    judge_depth: int = 1  # each further depth looks one roll ahead
     test: Hypotheses | None = None  # its verdict ends the tournament
 
     @property

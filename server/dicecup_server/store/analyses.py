@@ -138,10 +138,11 @@ async def store(database: Database, stored: StoredTournament, batch: Batch, judg
                 await asyncio.sleep(0)  # a whole batch at once would hold up play
 
 
-async def forget(database: Database, stored: StoredTournament) -> None:
+async def forget(database: Database, stored: StoredTournament, judge_depth: int | None = None) -> None:
     """Afterwards every finished pair waits for analysis, even if the tournament was played without."""
     tournament, schedule = stored.spec.tournament, tables.pairs.c
-    settings = msgspec.to_builtins(stored.spec.settings) | {"luck": True}
+    depth = judge_depth or stored.spec.settings.judge_depth
+    settings = msgspec.to_builtins(stored.spec.settings) | {"luck": True, "judge_depth": depth}
     async with database.write() as connection:
         for table in tables.analyses, tables.luck_fits, tables.mistakes, tables.unanalysed_pairs:
             await connection.execute(delete(table).where(table.c.tournament == tournament))

@@ -12,9 +12,11 @@ from dicecup_server.client.source import Source
 from dicecup_server.records.errors import Conflict
 from dicecup_server.records.reports import Report, Standing, Tournament
 from dicecup_server.records.settings import NewTournament
+from dicecup_server.stats.sequential import is_on_adjusted_points
 from dicecup_server.studies.following import Observer
 
 PAIRS_TO_TELL = 5  # that a bot is broken, and has not merely had a bad start
+DEEPER_JUDGE_PAYS_FROM_MS = 3.5  # a move; a game's 45 or so then take longer than the judge does
 
 
 async def compare(
@@ -47,6 +49,16 @@ async def compare(
 def with_verdict(report: Report) -> dict[str, object]:
     """The report's fields, and its test's beside them."""
     return vars(report) | vars(report.test)
+
+
+def would_deeper_judge_pay(report: Report) -> bool:
+    """Whether the matches that it saves take longer than it does."""
+    settings = report.settings
+    if not (settings.game == "backgammon" and is_on_adjusted_points(settings) and settings.judge_depth == 1):
+        return False
+    moves = sum(row.moves for row in report.timing)
+    total_ms = sum(row.moves * (row.mean_ms or 0) for row in report.timing)
+    return total_ms > DEEPER_JUDGE_PAYS_FROM_MS * moves
 
 
 class _BrokenBotInspector:

@@ -89,12 +89,12 @@ async def _resume(
         return await play_to_the_end(arena, tournament, observer, watchers, cluster)
 
 
-async def analyse(location: str, tournament: int, observer: Observer) -> Report:
+async def analyse(location: str, tournament: int, judge_depth: int | None, observer: Observer) -> Report:
     Database(location).require_file()
     async with private_arena(location) as arena:
         if not (await Reader(arena.database).tournament(tournament)).status.ended:
             raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
-        await arena.control.analyse(tournament)
+        await arena.control.analyse(tournament, judge_depth)
         return await play_to_the_end(arena, tournament, observer)
 
 

@@ -17,14 +17,16 @@ async def timing(source: Source, scope: Scope, by: TimingBy | None) -> list[Timi
     return [row async for pair in every_pair(source, tournament) for row in timing_by_match(tournament, pair)]
 
 
-async def analyse(tournament: int, db: str | None, url: str | None, observer: Observer) -> Report:
+async def analyse(
+    tournament: int, judge_depth: int | None, db: str | None, url: str | None, observer: Observer
+) -> Report:
     """Has the arena do it; or for a database, does it here."""
     location, url = choose_source(db, url)
     if location:
         from dicecup_server.studies import private_arena
 
-        return await private_arena.analyse(location, tournament, observer)
+        return await private_arena.analyse(location, tournament, judge_depth, observer)
     from dicecup_server.client.remote import Remote
 
     async with Remote(url) as arena:
-        return await follow(arena, await arena.steer(tournament, "analyse"), observer)
+        return await follow(arena, await arena.analyse(tournament, judge_depth), observer)

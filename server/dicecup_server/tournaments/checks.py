@@ -39,6 +39,11 @@ def check_seconds(name: str, seconds: float, least: float = 0) -> None:
         raise DicecupError(f"The {name} must be from {least:g} to {limits.SECONDS:,} seconds, not {seconds:g}.")
 
 
+def check_judge_depth(depth: int) -> None:
+    if not 1 <= depth <= limits.JUDGE_DEPTH:
+        raise DicecupError(f"The judge's depth must be from 1 to {limits.JUDGE_DEPTH}, not {depth}.")
+
+
 def _check_numbers(settings: Settings, bots: int) -> None:
     if settings.pairs < 1:
         raise DicecupError("The number of pairs must be at least 1.")
@@ -50,6 +55,7 @@ def _check_numbers(settings: Settings, bots: int) -> None:
         _check_test(settings.test, bots == 2 and settings.format in (Format.ROUND_ROBIN, Format.GAUNTLET))
     if settings.concurrency is not None and not 1 <= settings.concurrency <= limits.CONCURRENCY:
         raise DicecupError(f"The concurrency must be from 1 to {limits.CONCURRENCY:,}.")
+    check_judge_depth(settings.judge_depth)
     check_seconds("move time", settings.move_time, SHORTEST_MOVE_TIME)
     check_seconds("bank", settings.bank)
     check_seconds("lag allowance", settings.lag)

@@ -16,7 +16,7 @@ from dicecup_server.records.ladder import LadderSettings, LadderState
 from dicecup_server.records.settings import NewTournament
 from dicecup_server.records.views import LiveMatch, LivePair
 from dicecup_server.store.registry import Registry
-from dicecup_server.tournaments.checks import checked_tournament
+from dicecup_server.tournaments.checks import check_judge_depth, checked_tournament
 from dicecup_server.tournaments.director import Director
 from dicecup_server.tournaments.hosting import Offers
 from dicecup_server.tournaments.ladder import LadderKeeper
@@ -87,8 +87,10 @@ class Control:
     async def delete(self, tournament: int) -> None:
         await self._director.delete(tournament)
 
-    async def analyse(self, tournament: int) -> None:
-        await self._analyst.start_again(tournament)
+    async def analyse(self, tournament: int, judge_depth: int | None = None) -> None:
+        if judge_depth is not None:
+            check_judge_depth(judge_depth)
+        await self._analyst.start_again(tournament, judge_depth)
 
     async def start_ladder(self, settings: LadderSettings) -> None:
         await self._ladder.start(settings)

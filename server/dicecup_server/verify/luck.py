@@ -17,9 +17,10 @@ class LuckCheck:
     def __init__(self, report: Report, game: Game) -> None:
         self._game, self._judge = game, report.judge
         self._fits = defaultdict[tuple[str, str], LuckFit](LuckFit)
-        self.can_judge = (
-            has_judge(game) and self._judge == load_judge(game.name, game.rules).identity if self._judge else False
-        )
+        self._depth = report.settings.judge_depth
+        self.can_judge = False
+        if self._judge and has_judge(game):
+            self.can_judge = self._judge == load_judge(game.name, game.rules, self._depth).identity
 
     @property
     def remark(self) -> str:
@@ -33,7 +34,7 @@ class LuckCheck:
         """Pairs must come in the schedule's order, and be legal."""
         if not self.can_judge or pair[0].adjusted_points is None:
             return None
-        found = analyse_matches(self._game.name, self._game.rules, [*map(transcript_of, pair)]).matches
+        found = analyse_matches(self._game.name, self._game.rules, [*map(transcript_of, pair)], self._depth).matches
         points = [match.points_of(match.bots[0]) for match in pair]
         adjusted, self._fits[pair[0].bots] = adjust(points, trusted_luck(found), self._fits[pair[0].bots])
         for match, turns, expected in zip(pair, found, adjusted, strict=True):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dicecup_bots.judges import load_judge
-from dicecup_protocol.games.backgammon.game import OPENING_ROLLS
+from dicecup_protocol.games.backgammon.game import OPENING_ROLLS, ROLLS
 from dicecup_protocol.games.match import Action, Phase, Step
 from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 from dicecup_protocol.messages import Move, Resign
@@ -92,3 +92,32 @@ def test_luck_explains_nearly_all_of_a_match_between_strong_bots(rules, pairs):
 def test_nim_too_large_to_solve_has_neither_luck_nor_perfect_moves():
     ((turn,),) = analyse_matches("nim", "dice", [Transcript("100-120-130-140", [Action(0, (2,), "100->99")])]).matches
     assert turn.analysis == TurnAnalysis(0.0)
+
+
+def searched_by_hand(position):
+    """The value of the play that reached `position`, with every reply to every roll tried."""
+    judge = load_judge("backgammon", "money")
+    if won := BACKGAMMON.result(position):
+        return won
+    return -sum(ways * max(judge.values(Situation(position, dice))) for dice, ways in ROLLS.items()) / 36
+
+
+def test_a_judge_of_depth_2_values_the_chosen_play_and_the_best_one_roll_further():
+    judge, gaps = load_judge("backgammon", "money", 2), []
+    for position, dice in sample_turns(BACKGAMMON, 12):
+        situation, plays = Situation(position, dice), BACKGAMMON.legal(position, dice)
+        values = judge.values_to_judge(situation, worst := np.argmin(judge.values(situation)))
+        gaps += [values[play] - searched_by_hand(plays[play].position) for play in (worst, np.argmax(values))]
+    assert np.median(gaps) == pytest.approx(0, abs=1e-6)
+    assert min(gaps) > -1e-6  # a best reply that the prefilter misses can only flatter a play
+
+
+@pytest.mark.parametrize("rules", ["money", "cube"])
+def test_a_deeper_judges_luck_differs_and_still_averages_zero(rules):
+    step, extras = Step(0, 4, Phase.PLAY), () if rules == "money" else (Decision.PLAY, Cube())
+    shallow, deep = (
+        [load_judge("backgammon", rules, depth).luck(Situation(START, dice, *extras), step) for dice in ROLLS]
+        for depth in (1, 2)
+    )
+    assert np.dot(deep, list(ROLLS.values())) == pytest.approx(0, abs=1e-9)
+    assert 0.001 < max(abs(np.subtract(deep, shallow))) < 0.1

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from dicecup_server.cli.options import AsJson, Cluster, Db, with_tournament_options
-from dicecup_server.cli.output import emit
+from dicecup_server.cli.output import emit, say
 from dicecup_server.cli.reports import print_report
 from dicecup_server.cli.running import run
 from dicecup_server.client.choice import DEFAULT_DB
@@ -49,4 +49,6 @@ def compare(
         study.compare(with_test(tournament, pairs, test), new, old, db, url, cluster, ProgressBar(), allow_forfeits)
     )
     emit(study.with_verdict(report), as_json, lambda _: print_report(report))
+    if study.would_deeper_judge_pay(report):
+        say("These bots are slow enough for --judge-depth 2 to pay: it needs about 40% fewer matches.")
     raise typer.Exit(0 if report.test and report.test.verdict is TestVerdict.BETTER else 1)

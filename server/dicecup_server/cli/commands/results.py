@@ -8,7 +8,7 @@ from typer import Option
 
 from dicecup_protocol import DicecupError
 from dicecup_server.cli.asking import ask
-from dicecup_server.cli.options import AsJson, ReadDb, ReadUrl, Rules, TournamentId
+from dicecup_server.cli.options import JUDGE_DEPTH_HELP, AsJson, ReadDb, ReadUrl, Rules, TournamentId
 from dicecup_server.cli.output import emit, emit_rows
 from dicecup_server.cli.reports import print_error_rates, print_leaderboard, print_report, print_timing
 from dicecup_server.cli.running import run
@@ -74,11 +74,17 @@ def errors(
     emit(ask(db, url, lambda source: source.error_rates(Scope(tournament, game, rules))), as_json, print_error_rates)
 
 
-def analyse(tournament: TournamentId, db: ReadDb = None, url: ReadUrl = None, as_json: AsJson = False) -> None:
+def analyse(
+    tournament: TournamentId,
+    judge_depth: Annotated[int | None, Option(metavar="N", help=f"{JUDGE_DEPTH_HELP}  [default: as before]")] = None,
+    db: ReadDb = None,
+    url: ReadUrl = None,
+    as_json: AsJson = False,
+) -> None:
     """Work out a tournament's luck and mistakes anew, with this release's judge."""
     from dicecup_server.cli.progress import ProgressBar
 
-    emit(run(study.analyse(tournament, db, url, ProgressBar())), as_json, print_report)
+    emit(run(study.analyse(tournament, judge_depth, db, url, ProgressBar())), as_json, print_report)
 
 
 def export(

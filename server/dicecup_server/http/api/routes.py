@@ -101,9 +101,9 @@ async def delete_tournament(services: ServicesOf, tournament: Number) -> None:
 
 
 @router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
-async def analyse_tournament(services: ServicesOf, tournament: Number) -> Tournament:
-    """Starts its luck analysis anew, with the arena's present judge."""
-    await services.control.analyse(tournament)
+async def analyse_tournament(services: ServicesOf, tournament: Number, judge_depth: int | None = None) -> Tournament:
+    """Starts its luck analysis anew, with the arena's present judge; at the depth that it had, unless one is given."""
+    await services.control.analyse(tournament, judge_depth)
     return await show_tournament(services, tournament)
 
 

@@ -144,3 +144,11 @@ async def test_an_all_time_board_has_one_scale_and_says_which(arena):
     assert await scales() == {("adjusted", False)}
     await arena.finish(await arena.create("ada", "bob", rules="dice", luck=False))
     assert await scales() == {("raw", True)}
+
+
+async def test_an_analysis_is_made_anew_at_the_depth_that_is_asked_for(arena):
+    await arena.bot("ada"), await arena.bot("bob")
+    await arena.finish(number := await arena.create("ada", "bob", rules="dice", luck=False))
+    refused, taken = [await arena.post(f"/tournaments/{number}/analyse?judge_depth={depth}") for depth in (0, 2)]
+    assert refused.status_code == 422
+    assert taken.json()["settings"]["judge_depth"] == 2
