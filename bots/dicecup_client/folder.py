@@ -81,7 +81,7 @@ def usual_recipe(main: Path, files: list[Path], output: Path) -> Recipe:
         f"./{path.relative_to(folder)}": path.read_text("latin-1") for path in files if path.suffix == main.suffix
     }
     if suffix == ".java":
-        package = re.search(r"^\s*package\s+([\w.]+)\s*;", main.read_text("latin-1"), re.MULTILINE)
+        package = re.search(r"^[ \t]*package\s+([\w.]+)\s*;", main.read_text("latin-1"), re.MULTILINE)
         main_class = f"{package[1]}.{main.stem}" if package else main.stem
         return Recipe(
             ["javac", "-encoding", "UTF-8", "-d", str(output), *sources], ["java", "-cp", str(output), main_class]

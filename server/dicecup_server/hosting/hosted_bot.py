@@ -8,6 +8,7 @@ from typing import cast
 
 from dicecup_client.bot import Bot
 from dicecup_protocol import Turn
+from dicecup_protocol.errors import IllegalMove
 from dicecup_protocol.games import cube_rules
 from dicecup_protocol.messages import (
     PROTOCOL_VERSION,
@@ -26,6 +27,8 @@ from dicecup_server.records.bots import Hosted
 
 logger = logging.getLogger(__name__)
 
+WITHHELD = "(shown only to its owner)"
+
 
 class HostedBot:
     """It is its own connection's `Line`, and plays one pair at a time."""
@@ -36,13 +39,13 @@ class HostedBot:
         kind: Hosted,
         games: Sequence[str] | None,
         new_runner: Callable[[], Runner],
-        in_public: Callable[[str], str] = str,
+        tell_owner: Callable[[str], str] | None = None,
     ) -> None:
-        """`in_public` turns the reason for a resignation into what everybody may read."""
+        """If its faults are private, `tell_owner` gets each, and returns what everybody may read instead."""
         self.bot, self.name, self.kind, self.runner = bot, bot.name, kind, new_runner()
         self._hello = Hello(PROTOCOL_VERSION, "", list(games) if games else None, 1, None, bot.version, bot.fingerprint)
         self._hello.features = [cube_rules.FEATURE] if bot.knows_cube else None
-        self._new_runner, self._in_public = new_runner, in_public
+        self._new_runner, self._tell_owner = new_runner, tell_owner
         self._connection: Connection | None = None
         self._loan: Loan | None = None
         self._answers: set[asyncio.Task[None]] = set()
@@ -97,8 +100,20 @@ class HostedBot:
             if loan is self._loan:  # or else it has only been stopped
                 logger.exception("%s failed a turn.", self.name)
             reply = Resign(turn.id, f"It failed with {type(error).__name__}.")
-        if isinstance(reply, Resign) and loan is self._loan:
-            reply = Resign(turn.id, self._in_public(reply.reason or ""))
+        if self._tell_owner and loan is self._loan:
+            reply = _made_public(turn, reply, self._tell_owner)
         self._answers.discard(cast(asyncio.Task[None], asyncio.current_task()))  # before the pair can end
         if self._connection:
             self._connection.receive(encode(reply).decode())
+
+
+def _made_public(turn: Turn, reply: Move | Resign, tell_owner: Callable[[str], str]) -> Move | Resign:
+    """A reason may quote the bot's code or its log, and an illegal move is often a stray line of that log."""
+    if isinstance(reply, Resign):
+        return Resign(turn.id, tell_owner(reply.reason or ""))
+    try:
+        turn.read_move(reply.move)
+    except IllegalMove as mistake:
+        tell_owner(f"Its move was illegal: {mistake}")
+        return Move(turn.id, WITHHELD)
+    return reply

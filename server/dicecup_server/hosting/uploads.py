@@ -45,8 +45,7 @@ class _InPlay:
     fault: str | None = None
     stored: tuple[str | None, int] | None = None  # its fault and the size of its log, as the database has them
 
-    def in_public(self, reason: str) -> str:
-        """A reason may quote the bot's code or its log."""
+    def tell_owner(self, reason: str) -> str:
         self.fault = reason
         return PRIVATE
 
@@ -173,7 +172,7 @@ class UploadDesk:
         if self._has_token(version.bot):
             self._in_play[version.bot] = in_play = _InPlay(version, bot, stored=(None, _size_of(bot.log)))
             new_runner = partial(SandboxedProgram, bot, self._sandbox)
-            self._bots.put(version.bot, HostedBot(bot, Hosted.UPLOADED, [game], new_runner, in_play.in_public))
+            self._bots.put(version.bot, HostedBot(bot, Hosted.UPLOADED, [game], new_runner, in_play.tell_owner))
 
     def _has_token(self, bot: str) -> bool:
         hosted = self._bots.bots.get(bot)

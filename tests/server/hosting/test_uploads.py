@@ -84,6 +84,30 @@ def choose(turn):
         assert (await played(arena, absent_after=0))[0]["ending"] == "played"
 
 
+async def test_a_stray_line_that_is_taken_for_a_move_is_shown_only_to_its_owner():
+    script = """
+import json, sys
+print("ready")
+for line in sys.stdin:
+    turn = json.loads(line)
+    print("my secret" if turn["rules"] == "take" else turn["legal"][0]["move"])
+"""
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+        archive.writestr("dicecup.toml", 'command = "python3 stray.py"')
+        archive.writestr("stray.py", script)
+    async with standing_arena(uploads=True) as arena:
+        await arena.bot("bob")
+        assert (await upload(arena, "ada", zipped.getvalue(), file="bot.zip"))["status"] == "passed"
+        matches = await played(arena, rules="take")
+        assert [match["ending"] for match in matches] == ["illegal_move"] * 2
+        assert "my secret" not in str(matches)
+
+        async def fault():
+            return (await versions_of(arena, "ada"))[0]["reason"]
+
+        assert "my secret" in await eventually(fault)
+
+
 async def test_a_new_version_waits_for_the_pair_in_flight(monkeypatch):
     monkeypatch.setattr("dicecup_server.hosting.standing.usable_cores", lambda: [min(os.sched_getaffinity(0))] * 4)
     async with standing_arena(uploads=True) as arena:
@@ -117,6 +141,13 @@ async def test_sizes_rates_and_disk_have_limits(monkeypatch):
             assert "no bot in it" in (await upload(arena, "ada", "words", file="essay.txt"))["reason"]
         assert (await send_upload(arena, "ada", FIRST_PLAY)).status_code == 429
         assert [each["has_code"] for each in await versions_of(arena, "ada")] == [True, True, False]
+
+
+async def test_what_is_read_outside_the_sandbox_cannot_hold_the_arena_up():
+    async with standing_arena(uploads=True) as arena:
+        manifest = await upload(arena, "ada", "a." * 5000 + "a = 1", file="dicecup.toml")
+        assert manifest["reason"] == "dicecup.toml may have at most 10,000 bytes."
+        assert (await upload(arena, "ada", "\n" * 2_000_000 + "?", file="Bot.java"))["status"] == "failed"
 
 
 async def test_there_are_no_uploads_without_the_option_or_without_the_sandbox(arena, monkeypatch, tmp_path):

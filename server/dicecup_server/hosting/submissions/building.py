@@ -26,6 +26,7 @@ from dicecup_server.hosting.submissions.unpacking import BadSubmission, Entry, u
 
 BUILD_SECONDS, BUILD_MEGABYTES = 120, 1000
 BUILT = Path(".built")
+MANIFEST_BYTES = 10_000  # it is read outside the sandbox, and a dotted key takes memory by the square of its length
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +122,8 @@ def _build_submission(name: str, entries: Iterable[Entry], builder: _Builder, st
 
 def _recipe(main: Path, paths: list[Path]) -> tuple[Recipe, float]:
     if main.name.lower() == MANIFEST:
+        if main.stat().st_size > MANIFEST_BYTES:
+            raise BadSubmission(f"{MANIFEST} may have at most {MANIFEST_BYTES:,} bytes.")
         manifest = read_manifest(main)
         recipe = recipe_of(manifest, main)
         if any("\0" in word for word in (*recipe.build, *recipe.command)):
