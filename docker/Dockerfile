@@ -13,7 +13,7 @@ FROM ${BASE}
 ARG PACKAGES=""
 RUN [ -z "$PACKAGES" ] || { apt-get update && apt-get install -y --no-install-recommends $PACKAGES && rm -rf /var/lib/apt/lists; }
 COPY --from=build /opt/dicecup /opt/dicecup
-RUN useradd --uid 10001 --home-dir /data dicecup && install -d -o dicecup -m 700 /data /tokens
+RUN useradd --uid 10001 --home-dir /data dicecup && install -d -o dicecup -m 700 /data
 ENV PATH=/opt/dicecup/bin:$PATH HOME=/data
 USER 10001
 WORKDIR /data

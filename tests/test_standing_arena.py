@@ -52,11 +52,13 @@ async def test_a_visitor_uploads_a_bot_sees_it_ranked_and_plays_a_whole_game(url
         await expect(page.locator(".version pre")).to_contain_text("ready when you are")
         assert await fits(page)
 
-        await page.get_by_role("link", name="Ladder").click()
+        await page.get_by_role("link", name="Ladder", exact=True).click()
         await expect(page.get_by_role("row").filter(has_text="ada")).to_contain_text("v1")
         await expect(page.locator(".chart path")).to_have_count(2)
         assert await fits(page)
         await asyncio.to_thread(dicecup, "ladder", "stop")
+        await page.goto("/")
+        await expect(page.locator(".leader", has_text="ada")).to_be_visible()
 
         await page.get_by_role("link", name="Play", exact=True).click()
         await page.get_by_role("button", name="Start").click()

@@ -33,8 +33,8 @@ router = APIRouter(route_class=QueuedRoute, dependencies=[Depends(note_root)], i
 async def tournaments(services: ServicesOf, offset: Offset = 0) -> Response:
     found = await services.reader.tournaments(offset, ROWS + 1, newest_first=True)
     found = [await services.spectators.noting_if_abandoned(about) for about in found]
-    has_ladder = bool(await services.reader.ladder_games())
-    return await page("tournaments.html", tournaments=found, has_ladder=has_ladder, offset=offset, rows=ROWS)
+    ladder = await services.reader.ladder(Scope()) if await services.reader.ladder_games() else None
+    return await page("tournaments.html", tournaments=found, ladder=ladder, offset=offset, rows=ROWS)
 
 
 @router.get("/tournaments/{number}")

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import shlex
 
 from playwright.async_api import expect
@@ -131,7 +132,17 @@ async def test_a_match_shows_its_cube_its_score_its_games_and_its_cube_errors(ar
     await expect(section.locator(".stakes")).to_contain_text(f"{won['winner']} wins {won['points']} points")
     await expect(section.locator(f".player[data-bot={won['winner']}] .standing")).to_contain_text("of 70 pips")
 
+    matches = await arena.get("/tournaments/1/matches")
+    cube_moves = [move for each in matches for move in each["moves"] if move["decision"] != "play"]
+    errors = sum((move["normalised_loss"] or 0) >= 0.0005 for move in cube_moves)
+    await page.get_by_label("Whose blunders").select_option(label="All cube errors")
+    await expect(page.locator("#blunder-count")).to_contain_text(re.compile(rf"^(\d+ of {errors}|{errors} in all)$"))
+    await expect(page.locator(".curve .of-cube")).to_have_count(errors)
+
     await page.goto("/tournaments/1")
+    low, high = sorted(sum(game["points"] for game in match["games"] if game["winner"] == bot) for bot in match["bots"])
+    last_cell = page.get_by_role("region", name="Pairs").get_by_role("cell").last
+    await expect(last_cell).to_have_text(f"{match['winner']} won {high}\N{EN DASH}{low}")
     rate = next(rate for rate in await arena.get("/errors", tournament=1) if rate["bot"] == "ada")
     row = page.get_by_role("region", name="Mistakes").get_by_role("row").filter(has_text="ada")
     await expect(row.locator("td").first).to_have_text(f"{rate['performance_rating']:.1f}")

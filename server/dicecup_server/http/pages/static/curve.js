@@ -1,7 +1,7 @@
-// The first seat's expected points after each move, over its luck and both players' blunders.
+// The first seat's expected points after each move, over its luck and both players' blunders and cube errors.
 
 import { svg } from "./elements.js";
-import { isBlunder, lengthOf } from "./matches.js";
+import { isBlunder, isCubeError, lengthOf } from "./matches.js";
 
 const WIDTH = 560, HEIGHT = 110, LEFT = 26, PADDING = 8;
 
@@ -15,7 +15,7 @@ export function drawCurve(match, lower, turn, goTo) {
   const mark = (move, cx, cy) =>
     move.decision === "play"
       ? svg("circle", { class: "blunder", cx, cy, r: 3.5 })
-      : svg("rect", { class: "blunder of-cube", x: cx - 4, y: cy - 4, width: 8, height: 8 });
+      : svg("rect", { class: `of-cube ${isBlunder(move) ? "blunder" : "slight"}`, x: cx - 4, y: cy - 4, width: 8, height: 8 });
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Expected points after each move" },
@@ -30,7 +30,7 @@ export function drawCurve(match, lower, turn, goTo) {
       d: moves.map((move, index) => `M${x(index + 1)} ${y(0)}V${y(forLower(move.luck, move))}`).join(""),
     }),
     svg("polyline", { class: "equity", points: heights.map((height, index) => `${x(index + 1)},${height}`).join(" ") }),
-    moves.map((move, index) => isBlunder(move) && mark(move, x(index + 1), heights[index])),
+    moves.map((move, index) => (isBlunder(move) || isCubeError(move)) && mark(move, x(index + 1), heights[index])),
     svg("path", { class: "now", d: `M${x(turn)} 0V${HEIGHT}` }),
   );
   picture.addEventListener("click", (click) => {

@@ -3,13 +3,14 @@
 import { painterFor } from "./boards.js";
 import { html } from "./elements.js";
 
-const BLUNDER = 0.08;
+const BLUNDER = 0.08, LEAST_ERROR = 0.0005;
 const CUBE_ACTIONS = { roll: "does not double", double: "doubles", take: "takes", drop: "drops" };
 
 export const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points).toFixed(3)}`;
 export const lengthOf = (match) => match.moves.length + (match.forfeited ? 1 : 0);
 const errorOf = (move) => move?.normalised_loss ?? move?.loss;
 export const isBlunder = (move) => errorOf(move) >= BLUNDER;
+export const isCubeError = (move) => move.decision !== "play" && errorOf(move) >= LEAST_ERROR;
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // `lower` is the name of the bot at the bottom. The API gives each board from the side of its state's `bot`.
@@ -59,7 +60,8 @@ export function drawView(section, game, view, names) {
   const painted = painterFor(game)(view);
   section.querySelector(".board").replaceChildren(painted.picture);
   ["first", "second"].forEach((side, seat) => {
-    const score = view.scores && html("strong", {}, `${view.scores[seat]} of ${view.length}`);
+    const points = view.scores?.[seat];
+    const score = view.scores && html("strong", {}, points > view.length ? plural(points, "point") : `${points} of ${view.length}`);
     section.querySelector(`.${side} .standing`).replaceChildren(...[score, painted.standings[seat]].filter(Boolean));
   });
   section.querySelector(".stakes").textContent = describeStakes(view, names);
@@ -80,7 +82,7 @@ export function describeFacts(move) {
   ].filter(Boolean);
   const isCube = move.decision !== "play", kind = isBlunder(move) ? `${isCube ? "cube " : ""}blunder: ` : isCube ? "cube error: " : "";
   const best = isCube && move.best === "roll" ? "no double" : move.best;
-  const verdict = errorOf(move) >= 0.0005 && `${kind}${best} is better by ${errorOf(move).toFixed(3)}`;
+  const verdict = errorOf(move) >= LEAST_ERROR && `${kind}${best} is better by ${errorOf(move).toFixed(3)}`;
   return html(
     "p",
     { class: "aside" },

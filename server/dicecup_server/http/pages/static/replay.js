@@ -4,7 +4,7 @@
 import { drawCurve } from "./curve.js";
 import { copy, drawDetails } from "./details.js";
 import { html } from "./elements.js";
-import { describeAction, describeFacts, describeResult, drawView, isBlunder, lengthOf, viewOf } from "./matches.js";
+import { describeAction, describeFacts, describeResult, drawView, isBlunder, isCubeError, lengthOf, viewOf } from "./matches.js";
 import { notify, poll } from "./polling.js";
 
 const LIVE_MS = 400, WAITING_MS = 1000, SETTLED_MS = 4000, STEP_MS = 900;
@@ -41,7 +41,7 @@ const rankOf = (match, turn) => 2 * moments[match][turn] + match;
 
 function blunders() {
   const whose = byId("whose").value;
-  const isWanted = (move) => isBlunder(move) && (!whose || move.bot === whose);
+  const isWanted = byId("cube-errors").selected ? isCubeError : (move) => isBlunder(move) && (!whose || move.bot === whose);
   const found = pair.matches.flatMap(({ moves }, match) => moves.flatMap((move, index) => (isWanted(move) ? [[match, index + 1]] : [])));
   const here = rankOf(mirror, turnOf(mirror));
   found.sort((one, other) => rankOf(...one) - rankOf(...other));
@@ -182,6 +182,7 @@ function show({ status, text }) {
     [pair, shownText] = [JSON.parse(text), text];
     moments = pair.matches.map(momentsOf);
     if (isFirst) {
+      byId("cube-errors").hidden = byId("cube-errors").disabled = !pair.matches[0].states[0].cube;
       readAddress();
       listen();
     }
