@@ -36,7 +36,8 @@ def nginx_before(arena_url):
     location = re.search(r"```nginx\n(location /dicecup/.*?)```", manual, re.S)[1].replace(
         "http://127.0.0.1:8750", arena_url
     )
-    temporary = " ".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+    temporary = " ".join(f"{kind}_temp_path {folder}/nginx;" for kind in kinds)  # under root, it gives that to nobody
     Path("nginx.conf").write_text(
         SITE.format(folder=folder, plain=plain, secure=secure, location=location, temporary=temporary)
     )
