@@ -72,6 +72,8 @@ class HostedBot:
             self._loan = None
             if self._answers:
                 self.runner = self._new_runner()
+            for answer in self._answers:
+                answer.cancel()  # or the end of its process would be logged as its own fault
 
     def post(self, message: ArenaMessage) -> None:
         if isinstance(message, Turn):
@@ -96,9 +98,10 @@ class HostedBot:
         reply: Move | Resign
         try:
             reply = await loan.answer(turn) if loan else Resign(turn.id, "Its pair is over.")
+        except asyncio.CancelledError:
+            reply = Resign(turn.id, "Its pair is over.")  # the connection may hold other turns until this is answered
         except Exception as error:
-            if loan is self._loan:  # or else it has only been stopped
-                logger.exception("%s failed a turn.", self.name)
+            logger.exception("%s failed a turn.", self.name)
             reply = Resign(turn.id, f"It failed with {type(error).__name__}.")
         if self._tell_owner and loan is self._loan:
             reply = _made_public(turn, reply, self._tell_owner)

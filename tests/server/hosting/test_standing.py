@@ -60,6 +60,18 @@ async def test_a_house_bot_that_dies_is_started_again():
         ]
 
 
+async def test_a_house_bot_that_is_stopped_in_mid_turn_is_not_blamed_and_plays_on(caplog):
+    sticks_once = "import os, time\ndef choose(turn):\n    if not os.path.exists('stuck'):\n"
+    write_files({"slow.py": sticks_once + "        os.mkdir('stuck'), time.sleep(600)\n    return turn.legal[0]\n"})
+    async with standing_arena("slow.py") as arena:
+        await arena.bot("ada")
+        await create(arena, "slow", "ada")
+        await eventually(Path("stuck").exists)
+        await arena.post("/tournaments/1/cancel")
+        assert endings(await arena.finish(await create(arena, "slow", "ada"))) == ["played"] * 2
+    assert "failed a turn" not in caplog.text
+
+
 async def test_bots_from_outside_do_not_wait_for_the_hosted_ones(monkeypatch):
     monkeypatch.setattr(standing, "usable_cores", lambda: [0])
     async with standing_arena("random", "random:name=other") as arena:
