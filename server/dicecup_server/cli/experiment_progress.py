@@ -23,17 +23,17 @@ class ExperimentBar(Progress):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._bar:
+        if self._bar and self._bar.console.is_terminal:
             self._bar.stop()
 
     def begin(self, plan: str, total: int, unit: str) -> None:
         say(plan)
         columns = BarColumn(None), MofNCompleteColumn(), unit, TimeElapsedColumn(), TimeRemainingColumn()
-        self._bar = Bar(
-            *columns, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False, speed_estimate_period=600
-        )
+        console = Console(stderr=True)
+        self._bar = Bar(*columns, console=console, auto_refresh=False, redirect_stdout=False, speed_estimate_period=600)
         self._task, self._unit, self._shown = self._bar.add_task("", total=total), unit, time.monotonic()
-        self._bar.start()
+        if console.is_terminal:
+            self._bar.start()
 
     def advance(self, steps: int) -> None:
         assert self._bar is not None
@@ -41,4 +41,7 @@ class ExperimentBar(Progress):
         is_drawn, task = self._bar.console.is_terminal, self._bar.tasks[0]
         if time.monotonic() > self._shown + (DRAW_SECONDS if is_drawn else LOG_SECONDS):
             self._shown = time.monotonic()
-            self._bar.refresh() if is_drawn else say(f"{task.completed:,.0f} of {task.total:,.0f} {self._unit}")
+            if is_drawn:
+                self._bar.refresh()
+            else:
+                say(f"{task.completed:,.0f} of {task.total:,.0f} {self._unit}")

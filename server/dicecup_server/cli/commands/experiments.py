@@ -24,6 +24,7 @@ COLUMNS = {
     "mean_loss": ("Millipoints lost", ",.2f", 1000),
     "mean_ms": ("Ms a move", ",.2f", 1),
     "speedup": ("Speed-up", ".2f", 1),
+    "baseline": ("Against", "", 1),
     "mean_nodes": ("Nodes", ",.0f", 1),
     "mean_depth": ("Depth", ".1f", 1),
     "peak_megabytes": ("MB", ",.0f", 1),
@@ -110,9 +111,13 @@ def tune(
 
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
-    keys = [key for key in COLUMNS if any(row.get(key) not in (None, 0 if key == "forfeits" else None) for row in rows)]
+    keys = [key for key in COLUMNS if any(row.get(key) is not None for row in rows)]
+    if "forfeits" in keys and not any(row["forfeits"] for row in rows):
+        keys.remove("forfeits")
     print_table(
-        ["Bot", *(COLUMNS[key][0] for key in keys)], ([row["bot"], *(_cell(row, key) for key in keys)] for row in rows)
+        ["Bot", *(COLUMNS[key][0] for key in keys)],
+        ([row["bot"], *(_cell(row, key) for key in keys)] for row in rows),
+        text_columns=[0, *(place for place, key in enumerate(keys, 1) if key == "baseline")],
     )
     first = rows[0]
     if "against" in first:

@@ -20,7 +20,7 @@ from dicecup_server.records.settings import NewTournament
 from dicecup_server.stats.means import mean_with_error, ratio_with_error
 from dicecup_server.studies.experiments.journal import HOW_TO_GO_ON, Journal, open_journal
 from dicecup_server.studies.experiments.measuring import Answer, Measured, measure
-from dicecup_server.studies.experiments.progress import Progress
+from dicecup_server.studies.experiments.progress import Progress, counted
 from dicecup_server.studies.experiments.provenance import provenance
 from dicecup_server.studies.experiments.sweep_plot import Plot, Row, check_plot
 from dicecup_server.studies.experiments.variants import Variant, variants_of
@@ -28,6 +28,7 @@ from dicecup_server.studies.experiments.variants import Variant, variants_of
 logger = logging.getLogger(__name__)
 
 DEFAULT_PAIRS = 100
+BUDGETS = ("time", "nodes", "simulations")
 COSTS = ("mean_ms", "mean_cpu_ms", "mean_nodes", "mean_depth")
 
 
@@ -76,7 +77,7 @@ async def _on_positions(
     order = sorted(range(len(bots)), key=lambda number: _first_baseline(baselines, number))
     with open_journal("sweep", [bot.fingerprint for bot in bots], origin) as journal:
         total = len(bots) * len(turns)
-        plan = f"{len(bots):,} settings on {len(turns):,} positions: {total:,} searches."
+        plan = f"{counted(len(bots), 'setting')} on {counted(len(turns), 'position')}: {total:,} searches."
         progress.begin(_announced(plan, journal), total, "searches")
         try:
             found = await measure(bots, turns, order, journal, progress)
@@ -108,7 +109,8 @@ async def _against(
     new, opponent, bots = checked_for_same_dice(new, pairs), opponent.built(), [*map(_built, variants)]
     with open_journal("sweep", [bot.fingerprint for bot in (opponent, *bots)], new, new.seed, location) as journal:
         total, seed = pairs * len(bots), seed_of(new, journal)
-        plan = f"{len(bots):,} settings, {pairs:,} pairs each against {opponent.name}: {2 * total:,} matches."
+        each = f"{counted(pairs, 'pair')} each against {opponent.name}"
+        plan = f"{counted(len(bots), 'setting')}, {each}: {2 * total:,} matches."
         progress.begin(_announced(plan, journal), total, "pairs")
         same_dice = SameDice(Venue(location, cluster), new, opponent, bots, journal, progress)
         outcomes = await same_dice.play("sweep", bots, pairs, seed)
@@ -158,7 +160,8 @@ def _baselines(variants: Sequence[Variant]) -> list[int | None]:
     """For each variant, the earlier one on one worker that its speed is held against.
 
     The two must agree on all the settings that both have, but for `workers`. A serial variant takes the first such,
-    and a parallel one the nearest, which is its own serial search if that is given just before it.
+    and a parallel one the nearest, which is its own serial search if that is given just before it. A serial
+    variant with a budget has none, since the budget sets its time.
     """
     baselines: list[int | None] = []
     for number, variant in enumerate(variants):
@@ -170,7 +173,10 @@ def _baselines(variants: Sequence[Variant]) -> list[int | None]:
                 other.settings.get(key, value) == value for key, value in variant.settings.items() if key != "workers"
             )
         ]
-        baselines.append(alike[-1 if variant.bot.cores_per_search > 1 else 0] if alike else None)
+        if variant.bot.cores_per_search > 1:
+            baselines.append(alike[-1] if alike else None)
+        else:
+            baselines.append(alike[0] if alike and variant.settings.keys().isdisjoint(BUDGETS) else None)
     return baselines
 
 
@@ -214,7 +220,8 @@ def _rows(variants: Sequence[Variant], bots: Sequence[Bot], figures: Sequence[Ro
     rows = []
     for variant, bot, own in zip(variants, bots, figures, strict=True):
         head: Row = {"bot": variant.label, "family": variant.family}
-        tail = own | {"description": bot.description, "fingerprint": bot.fingerprint, "swept": ""} | origin
+        about: Row = {"cores_per_search": bot.cores_per_search, "description": bot.description}
+        tail = own | about | {"fingerprint": bot.fingerprint, "swept": ""} | origin
         columns = {key: f"setting_{key}" if key in head or key in tail else key for key in keys}
         tail["swept"] = ",".join(columns[key] for key in variant.swept)
         rows.append(head | {columns[key]: variant.settings.get(key) for key in keys} | tail)

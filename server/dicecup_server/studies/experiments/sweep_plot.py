@@ -58,6 +58,8 @@ def plot_sweep(rows: Sequence[Row], plot: Plot) -> None:
     _check_axes(plot, columns)
     y = plot.y or next((key for key in ("strength", "mean_loss") if key in columns), "mean_ms")
     drawn = [row for row in rows if _is_number(row.get(y))]
+    if y == "speedup":  # pruning's speed-up would dwarf that of the workers
+        drawn = [row for row in drawn if row.get("cores_per_search") != 1] or drawn
     x = plot.x or _default_x(drawn, y)
     series: dict[str, list[Point]] = {}
     for row in drawn:

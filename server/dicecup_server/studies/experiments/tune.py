@@ -19,7 +19,7 @@ from dicecup_server.records.settings import NewTournament
 from dicecup_server.studies.experiments.journal import open_journal
 from dicecup_server.studies.experiments.optimising import CANDIDATES, Optimum, optimise, plan_for
 from dicecup_server.studies.experiments.parameters import Parameter, Values, in_words, read_parameters
-from dicecup_server.studies.experiments.progress import Progress
+from dicecup_server.studies.experiments.progress import Progress, counted
 from dicecup_server.studies.experiments.provenance import provenance
 from dicecup_server.studies.experiments.same_dice import SameDice, Venue, checked_for_same_dice, seed_of
 from dicecup_server.studies.experiments.variants import described, head_and_settings, value_of
@@ -88,8 +88,9 @@ async def tune(
         "tune", old.fingerprint, opponent.fingerprint, parameters, plan, new, new.seed, venue.location
     ) as journal:
         seed, played, judges = seed_of(new, journal), dict[int, int](), list[str | None]()
+        each_plays = counted(plan.pairs_a_candidate, "pair")
         outline = (
-            f"{plan.generations} generations of {CANDIDATES} candidates play {plan.pairs_a_candidate:,} pairs each. "
+            f"{plan.generations} generations of {CANDIDATES} candidates play {each_plays} each. "
             f"Then the best and {start} play {plan.check_pairs:,} fresh pairs each: {plan.total_pairs:,} pairs in all."
         )
         resumed = ["It goes on where it was stopped."] if journal.is_resumed else []

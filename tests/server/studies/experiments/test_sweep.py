@@ -10,6 +10,7 @@ from scipy import stats
 
 import dicecup_server
 from dicecup_protocol import DicecupError
+from dicecup_protocol.games.backgammon.game import START
 from dicecup_server.files import extras
 from tests.support.bots import write_files
 from tests.support.commands import dicecup, json_of, lines_of, mistake_of, stored_pairs, wait_for
@@ -53,6 +54,22 @@ def test_rows_have_each_setting_the_loss_and_what_repeats_them():
     assert rows[4]["speedup"] == pytest.approx(rows[3]["mean_ms"] / rows[4]["mean_ms"], rel=1e-3)
     assert len({row["fingerprint"] for row in rows}) == 5
     assert all(row["processor"] and row["dicecup_version"] and 5 < row["peak_megabytes"] < 500 for row in rows)
+
+
+@pytest.mark.slow
+def test_cube_decisions_are_scored_by_their_three_equities():
+    lines = [{"position": START, "no_double": 0.1, "double_take": take, "double_pass": 1} for take in (-0.2, 0.4, 1.6)]
+    write_files({"cube.jsonl": "\n".join(map(json.dumps, lines)), "shy.py": "def choose(turn): pass"})
+    [row] = dicecup_server.sweep("shy.py", positions="cube.jsonl", rules="cube")
+    assert row["mean_loss"] == pytest.approx((0 + 0.3 + 0.9) / 3)
+
+
+@pytest.mark.slow
+def test_a_plot_of_speedups_leaves_out_the_serial_searches():
+    bots = ["minimax:depth=1/2", "alphabeta:depth=1/2", "dts:depth=1/2,workers=2"]
+    rows = dicecup_server.sweep(bots, positions="scored.jsonl", plot="a.svg", y="speedup", **NIM)
+    assert [row["baseline"] for row in rows[1::2]] == [None, "minimax:depth=2", "alphabeta:depth=2"]
+    assert texts_in("a.svg") & {"minimax", "alphabeta", "dts:workers=2"} == {"dts:workers=2"}
 
 
 @pytest.mark.slow
