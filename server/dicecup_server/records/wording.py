@@ -11,7 +11,7 @@ from dicecup_server.records.reports import Meeting, PointsScale, RankedBy, Stand
 RANKINGS = {
     RankedBy.POINTS: "points a match",
     RankedBy.ADJUSTED_POINTS: "points a match with luck taken out",
-    RankedBy.RATING: "rating, since the bots have not all met the same opponents equally often",
+    RankedBy.RATING: "rating, which allows for the opponents that each bot has met",
     RankedBy.BRACKET: "how far each bot has come, and then by rating",
 }
 ENDINGS = {

@@ -87,3 +87,10 @@ def test_a_hand_in_is_nobodys_while_it_is_in_doubt_whose_it_is():
 )
 def test_the_main_file_is_found_under_any_name(files, main):
     assert bot_among({tuple(name.split("/")): data for name, data in files.items()})[0] == main
+
+
+def test_what_notepad_and_powershell_save_is_taken_as_meant():
+    Path("class.zip").write_bytes(
+        zipped({"ada/bot.py.txt": NEW, "bob/bot.py": NEW, "bob/bot.py.txt": OLD, "cy/mine.py": NEW.encode("utf-16")})
+    )
+    assert bots_in("class.zip") == {"ada": (NEW, 1), "bob": (NEW, 2), "cy": (NEW, 1)}

@@ -1,6 +1,7 @@
 """Which of somebody's files is the bot, and which are earlier versions of it."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Mapping
 from pathlib import PurePath
 
@@ -19,7 +20,7 @@ HAS_MAIN = re.compile(rb"\b(?:int|void)\s+main\s*\(")
 
 def bot_among(files: Mapping[Parts, bytes]) -> tuple[str, dict[Parts, bytes]]:
     """The name of its main file, and all the files of the folder that holds it. Raises BadSubmission."""
-    files = _without_earlier_versions(files)
+    files = _without_earlier_versions(_as_meant(files))
     mains = [parts for parts in files if parts[-1].lower() in MAIN_FILES]
     if not mains:
         python = [parts for parts in files if parts[-1].lower().endswith(".py")]
@@ -42,6 +43,19 @@ def bot_among(files: Mapping[Parts, bytes]) -> tuple[str, dict[Parts, bytes]]:
         )
     *folder, main = mains[0]
     return main, {parts[len(folder) :]: data for parts, data in files.items() if [*parts[: len(folder)]] == folder}
+
+
+def _as_meant(files: Mapping[Parts, bytes]) -> dict[Parts, bytes]:
+    """Notepad saves `bot.py` as `bot.py.txt`, and PowerShell writes UTF-16, which no compiler reads."""
+    meant = {}
+    for parts, data in files.items():
+        name = PurePath(parts[-1])
+        if name.suffix.lower() == ".txt" and name.stem.lower() in MAIN_FILES and (*parts[:-1], name.stem) not in files:
+            parts = (*parts[:-1], name.stem)
+        if PurePath(parts[-1]).suffix.lower() in SOURCE_SUFFIXES and data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            data = data.decode("utf-16", errors="replace").encode()
+        meant[parts] = data
+    return meant
 
 
 def first_name_of(file: str) -> tuple[str, int]:
