@@ -15,7 +15,7 @@ from planted_bot import PLANTED, RANGES, chance_at, distance, solved
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode, PairDice
 from dicecup_protocol.games.match import Phase, Step
-from dicecup_server.stats.luck import JudgedTurn, LuckFit, TurnAnalysis, adjust
+from dicecup_server.stats.luck import JudgedTurn, LuckFit, TurnAnalysis, adjust, trusted_luck
 from dicecup_server.studies.experiments.optimising import optimise, plan_for
 from dicecup_server.studies.experiments.parameters import read_parameters
 
@@ -61,7 +61,7 @@ def pairs_against_perfect_play(chance, pairs, seed, rng):
         points, notes = zip(
             *(match(*opening(seed, number), seats, rng) for seats in ((chance, 0), (0, chance))), strict=True
         )
-        adjusted, fit = adjust(points, notes, fit)
+        adjusted, fit = adjust(points, trusted_luck(notes), fit)
         yield (adjusted[0] - adjusted[1]) / 2
 
 
@@ -118,7 +118,7 @@ def report(name, start, pairs, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=4000)
+    parser.add_argument("--pairs", type=int, default=2000)
     parser.add_argument("--seeds", type=int, default=20)
     arguments = parser.parse_args()
     for case in CASES.items():
