@@ -123,6 +123,8 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     if "against" in first:
         luck = ", with luck taken out" if first["judge"] else ""
         print(f"\nEach played {first['matches']:,} matches{luck}. Intervals are 95%. Seed: {first['dice_seed']}")
+        if "mean_loss" in keys and first["game"] == "backgammon":
+            print("Losses are by the judge, so they are too high for a bot that searches deeper than it does.")
     else:
         print(f"\nMeans over {first['positions']:,} positions, on {first['processor']}. Intervals are 95%.")
 
