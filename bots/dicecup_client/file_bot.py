@@ -21,8 +21,9 @@ from dicecup_client.faults import BotFault
 from dicecup_client.process_tree import adopt_orphans
 from dicecup_client.setting_list import join_settings
 from dicecup_client.setup_call import setup_call
+from dicecup_client.user_code import cause_of, run_file
 from dicecup_protocol import Choice, Play, Turn
-from dicecup_protocol.errors import one_line, quoted
+from dicecup_protocol.errors import quoted
 from dicecup_protocol.games.game import MAX_MOVE_LENGTH
 from dicecup_protocol.messages import LARGEST_VALUE, MOST_DEPTH, MOST_NODES
 
@@ -30,7 +31,6 @@ logger = logging.getLogger(__name__)
 
 # Not the file's own name, which may well be that of a standard module, like random.py.
 MODULE_NAME = "dicecup_user_bot"
-MESSAGE_LENGTH = 500  # of an exception, so that the line that raised it still fits in the reason
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,12 +57,12 @@ class FileBot(OutsideBot):
         with contextlib.suppress(FileNotFoundError):  # as when a tournament is resumed after it has been removed
             os.chdir(self.directory)
         spec = importlib.util.spec_from_file_location(MODULE_NAME, self.path)
-        if spec is None or spec.loader is None:
+        if spec is None:
             raise BotFault(f"{self.path.name} must end in .py, in small letters.")
         module = sys.modules[MODULE_NAME] = importlib.util.module_from_spec(spec)
         self._offer_modules(module)
         with self._faults_as(f"{self.path.name} could not be loaded:"):
-            spec.loader.exec_module(module)
+            run_file(self.path, module)
         if not callable(getattr(module, "choose", None)):
             raise BotFault(f"{self.path.name} must define a function choose(turn).")
         if setup := setup_call(self.path.name, getattr(module, "setup", None), self.extra):
@@ -82,7 +82,9 @@ class FileBot(OutsideBot):
         try:
             answer = getattr(sys.modules[MODULE_NAME], function)(turn)
         except BaseException as error:  # sys.exit() too: that must not take the worker down
-            raise BotFault(f"{function}() raised {self._cause(error)}\n{self._traceback(error)}") from None
+            raise BotFault(
+                f"{function}() raised {cause_of(error, self.path.parent)}\n{self._traceback(error)}"
+            ) from None
         play = answer.play if isinstance(answer, Choice) else answer
         move = play.move if isinstance(play, Play) else play
         if not isinstance(move, str) or len(move) > MAX_MOVE_LENGTH:
@@ -113,17 +115,7 @@ class FileBot(OutsideBot):
         try:
             yield
         except BaseException as error:
-            raise BotFault(f"{what} {self._cause(error)}") from None
-
-    def _cause(self, error: BaseException) -> str:
-        """Its type and message, and the last line of the bot's own that it passed through."""
-        cause = one_line(_said(error), MESSAGE_LENGTH)
-        lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-        lines += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
-        for file, line in reversed(lines):
-            if Path(file).is_relative_to(self.path.parent) and "site-packages" not in file and not _is_ours(file):
-                return f"{cause} ({Path(file).relative_to(self.path.parent)}, line {line})"
-        return cause
+            raise BotFault(f"{what} {cause_of(error, self.path.parent)}") from None
 
     def _traceback(self, error: BaseException) -> str:
         """From the user's first frame on."""
@@ -142,17 +134,6 @@ def setup_defaults() -> dict[str, float | None]:
             is_real = parameter.annotation in (float, "float")
             defaults[name] = float(parameter.default) if is_real else parameter.default
     return defaults
-
-
-def _is_ours(file: str) -> bool:
-    return Path(file).parent.name == __package__
-
-
-def _said(error: BaseException) -> str:
-    try:
-        return f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}".removesuffix(": ")
-    except Exception:  # a __str__ of the bot's own
-        return type(error).__name__
 
 
 def _figure(name: str, given: Any, kind: Callable[[Any], Any], least: float, most: float) -> Any:

@@ -48,17 +48,18 @@ def switch(text: str) -> bool:
 
 
 def existing_file(text: str) -> Path:
-    path = Path(text).expanduser().absolute()
-    if not path.is_file():
-        raise ValueError("a file that exists")
-    return path
+    return _existing(text, os.path.isfile, "a file that exists")
 
 
 def existing_folder(text: str) -> Path:
-    path = Path(text).expanduser().absolute()
-    if not os.path.isdir(path):  # noqa: PTH112 (the method raises for a name that is too long)
-        raise ValueError("a folder that exists")
-    return path
+    return _existing(text, os.path.isdir, "a folder that exists")
+
+
+def _existing(text: str, is_there: Callable[[str], bool], wanted: str) -> Path:
+    """By `os.path`, since a Path's methods raise for a name that is too long, or for `~` with an unknown user."""
+    if not is_there(path := os.path.expanduser(text) or os.curdir):  # noqa: PTH111
+        raise ValueError(wanted)
+    return Path(path).absolute()
 
 
 def short_text(text: str) -> str:

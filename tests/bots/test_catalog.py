@@ -56,3 +56,10 @@ def test_a_description_gives_the_same_bot_back(description):
 def test_mistakes_name_their_cause(description, cause):
     with pytest.raises(DicecupError, match=cause):
         parse_bot(description)
+
+
+@pytest.mark.parametrize("path", ["~no-such-user/x", "x" * 5000], ids=["unknown user", "too long"])
+@pytest.mark.parametrize("description", ["star2:weights=", "program:command=sh,dir="])
+def test_a_path_that_cannot_be_looked_up_is_refused_like_any_other(description, path):
+    with pytest.raises(DicecupError, match="that exists"):
+        parse_bot(description + path)

@@ -4,7 +4,6 @@ import contextlib
 import importlib.util
 import math
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -15,11 +14,10 @@ from typing import Any
 from dicecup_bots.search.callback import CallbackEvaluator
 from dicecup_bots.search.evaluator import Evaluator
 from dicecup_client.faults import BotFault
+from dicecup_client.user_code import cause_of, run_file
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import one_line, quoted
 from dicecup_protocol.games.kernel.kernel import Kernel
-
-MESSAGE_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,9 @@ def load(path: Path, fingerprint: str | None) -> ModuleType:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for its neighbours; last, so that they shadow nothing
     try:
-        # Not through the loader, whose cache of bytecode misses an edit within the same second.
-        _call(exec, compile(path.read_bytes(), path, "exec"), vars(module))
+        _call(run_file, path, module)
     except (Exception, SystemExit) as error:
-        raise BotFault(f"{path.name} could not be loaded: {_cause(path, error)}") from None
+        raise BotFault(f"{path.name} could not be loaded: {cause_of(error, path.parent)}") from None
     if not any(callable(getattr(module, name, None)) for name in ("evaluate", "evaluate_batch")):
         raise BotFault(f"{path.name} must define evaluate(position, board), or evaluate_batch(positions, boards).")
     return module
@@ -66,7 +63,7 @@ def _values(
         try:
             answer = _call(single, position, game.board(position))
         except (Exception, SystemExit) as error:
-            raise BotFault(f"evaluate() raised {_cause(path, error)} in the position {position}.") from None
+            raise BotFault(f"evaluate() raised {cause_of(error, path.parent)} in the position {position}.") from None
         values.append(_checked(path, "evaluate", game, position, answer))
     return values
 
@@ -76,7 +73,7 @@ def _batch_of_values(path: Path, game: Game, batch: Callable[..., Any], position
     try:
         answer = _call(batch, list(positions), [game.board(position) for position in positions])
     except (Exception, SystemExit) as error:
-        raise BotFault(f"evaluate_batch() raised {_cause(path, error)} for {where}.") from None
+        raise BotFault(f"evaluate_batch() raised {cause_of(error, path.parent)} for {where}.") from None
     answers = answer.tolist() if hasattr(answer, "tolist") else answer  # NumPy's and PyTorch's arrays
     if not isinstance(answers, list | tuple) or len(answers) != len(positions):
         given = f"{len(answers):,} values" if isinstance(answers, list | tuple) else quoted(repr(answer))
@@ -104,9 +101,3 @@ def _call(function: Callable[..., Any], *arguments: object) -> Any:
         return function(*arguments)
     with contextlib.redirect_stdout(sys.stderr):
         return function(*arguments)
-
-
-def _cause(path: Path, error: BaseException) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-    cause = one_line(f"{type(error).__name__}: {error}", MESSAGE_LENGTH)
-    return f"{cause} ({path.name}, line {lines[-1]})" if lines else cause
