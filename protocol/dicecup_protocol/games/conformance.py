@@ -6,9 +6,12 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 
-from dicecup_protocol.dice import Draws
+from dicecup_protocol.dice import DiceMode, Draws, PairDice
 from dicecup_protocol.errors import BadPosition, DicecupError
-from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Dice, Game, is_over
+from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Game, is_over
+from dicecup_protocol.games.match import Match
+from dicecup_protocol.games.registry import load_game
+from dicecup_protocol.games.situation import Decision, Dice
 
 MATCHES = 10
 MOST_TURNS = 2000
@@ -43,7 +46,40 @@ def check_game(game: Game) -> int:
         except BadPosition:
             continue
         raise DicecupError(f"canonical() must raise BadPosition for {text[:20]!r}.")
+    if game.cube_rules:
+        _check_cube(game)
     return len(turns)
+
+
+def check_all_rules(name: str) -> dict[str, int]:
+    """The turns that were tried under each of an installed game's rules."""
+    _check_names(game := load_game(name))
+    return {rules: check_game(load_game(name, rules)) for rules in game.rule_names}
+
+
+def _check_names(game: Game) -> None:
+    _require(not isinstance(game.rule_names, str), f'rule_names must be a tuple, like ("{game.rule_names}",).')
+    for rules in game.rule_names:
+        _require(rules == rules.lower(), f"The names of rules must be in small letters, and {rules!r} is not.")
+
+
+def _check_cube(game: Game) -> None:
+    """Plays one whole match, with random cube actions too."""
+    match = Match(game, game.start(Draws("seed", "start")))
+    dice, rng = PairDice("seed", DiceMode.PAIRED, 0, 0), random.Random(0)
+    while match.result is None:
+        match.throw(dice, 0)
+        position, where = match.position, f"In {match.position!r}, "
+        try:
+            flipped_twice, text = game.flipped(game.flipped(position)), game.position_text(match.situation)
+        except NotImplementedError:
+            raise DicecupError("A game with a cube must define flipped() and position_text().") from None
+        _require(flipped_twice == position, where + "flipped() must undo itself.")
+        on_roll = game.flipped(position) if match.decision is Decision.TAKE else position
+        _require(
+            game.canonical(text) == on_roll, where + "position_text() must spell the position of the player on roll."
+        )
+        match.decide(rng.choice(match.options()))
 
 
 def _check_dice(game: Game) -> None:
@@ -68,11 +104,14 @@ def _check_turn(game: Game, position: str, dice: Dice) -> None:
         _require(0 < len(play.move) <= MAX_MOVE_LENGTH, where + f"a move must have 1 to {MAX_MOVE_LENGTH} characters.")
         _require((play.move + play.position).isprintable(), where + "moves and positions must be printable.")
         _require(game.canonical(play.position) == play.position, where + f"{play.position!r} must be canonical.")
-        is_in_range = game.result(play.position) in range(game.max_points + 1)
+        most, result, estimate = game.max_points, game.result(play.position), game.estimate(play.position)
+        after = where + f"after {play.move!r}, "
         _require(
-            is_in_range and abs(game.estimate(play.position)) <= game.max_points, where + "points pass max_points."
+            result in range(most + 1),
+            after + f"result() is {result!r}. It must be the mover's points, from 0 to max_points, which is {most}.",
         )
-        claims = bool(game.result(play.position)), game.is_draw(play.position), game.moves_again(play.position)
+        _require(abs(estimate) <= most, after + f"estimate() is {estimate!r}, which is beyond max_points of {most}.")
+        claims = bool(result), game.is_draw(play.position), game.moves_again(play.position)
         _require(sum(claims) <= 1, where + "a play may win, draw or give another turn, but only one of these.")
 
 

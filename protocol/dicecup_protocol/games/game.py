@@ -1,4 +1,4 @@
-"""The plain-Python face of a game: all that the referee knows of it."""
+"""A game's interface, in plain Python: all that the referee knows of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,7 @@ from msgspec import Struct
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, DicecupError, IllegalMove, listed, quoted
 from dicecup_protocol.games.cube_rules import LARGEST_CUBE, CubeRules
-from dicecup_protocol.games.situation import Dice as Dice
-from dicecup_protocol.games.situation import Situation
+from dicecup_protocol.games.situation import Dice, Situation
 
 Board = dict[str, Any]
 

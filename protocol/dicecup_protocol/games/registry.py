@@ -28,6 +28,8 @@ def _plugged_in(name: str) -> type[Game]:
 
     installed = {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)}
     if name not in installed:
+        if spelled := next((each for each in installed if each.lower() == name), None):
+            raise DicecupError(f"A game's name must be in small letters, and the entry point {quoted(spelled)} is not.")
         raise DicecupError(f"There is no game called {quoted(name)}; choose from {listed([*GAMES, *installed])}.")
     try:
         kind = installed[name].load()

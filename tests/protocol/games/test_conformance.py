@@ -1,5 +1,6 @@
 """What every game must do, under each of its rules."""
 
+import importlib.metadata
 from collections import Counter
 
 import pytest
@@ -10,7 +11,9 @@ from scipy.stats import chisquare
 from dicecup_protocol import DicecupError, Play, load_game
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, IllegalMove
-from dicecup_protocol.games.conformance import check_game, random_turns
+from dicecup_protocol.games import registry
+from dicecup_protocol.games.backgammon.game import START, Backgammon
+from dicecup_protocol.games.conformance import check_all_rules, check_game, random_turns
 from dicecup_protocol.games.nim.game import Nim
 from tests.support.positions import EVERY_GAME, game_id
 
@@ -33,6 +36,7 @@ def test_our_games_conform_and_read_their_own_moves_in_any_case(game):
         ("board", lambda _: {}, "tell different positions apart"),
         ("canonical", lambda text: text, "must raise BadPosition"),
         ("estimate", lambda _: 2, "max_points"),
+        ("result", lambda position: -1 if position == "0" else 0, r"result\(\) is -1"),
     ],
 )
 def test_a_broken_game_is_told_why(method, broken, cause):
@@ -97,3 +101,43 @@ def test_unknown_names_are_refused_with_the_choices():
         load_game("chess")
     with pytest.raises(DicecupError, match="money, one-point"):
         load_game("backgammon", "split")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["cube", "cube-jacoby", "match-3"])
+def test_the_rules_with_a_cube_conform(rules):
+    assert check_game(load_game("backgammon", rules)) > 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "cause"), [("flipped", "must undo itself"), ("position_text", "must spell")])
+def test_a_broken_cube_is_told_why(method, cause):
+    game = Backgammon("match-3")
+    setattr(game, method, lambda _: START)
+    with pytest.raises(DicecupError, match=cause):
+        check_game(game)
+
+
+class WithoutComma(Nim):
+    rule_names = "split"
+
+    def __init__(self, rules):
+        super().__init__("split")
+
+
+class WithCapitals(Nim):
+    rule_names = ("split", "Take")
+
+
+@pytest.mark.parametrize(("kind", "cause"), [("WithoutComma", "must be a tuple"), ("WithCapitals", "small letters")])
+def test_names_of_rules_that_cannot_be_chosen_are_explained(monkeypatch, kind, cause):
+    monkeypatch.setitem(registry.GAMES, kind.lower(), f"{__name__}:{kind}")
+    with pytest.raises(DicecupError, match=cause):
+        check_all_rules(kind.lower())
+
+
+def test_a_game_whose_name_has_capitals_is_explained(monkeypatch):
+    entry = importlib.metadata.EntryPoint("Chess", "chess:Chess", registry.ENTRY_POINTS)
+    monkeypatch.setattr(importlib.metadata, "entry_points", lambda group: [entry])
+    with pytest.raises(DicecupError, match="small letters"):
+        load_game("Chess")

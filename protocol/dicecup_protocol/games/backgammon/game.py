@@ -10,9 +10,9 @@ from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_c
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid, write_xgid
 from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH
 from dicecup_protocol.games.decisions import other_side
-from dicecup_protocol.games.game import Board, Dice, Play
+from dicecup_protocol.games.game import Board, Play
 from dicecup_protocol.games.kernel.compiled_game import CompiledGame
-from dicecup_protocol.games.situation import Decision, Score, Situation
+from dicecup_protocol.games.situation import Decision, Dice, Score, Situation
 
 START = "4HPwATDgc/ABMA"
 ROLLS: dict[Dice, int] = {(high, low): 1 if high == low else 2 for high in range(1, 7) for low in range(1, high + 1)}

@@ -1,9 +1,10 @@
 """Gives any game a kernel: its own if it is compiled, and otherwise one that calls back into Python."""
 
-from dicecup_protocol.games.game import Dice, Game
+from dicecup_protocol.games.game import Game
 from dicecup_protocol.games.kernel.compiled_game import CompiledGame
 from dicecup_protocol.games.kernel.kernel import Kernel
 from dicecup_protocol.games.kernel.plain import PlainKernel
+from dicecup_protocol.games.situation import Dice
 
 
 def new_kernel(game: Game) -> Kernel:

@@ -1,10 +1,11 @@
-"""The face of a game whose rules are a kernel, so that referee and bots share one implementation."""
+"""A game whose rules are a kernel, so that referee and bots share one implementation."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
 
-from dicecup_protocol.games.game import Dice, Game, Play
+from dicecup_protocol.games.game import Game, Play
 from dicecup_protocol.games.kernel.kernel import Kernel
+from dicecup_protocol.games.situation import Dice
 
 
 class CompiledGame(Game):

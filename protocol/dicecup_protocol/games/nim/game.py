@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition
-from dicecup_protocol.games.game import Board, Dice, Play
+from dicecup_protocol.games.game import Board, Play
 from dicecup_protocol.games.kernel.compiled_game import CompiledGame
 from dicecup_protocol.games.nim.kernel import NimKernel, read_heaps
+from dicecup_protocol.games.situation import Dice
 
 # A start has this many heaps, of sizes in this range: too long a game for a search to see through at once.
 START_HEAPS = 4

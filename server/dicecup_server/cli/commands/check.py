@@ -49,9 +49,8 @@ def bot(
 
 def game(name: Annotated[str, Argument(metavar="NAME", help="An installed game.")], as_json: AsJson = False) -> None:
     """Check that a game keeps to the interface, under each of its rules."""
-    from dicecup_protocol.games.conformance import check_game
+    from dicecup_protocol.games.conformance import check_all_rules
 
-    games = [load_game(name, rules) for rules in load_game(name).rule_names]
-    turns = {each.rules: check_game(each) for each in games if not each.cube_rules}  # a cube changes no play
+    turns = check_all_rules(name)
     summary = f"{name} conforms, over {sum(turns.values()):,} turns of random play."
     emit({"game": name, "ok": True, "turns": turns}, as_json, lambda _: print(summary))
