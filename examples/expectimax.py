@@ -5,7 +5,8 @@ from functools import cache
 from dicecup_bots.evaluators import load_evaluator
 from dicecup_protocol import Choice, load_game
 
-max_depth, evaluator_of = 2, cache(load_evaluator)
+max_depth = 2
+evaluator_of = cache(load_evaluator)
 
 
 def setup(depth=2):

@@ -16,7 +16,7 @@ def choose(turn):
 
 
 async def main():
-    async for socket in connect(URL):  # it connects again whenever the line drops
+    async for socket in connect(URL):  # it connects again whenever the connection drops
         try:
             await socket.send(json.dumps({"type": "hello", "protocol": 1, "token": os.environ["DICECUP_TOKEN"]}))
             async for frame in socket:

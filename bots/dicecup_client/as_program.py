@@ -25,7 +25,8 @@ def main(file: Path) -> None:
             assert isinstance(turn, Turn)
             try:
                 found = bot.think_and_measure(turn, 0)
-                info = Info(None, 1000 * (found.cpu_seconds or 0), found.nodes, found.depth, found.value)
+                cpu_ms = 1000 * (found.cpu_seconds or 0)
+                info = Info(cpu_ms=cpu_ms, nodes=found.nodes, depth=found.depth, value=found.value)
                 answers.write(encode(Move(turn.id, found.move, info)) + b"\n")
             except BotFault as fault:
                 print(fault)

@@ -48,9 +48,8 @@ def build_in_place(command: list[str], folder: Path, ignored: list[str]) -> None
         finally:
             after = _times_of(folder, ignored)
             written = {name for name in after if after[name] != before.get(name)}
-            (notes / "outputs.json").write_text(
-                json.dumps({name: after[name] for name in written | known & set(after)})
-            )
+            outputs = {name: after[name] for name in after if name in written or name in known}
+            (notes / "outputs.json").write_text(json.dumps(outputs))
 
 
 def outputs_in(folder: Path) -> set[str]:
@@ -96,7 +95,8 @@ def _run(command: list[str], folder: Path) -> None:
         except OSError as error:
             raise BotFault(f"To build {folder.name}, {quoted(command[0])} is needed: {error.strerror}.") from None
         try:
-            failure = build.wait(BUILD_SECONDS) and how_it_ended(build.returncode)
+            status = build.wait(BUILD_SECONDS)
+            failure = how_it_ended(status) if status else None
         except subprocess.TimeoutExpired:
             kill_descendants(build.pid)
             build.kill()

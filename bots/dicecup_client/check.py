@@ -71,7 +71,9 @@ class BotCheck:
     async def findings(self, wait: float) -> AsyncIterator[Finding]:
         """`wait` is the seconds to wait for the bot to connect."""
         yield (hello := await _tried("Hello", partial(self._greet, wait)))
-        for case, check in self._cases() if hello.ok else ():
+        if not hello.ok:
+            return
+        for case, check in self._cases():
             if self._socket is None:  # an earlier case lost it, and it did not come back
                 return
             yield (finding := await _tried(case, check))
@@ -93,7 +95,7 @@ class BotCheck:
         yield "Reconnecting", partial(self._drop, choices[0])
 
     async def _greet(self, wait: float) -> str:
-        self._socket, late = None, f"It did not connect within {wait:g} s; connect again whenever the line drops."
+        self._socket, late = None, f"It did not connect within {wait:g} s; connect again whenever the connection drops."
         arrival = await _in_time(self._arrivals.get(), wait, late)
         if arrival.request and arrival.request.path.partition("?")[0].rstrip("/") != PLAY_PATH:
             raise DicecupError(f"Connect to the path {PLAY_PATH}.")

@@ -1,4 +1,4 @@
-"""Connects a bot's players to an arena, and connects each again whenever its line drops.
+"""Connects a bot's players to an arena, and connects each again whenever its connection drops.
 
 Each player has a connection of its own. The arena keeps a pair on one connection, and so a match stays on one worker.
 A player that must be started again leaves first, so that no clock runs meanwhile.
@@ -93,9 +93,9 @@ class Client:
     async def run(self) -> None:
         """Plays until it is cancelled. Raises DicecupError if the arena refuses the bot or is never reached."""
         with first_error():
-            async with asyncio.TaskGroup() as lines:
+            async with asyncio.TaskGroup() as connections:
                 for player in self._players:
-                    lines.create_task(self._keep_connected(player))
+                    connections.create_task(self._keep_connected(player))
 
     async def _keep_connected(self, player: PlayerLike) -> None:
         # With the same instance, a new connection takes over from one that the arena still believes in.
@@ -109,17 +109,19 @@ class Client:
                 continue
             if not self._arena_is_there and attempt - started > FIRST_CONTACT_SECONDS:
                 raise DicecupError(f"No arena answers at {self._address.http} ({trouble}).")
-            if attempt <= self._welcomed_at.get(player, -1) < time.monotonic() - 1:
+            was_connected_for_a_while = attempt <= self._welcomed_at.get(player, -1) < time.monotonic() - 1
+            if was_connected_for_a_while:
                 delay = BACK_OFF_SECONDS[0]
-            if delay == BACK_OFF_SECONDS[0] and (player is self._players[0] or isinstance(trouble, BotFault)):
-                what = (
-                    "The bot cannot start"
-                    if isinstance(trouble, BotFault)
-                    else f"No connection to {self._address.http}"
-                )
-                logger.warning("%s (%s); trying again.", what, trouble)
+            if delay == BACK_OFF_SECONDS[0]:  # so that a run of failures is logged once
+                self._warn(player, trouble)
             await asyncio.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, BACK_OFF_SECONDS[1])
+
+    def _warn(self, player: PlayerLike, trouble: BotFault | str) -> None:
+        if isinstance(trouble, BotFault):
+            logger.warning("The bot cannot start (%s); trying again.", trouble)
+        elif player is self._players[0]:  # the others' connections fail with it
+            logger.warning("No connection to %s (%s); trying again.", self._address.http, trouble)
 
     async def _play_until_dropped(self, player: PlayerLike, instance: str) -> BotFault | str | None:
         """Why the connection failed; None if we left, to start the player again."""

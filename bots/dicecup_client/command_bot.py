@@ -39,7 +39,7 @@ class CommandBot(OutsideBot):
         yield from (word for word in self.words if not self._files_called(word))
         yield from without_outputs(self._files_of_command())
         yield from contents_of(self._folder_files(), self._place)
-        if installed := "/" not in self.words[0] and find_program(self.words[0]):
+        if "/" not in self.words[0] and (installed := find_program(self.words[0])):
             yield Path(installed)
 
     def built(self) -> Self:

@@ -5,8 +5,9 @@ import time
 
 
 class Deadline(float):
-    """On the clock of `time.monotonic`, which one machine's processes share. Its type tells the way to another
-    machine that it must travel as the time that is left.
+    """On the clock of `time.monotonic`, which one machine's processes share.
+
+    It has a type of its own, so that it can be sent to another machine as the time that is left.
     """
 
     @classmethod

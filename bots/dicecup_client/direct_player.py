@@ -1,7 +1,7 @@
 """A serial bot whose worker reads turns from the arena's socket itself, and writes its moves there.
 
 Waking a process costs a quick bot more than its search does, and this way a move wakes two instead of four. The client
-only looks on. It gets every other message, and steps in when the worker fails. TLS cannot be lent, so there it relays.
+only watches. It gets every other message, and steps in when the worker fails. TLS cannot be lent, so there it relays.
 """
 
 import asyncio
@@ -49,7 +49,7 @@ class DirectPlayer(Player):
             memory.truncate(TurnInHand.BYTES)
             self._turn_in_hand = TurnInHand(memory.fileno())
             socket.send_fds(self._sender, [b"."], [arena.fileno(), memory.fileno()])
-            looking = asyncio.create_task(self._look_on(arena))
+            watching = asyncio.create_task(self._watch(arena))
             try:
                 await self.pool.submit(direct_worker.borrow, self._receiver.fileno())
                 yield
@@ -58,7 +58,7 @@ class DirectPlayer(Player):
                     self._receiver.recv(1, socket.MSG_DONTWAIT)
                 raise self._restart_after(death, None) from None
             finally:
-                looking.cancel()
+                watching.cancel()
                 await self._call_back(arena)
                 connection.transport.resume_reading()
 
@@ -84,7 +84,7 @@ class DirectPlayer(Player):
                 arena.shutdown(socket.SHUT_RD)
             self._is_broken = bool((await asyncio.wait([self._playing], timeout=RETURN_SECONDS))[1])
 
-    async def _look_on(self, arena: socket.socket) -> None:
+    async def _watch(self, arena: socket.socket) -> None:
         """Gives up a turn that takes too long. It counts its own looks, so a freeze is only one of them."""
         last, seconds_left = None, 0.0
         while True:

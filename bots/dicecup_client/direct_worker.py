@@ -21,7 +21,7 @@ READ_BYTES = 2**16
 
 
 class TurnInHand:
-    """Memory that the worker shares with its client, which so knows the turn even if the worker hangs or dies."""
+    """Memory that the worker shares with its client, which thus knows the turn even if the worker hangs or dies."""
 
     HEAD = struct.Struct("<QQQQ")  # a count that is odd during a turn, and that turn's id, time and length
     BYTES = HEAD.size + LARGEST_MESSAGE
@@ -65,7 +65,7 @@ class MessageReader:
                     self._begun = b""
 
 
-class _Line:
+class _BorrowedConnection:
     def __init__(self, arena: int, memory: int) -> None:
         for descriptor in arena, memory:
             os.set_inheritable(descriptor, False)
@@ -117,15 +117,15 @@ class _Line:
             self._is_open = False
 
 
-_lines: list[_Line] = []
+_connections: list[_BorrowedConnection] = []
 
 
 def borrow(channel: int) -> None:
     """The client has sent the arena's socket and the shared memory through `channel`."""
     with socket.socket(fileno=os.dup(channel)) as receiver:
-        _lines[:] = [_Line(*socket.recv_fds(receiver, 1, 2)[1])]
+        _connections[:] = [_BorrowedConnection(*socket.recv_fds(receiver, 1, 2)[1])]
 
 
 def play() -> ArenaMessage | Close:
     """Answers turns until any other message comes, or the connection ends. Raises what the bot does."""
-    return _lines[0].play()
+    return _connections[0].play()

@@ -82,9 +82,8 @@ class FileBot(OutsideBot):
         try:
             answer = getattr(sys.modules[MODULE_NAME], function)(turn)
         except BaseException as error:  # sys.exit() too: that must not take the worker down
-            raise BotFault(
-                f"{function}() raised {cause_of(error, self.path.parent)}\n{self._traceback(error)}"
-            ) from None
+            cause = cause_of(error, self.path.parent)
+            raise BotFault(f"{function}() raised {cause}\n{self._traceback(error)}") from None
         play = answer.play if isinstance(answer, Choice) else answer
         move = play.move if isinstance(play, Play) else play
         if not isinstance(move, str) or len(move) > MAX_MOVE_LENGTH:

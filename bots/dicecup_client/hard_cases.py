@@ -36,7 +36,9 @@ def hard_cases(game: Game) -> tuple[dict[str, Situation], list[Situation]]:
 
     cases = {case: situation(*turn) for case, turn in plays.items()}
     ordinary = [situation(*turn) for turn in choices]
-    return cases | dict(_cube_cases(game, game.cube_rules, ordinary[1]) if game.cube_rules else ()), ordinary
+    if game.cube_rules:
+        cases.update(_cube_cases(game, game.cube_rules, ordinary[1]))
+    return cases, ordinary
 
 
 def _cube_cases(game: Game, rules: CubeRules, play: Situation) -> Iterator[tuple[str, Situation]]:

@@ -32,7 +32,7 @@ WAITER = getattr(selectors, "PollSelector", selectors.SelectSelector)  # `select
 
 
 class Ended(BotBroken):
-    pass
+    """The program has exited, or has closed its standard output."""
 
 
 class LineProcess:
@@ -176,9 +176,8 @@ class LineProcess:
             how = "closed its standard output"
         self._log_reader.join(STEP_SECONDS)
         begun = self._unread.decode(errors="replace").strip()
-        return Ended(
-            f"The program {how}{f' before ending the line {quoted(begun)}' if begun else ''}.{self.log_tail()}"
-        )
+        when = f" before ending the line {quoted(begun)}" if begun else ""
+        return Ended(f"The program {how}{when}.{self.log_tail()}")
 
     def _pass_log_on(self) -> None:
         """Lines are dropped if ours is not being read, since waiting would stop the program."""
@@ -190,8 +189,10 @@ class LineProcess:
                 self._log(more)
                 continue
             with contextlib.suppress(OSError):
-                if room > 0 and _log_has_room() and (room := room - os.write(2, more)) <= 0:
-                    os.write(2, b"\nThe rest of this program's standard error is not shown.\n")
+                if room > 0 and _log_has_room():
+                    room -= os.write(2, more)
+                    if room <= 0:
+                        os.write(2, b"\nThe rest of this program's standard error is not shown.\n")
         self._process.stderr.close()
 
 

@@ -106,7 +106,10 @@ class _Worker(asyncio.Protocol):
         if outcome is None:
             return
         if not outcome.done():
-            outcome.set_exception(error) if error else outcome.set_result(result)
+            if error is None:
+                outcome.set_result(result)
+            else:
+                outcome.set_exception(error)
         self._on_idle(self)
 
 
@@ -173,7 +176,8 @@ class Pool:
         for worker in workers:
             worker.kill(has_children=self._shut_down is not None)
         while self._waiting:
-            if not (outcome := self._waiting.pop()[1]).done():
+            _, outcome = self._waiting.pop()
+            if not outcome.done():
                 outcome.set_exception(WorkerDied())
 
     def _take_back(self, worker: _Worker) -> None:

@@ -89,7 +89,8 @@ class Hello(Struct, tag="hello", omit_defaults=True):
 
     def __post_init__(self) -> None:
         if self.features is not None:
-            self.features = [each for each in FEATURES if isinstance(self.features, list) and each in self.features]
+            offered = self.features if isinstance(self.features, list) else []
+            self.features = [each for each in FEATURES if each in offered]
         self.fingerprint = _bounded(self.fingerprint, FINGERPRINT_LENGTH)
         if isinstance(self.version, int) and abs(self.version) >= 10**199:
             raise ValueError("`version` has too many digits")
@@ -110,7 +111,9 @@ class Resign(Struct, tag="resign", omit_defaults=True):
 
 
 def _bounded(text: object, limit: int) -> str | None:
-    return one_line(text, limit) or None if isinstance(text, str) else None
+    if not isinstance(text, str):
+        return None
+    return one_line(text, limit) or None
 
 
 class Welcome(Struct, tag="welcome"):
@@ -140,14 +143,27 @@ class Turn(Struct, tag="turn", omit_defaults=True):
     @classmethod
     def of(cls, game: Game, position: str, dice: Dice, time_ms: int = A_DAY_MS) -> "Turn":
         """A turn outside any match, to try a bot on. If the rules have a cube, it is centred, and nobody has scored."""
-        stakes = (Decision.PLAY, Cube(), game.cube_rules.first_score) if game.cube_rules else ()
-        return cls.asking(game, Situation(position, dice, *stakes), time_ms)
+        if game.cube_rules is None:
+            return cls.asking(game, Situation(position, dice), time_ms)
+        return cls.asking(game, Situation(position, dice, Decision.PLAY, Cube(), game.cube_rules.first_score), time_ms)
 
     @classmethod
     def asking(cls, game: Game, situation: Situation, time_ms: int = A_DAY_MS) -> "Turn":
-        position, dice, decision = situation.position, situation.dice, situation.decision
-        seen = position, game.board(position), dice, time_ms, options_of(game, position, dice, decision)
-        return cls(0, "", game.name, game.rules, *seen, 0, decision, situation.cube, situation.score)
+        """Like `of`, but for any decision, cube and score."""
+        return cls(
+            id=0,
+            match="",
+            game=game.name,
+            rules=game.rules,
+            position=situation.position,
+            board=game.board(situation.position),
+            dice=situation.dice,
+            time_ms=time_ms,
+            legal=options_of(game, situation.position, situation.dice, situation.decision),
+            decision=situation.decision,
+            cube=situation.cube,
+            score=situation.score,
+        )
 
     @property
     def situation(self) -> Situation:

@@ -92,7 +92,8 @@ class ChampionBot(ParallelBot):
 
 def _play_nim(turn: Turn, deadline: float, nodes: float) -> SearchResult:
     cpu_start, table = time.process_time(), shared_dice_table()
-    reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal[: int(min(len(turn.legal), nodes - 1))]]
+    affordable = int(min(len(turn.legal), nodes - 1))  # the roll is a node too
+    reached = [tuple(turn.board_after(play)["heaps"]) for play in turn.legal[:affordable]]
     if turn.rules != "dice":
         values = [1.0 if is_lost(turn.rules, heaps) else -1.0 for heaps in reached]
     elif table.solve(tuple(turn.board["heaps"]), (time.monotonic() + deadline) / 2):

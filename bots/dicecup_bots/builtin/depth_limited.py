@@ -54,7 +54,7 @@ class DepthLimitedBot(SearchingBot):
         if self.nodes and not self.time and found.stopped and found.nodes_left > 0:
             warn_that_the_clock_came_first(self.name)
         depth = found.limit.depth if found.solved and found.limit.depth < MAX_DEPTH else found.depth
-        value = found.value + 0.0 if depth else None
+        value = found.value + 0.0 if depth else None  # the sum turns -0.0 into 0.0
         return SearchResult(turn.legal[found.play].move, value, found.nodes, depth, found.cpu_seconds)
 
 
@@ -63,10 +63,16 @@ def _setup_of(bot: DepthLimitedBot, game: str, rules: str) -> Setup:
     given: dict[str, Any] = {
         field.name: getattr(bot, field.name, field.default) for field in dataclasses.fields(Options)
     }
-    speed = {"nim": 25_000, "backgammon": 2500 if bot.eval == "linear" else 1000}.get(game, 100)
-    if isinstance(bot.eval, Path):
-        speed = 100
-    return Setup(bot.algorithm, game, rules, bot.evaluator(game, rules), Options(**given), speed)
+    return Setup(bot.algorithm, game, rules, bot.evaluator(game, rules), Options(**given), _nodes_a_ms(game, bot.eval))
+
+
+def _nodes_a_ms(game: str, evaluator: str | Path) -> int:
+    """A rough speed, by which a parallel search sizes its tasks."""
+    if isinstance(evaluator, Path) or game not in ("nim", "backgammon"):  # each node calls Python
+        return 100
+    if game == "nim":
+        return 25_000
+    return 2500 if evaluator == "linear" else 1000
 
 
 @dataclass(frozen=True, kw_only=True)

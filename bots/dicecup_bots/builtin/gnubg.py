@@ -77,9 +77,12 @@ def board_line(game: Game, asked: Situation) -> str:
     match = score.length, score.theirs, score.mine  # the side that is not asked comes first
     # Even in the Crawford game somebody must have the cube, or it takes the line for a double that has been offered.
     cube = (asked.cube or Cube()).value, owner is not Owner.THEIRS, owner is not Owner.MINE, is_take
-    checkers = 15 - sum(mine), 15 - sum(theirs), mine[24], theirs[24]
+    checkers = 15 - sum(mine), 15 - sum(theirs), mine[24], theirs[24]  # borne off, and on the bar
     after_crawford = score.length > 1 and score.length - 1 in (score.mine, score.theirs) and not score.crawford
-    fields = *match, *cells, 1, *(asked.dice or (0, 0)), 0, 0, *cube, 1, -1, 0, 25, *checkers, 0, 0, 0, after_crawford
+    turn_and_dice = 1, *(asked.dice or (0, 0)), 0, 0  # the other side has no dice
+    orientation = 1, -1, 0, 25  # colour, direction, home and bar
+    unused = 0, 0, 0
+    fields = *match, *cells, *turn_and_dice, *cube, *orientation, *checkers, *unused, after_crawford
     jacoby = " jacobyrule on" if game.cube_rules and game.cube_rules.jacoby else " jacobyrule off"
     return "board:me:opponent:" + ":".join(str(int(field)) for field in fields) + (jacoby if asked.cube else "")
 

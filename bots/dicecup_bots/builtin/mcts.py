@@ -109,6 +109,5 @@ def _searcher(bot: MctsBot, game: str, rules: str) -> Mcts:
     is_precise = bot.kind_of_leaf == "eval" and game == "backgammon"
     exploration, priors, width = EVALUATED_DEFAULTS if is_precise else (UCB1_POINTS, 0, None)
     exploration = exploration if bot.exploration is None else bot.exploration
-    return Mcts(
-        evaluator, bot.kind_of_leaf, exploration, priors if bot.priors is None else bot.priors, bot.width or width
-    )
+    priors = priors if bot.priors is None else bot.priors
+    return Mcts(evaluator, bot.kind_of_leaf, exploration, priors, bot.width or width)

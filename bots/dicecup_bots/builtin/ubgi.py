@@ -47,12 +47,11 @@ class Engine:
         self.process.send("".join(f"{line}\n" for line in lines).encode())
         heard, give_up = list[list[str]](), time.monotonic() + seconds
         while not heard or heard[-1][0] not in answers:
-            line = (
-                self.process.read_line(seconds) if len(heard) < MOST_LINES_KEPT or time.monotonic() < give_up else None
-            )
+            chatters_on = len(heard) >= MOST_LINES_KEPT and time.monotonic() >= give_up
+            line = None if chatters_on else self.process.read_line(seconds)
             if line is None:
                 raise BotBroken(f"The engine did not answer {quoted(lines[-1])} within {seconds:g} s. Does it flush?")
-            heard[MOST_LINES_KEPT - 1 :] = [line.split()]
+            heard[MOST_LINES_KEPT - 1 :] = [line.split()]  # appends, or once it is full replaces the last
             if heard[-1][0] == "error":
                 sent = [each for each in lines if each != "isready"] or lines
                 raise EngineRefused(f"The engine answered {quoted(line, 200)} to {quoted('; '.join(sent), 200)}.")

@@ -20,7 +20,7 @@ from dicecup_client.workers import Pool
 from dicecup_protocol import DicecupError
 
 EXPIRY_SECONDS = 300  # without a keep-alive from its run, as after kill -9
-SHARED = ""
+SHARED = ""  # in place of a bot's name, for the process that our own bots share
 
 
 class WorkerLost(Exception):
@@ -32,7 +32,7 @@ class SearchDied(WorkerLost):
 
 
 class Overran(BotBroken):
-    pass
+    """The task was still running when its time was over."""
 
 
 def process_name(bot: Bot) -> str:

@@ -99,7 +99,7 @@ class ClusterPair:
 
     async def restart(self, process: str) -> None:
         with contextlib.suppress(WorkerLost, BotFault):  # its next turn will tell
-            await self.run(process, ANALYSIS_SECONDS, int)
+            await self.run(process, ANALYSIS_SECONDS, int)  # any task starts it, and this one does nothing
 
     def end(self) -> None:
         if self._work:

@@ -23,8 +23,8 @@ def grundy_values(rules: str) -> Sequence[int]:
         return range(LARGEST_HEAP + 1)
     values = [0, 0, 0]
     for heap in range(3, LARGEST_HEAP + 1):
-        parts = range(1, (heap - (rules == "grundy")) // 2 + 1)
-        reachable = {values[part] ^ values[heap - part] for part in parts}
+        largest_part = (heap - 1) // 2 if rules == "grundy" else heap // 2  # `grundy` forbids equal halves
+        reachable = {values[part] ^ values[heap - part] for part in range(1, largest_part + 1)}
         values.append(next(value for value in itertools.count() if value not in reachable))
     return values
 

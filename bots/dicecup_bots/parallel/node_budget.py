@@ -27,12 +27,15 @@ class NodeBudget:
             self._settled.clear()
             await self._settled.wait()
         share = math.ceil(max(self._free, 0) / max(self._workers - self._holders, 1))
-        self._free, self._holders = self._free - share, self._holders + (share > 0)
+        if share > 0:
+            self._free -= share
+            self._holders += 1
         return share
 
     def settle(self, share: float, used: int) -> None:
         if 0 < share < math.inf:
-            self._free, self._holders = self._free + share - used, self._holders - 1
+            self._free += share - used
+            self._holders -= 1
             self._settled.set()
 
     def charge(self, nodes: int) -> None:

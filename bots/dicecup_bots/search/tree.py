@@ -47,9 +47,11 @@ def search_tree(setup: Setup, position: str, dice: Dice, depth: int) -> list[Tre
             signs[way] = sign if moves_again else -sign
             if way in trace:
                 value, alpha, beta = trace[way]
-                is_bound = setup.algorithm is not Expectimax
-                side = (beta <= value < game.max_points) - (-game.max_points < value <= alpha) if is_bound else 0
-                node.value, node.relation = sign * value + 0.0, ("=", ">=", "<=")[sign * side]
+                node.value = sign * value + 0.0  # the sum turns -0.0 into 0.0
+                if setup.algorithm is not Expectimax:
+                    is_lower, is_upper = beta <= value < game.max_points, -game.max_points < value <= alpha
+                    if is_lower != is_upper:  # a bound for the mover is the opposite one for its opponent
+                        node.relation = ">=" if is_lower == (sign > 0) else "<="
             nodes.append((node, way))
         return sorted(nodes, key=lambda entry: order.get(entry[1], math.inf))
 

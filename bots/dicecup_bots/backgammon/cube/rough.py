@@ -16,12 +16,22 @@ def rough_equities(position: str, stakes: Stakes) -> Equities:
     """The linear evaluator gives only a chance to win. Gammons are taken to be as common as at the opening."""
     chance = (1 - _evaluator().evaluate(position)) / 2
     board = load_game("backgammon").board(position)
-    has_contact = sum(max(point for point, count in enumerate(side, 1) if count) for side in board.values()) > 25
-    shares = (GAMMONS, BACKGAMMONS) if has_contact else (0, 0)
-    wins = [chance * share * (sum(board["theirs"]) == 15) for share in shares]
-    losses = [(1 - chance) * share * (sum(board["mine"]) == 15) for share in shares]
+    has_contact = _rearmost(board["mine"]) + _rearmost(board["theirs"]) > 25
+    wins = _gammon_chances(chance, board["theirs"], has_contact)
+    losses = _gammon_chances(1 - chance, board["mine"], has_contact)
     (model := CubeModel()).set_stakes(stakes)
     return Equities(*model.equities([chance, *wins, *losses], EFFICIENCIES["contact" if has_contact else "race"]))
+
+
+def _rearmost(checkers: list[int]) -> int:
+    return max(point for point, count in enumerate(checkers, 1) if count)
+
+
+def _gammon_chances(chance_to_win: float, loser: list[int], has_contact: bool) -> tuple[float, float]:
+    """Of a gammon and of a backgammon. A loser who has borne a checker off is safe from both."""
+    if has_contact and sum(loser) == 15:
+        return chance_to_win * GAMMONS, chance_to_win * BACKGAMMONS
+    return 0.0, 0.0
 
 
 @kept_per_thread

@@ -69,7 +69,8 @@ def decide(
     for depth in depths[1:]:
         now, equities = time.monotonic(), found.equities
         gap = equities.double_take - DOUBLE_PASS if decision is Decision.TAKE else equities.no_double - equities.doubled
-        is_too_slow = max_nodes == math.inf and now + len(ROLLS) * (now - start) * (depth > 2) > deadline
+        likely_seconds = len(ROLLS) * (now - start) if depth > 2 else 0  # depth 1 is too brief to go by
+        is_too_slow = max_nodes == math.inf and now + likely_seconds > deadline
         if abs(gap) > MARGINS[depth - 1] or is_too_slow or nodes + len(ROLLS) * search.nodes > max_nodes:
             break
         search.begin(deadline, max_nodes - nodes)

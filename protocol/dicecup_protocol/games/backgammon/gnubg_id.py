@@ -52,13 +52,16 @@ def write_gnubg_id(fields: IdFields) -> str:
 def _with_match_id(position: str, match_id: str | None) -> IdFields:
     if match_id is None:
         return IdFields(position)
-    is_well_formed = re.fullmatch(_MATCH, match_id)
-    key, values = int.from_bytes(base64.b64decode(match_id), "little") if is_well_formed else 0, {}
+    malformed = BadPosition(f"{quoted(match_id)} is not a Match ID, like cIkFAAAAAAAA.")
+    if not re.fullmatch(_MATCH, match_id):
+        raise malformed
+    key = int.from_bytes(base64.b64decode(match_id), "little")
+    values = {}
     for name, width in _FIELDS.items():
         key, values[name] = divmod(key, 1 << width)
     dice, mover = (values["die0"], values["die1"]), values["on_roll"]
-    if not is_well_formed or not (dice == (0, 0) or all(1 <= die <= 6 for die in dice)):
-        raise BadPosition(f"{quoted(match_id)} is not a Match ID, like cIkFAAAAAAAA.")
+    if dice != (0, 0) and not all(1 <= die <= 6 for die in dice):
+        raise malformed
     owner = {mover: Owner.MINE, 1 - mover: Owner.THEIRS}.get(values["owner"], Owner.CENTRE)
     score = Score(values[f"score{mover}"], values[f"score{1 - mover}"], values["length"], bool(values["crawford"]))
     return IdFields(

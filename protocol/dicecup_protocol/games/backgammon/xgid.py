@@ -41,9 +41,10 @@ def read_xgid(text: str) -> IdFields:
     if turn != "1":
         lower, upper, cube, score = upper, lower, cube.flipped(), score.flipped()
     roll = tuple(int(die) for die in dice if die in "123456")
-    return IdFields(
-        position_id(lower, upper), roll, cube, score if length else None, dice == "D", not length and rule % 2 == 1
-    )
+    position, is_doubled = position_id(lower, upper), dice == "D"
+    if length:
+        return IdFields(position, roll, cube, score, is_doubled)
+    return IdFields(position, roll, cube, None, is_doubled, jacoby=rule % 2 == 1)  # the next bit allows beavers
 
 
 def write_xgid(fields: IdFields, board: Board) -> str:
