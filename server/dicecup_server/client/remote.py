@@ -20,7 +20,7 @@ from dicecup_server.records.ladder import Ladder, LadderSettings
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
-from dicecup_server.records.settings import NewExtension, NewTournament
+from dicecup_server.records.settings import NewExtension, NewTournament, Settings
 from dicecup_server.records.uploads import Upload, Uploads
 
 Answer = TypeVar("Answer")
@@ -87,39 +87,41 @@ class Remote:
         )
 
     async def register(self, name: str) -> Credentials:
-        return await self._post("/bots", Credentials, NewBot(name))
+        return await self._change("/bots", Credentials, NewBot(name))
 
     async def register_all(self, names: list[str]) -> list[Credentials]:
-        return await self._post("/bots/batch", list[Credentials], [NewBot(name) for name in names])
+        return await self._change("/bots/batch", list[Credentials], [NewBot(name) for name in names])
 
     async def revoke(self, name: str) -> None:
-        await self._post("/bots/revoke", type(None), NewBot(name))
+        await self._change("/bots/revoke", type(None), NewBot(name))
 
     async def create(self, new: NewTournament) -> Tournament:
         body = msgspec.to_builtins(new)
         # An arena of an earlier release refuses a setting that it does not know, even one that is not set.
         body["settings"] = {key: value for key, value in body["settings"].items() if value is not None}
-        return await self._post("/tournaments", Tournament, body)
+        if new.settings.judge_depth == Settings.judge_depth:
+            del body["settings"]["judge_depth"]
+        return await self._change("/tournaments", Tournament, body)
 
     async def extend(self, tournament: int, pairs: int) -> Tournament:
-        return await self._post(f"/tournaments/{tournament}/extend", Tournament, NewExtension(pairs))
+        return await self._change(f"/tournaments/{tournament}/extend", Tournament, NewExtension(pairs))
 
     async def delete(self, tournament: int) -> None:
-        await self._post(f"/tournaments/{tournament}", type(None), method="DELETE")
+        await self._change(f"/tournaments/{tournament}", type(None), method="DELETE")
 
     async def steer(self, tournament: int, action: str) -> Tournament:
         """`action` is pause, resume or cancel."""
-        return await self._post(f"/tournaments/{tournament}/{action}", Tournament)
+        return await self._change(f"/tournaments/{tournament}/{action}", Tournament)
 
     async def analyse(self, tournament: int, judge_depth: int | None) -> Tournament:
         query = "" if judge_depth is None else f"?judge_depth={judge_depth}"
-        return await self._post(f"/tournaments/{tournament}/analyse{query}", Tournament)
+        return await self._change(f"/tournaments/{tournament}/analyse{query}", Tournament)
 
     async def start_ladder(self, settings: LadderSettings) -> Ladder:
-        return await self._post("/ladder/start", Ladder, settings)
+        return await self._change("/ladder/start", Ladder, settings)
 
     async def stop_ladder(self) -> Ladder:
-        return await self._post("/ladder/stop", Ladder)
+        return await self._change("/ladder/stop", Ladder)
 
     async def upload(self, token: str, file: str, game: str | None, code: bytes) -> Upload:
         """With the token of the bot itself, like `uploads`."""
@@ -134,7 +136,8 @@ class Remote:
         given = {name: value for name, value in query.items() if value is not None}
         return await self._ask(self._client.build_request("GET", path, params=given), kind)
 
-    async def _post(self, path: str, kind: type[Answer], body: object = None, method: str = "POST") -> Answer:
+    async def _change(self, path: str, kind: type[Answer], body: object = None, method: str = "POST") -> Answer:
+        """A request with the admin token."""
         await self._wait_for_start()
         headers = _bearing(admin_token.for_asking(self._address)) | {"Content-Type": "application/json"}
         content = json.dumps(msgspec.to_builtins(body))
