@@ -18,9 +18,9 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
     """Adds so many pairs to each pairing, on a new secret seed. Returns the tournament as it then is."""
     stored = await store.load(database, tournament)
     schedule = schedule_of(len(stored.spec.bots), stored.spec.settings)
-    load_game(stored.spec.settings.game, stored.spec.settings.rules)
+    load_game(stored.spec.settings.game, stored.spec.settings.rules)  # refuses a game that is not installed
     refuse_if_on_ladder(stored)
-    await _refuse_if_played_elsewhere(database, stored)
+    await refuse_if_played_elsewhere(database, tournament)
     if stored.status is Status.CANCELLED or (stored.status.ended and stored.finished_pairs < stored.total_pairs):
         raise Conflict(
             f"Tournament {tournament} ended early, and the dice of its unplayed pairs are known; start a new one."
@@ -29,7 +29,7 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
         raise Conflict(
             f"Tournament {tournament} is a knockout, whose results more pairs could overturn; start a new one."
         )
-    if schedule.stages > 1 and not stored.status.ended:
+    if schedule.stages > 1 and not stored.status.ended and not stored.spec.extensions:
         raise Conflict(f"Tournament {tournament} has yet to settle who meets whom; extend it when it has finished.")
     if await extensions.has_verdict(database, tournament):
         raise Conflict(f"The test of tournament {tournament} has decided; more pairs would not change its verdict.")
@@ -47,7 +47,7 @@ async def extend(database: Database, tournament: int, pairs: int) -> StoredTourn
 async def check_deletable(database: Database, tournament: int) -> None:
     stored = await store.load(database, tournament)
     refuse_if_on_ladder(stored)
-    await _refuse_if_played_elsewhere(database, stored)
+    await refuse_if_played_elsewhere(database, tournament)
     if stored.status is Status.RUNNING and not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is running; pause or cancel it first.")
 
@@ -57,6 +57,6 @@ def refuse_if_on_ladder(stored: StoredTournament) -> None:
         raise Conflict(f"Tournament {stored.spec.tournament} is the ladder's own; `dicecup ladder stop` stops that.")
 
 
-async def _refuse_if_played_elsewhere(database: Database, stored: StoredTournament) -> None:
-    if await DatabaseLock(database, stored.spec.tournament).is_taken():
-        raise Conflict(f"`dicecup play` is playing tournament {stored.spec.tournament}; wait for it, or stop it.")
+async def refuse_if_played_elsewhere(database: Database, tournament: int) -> None:
+    if await DatabaseLock(database, tournament).is_taken():
+        raise Conflict(f"`dicecup play` is playing tournament {tournament}; wait for it, or stop it.")

@@ -15,7 +15,7 @@ from dicecup_server.records.settings import NewTournament
 from dicecup_server.referee.referee import Referee
 from dicecup_server.referee.walkover import NEEDS_CUBE
 from dicecup_server.store import tournaments as store
-from dicecup_server.tournaments.changes import check_deletable, extend, refuse_if_on_ladder
+from dicecup_server.tournaments.changes import check_deletable, extend, refuse_if_on_ladder, refuse_if_played_elsewhere
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.running import RunningTournament, Venue
 
@@ -81,6 +81,8 @@ class Director:
             if tournament in self._running:  # it is paused until its last pair is stored, for the analysis's order
                 await store.set_status(self._database, tournament, Status.PAUSED)
                 await self._drop(tournament)
+            else:  # another process would play on, with the seed public
+                await refuse_if_played_elsewhere(self._database, tournament)
             await store.set_status(self._database, tournament, Status.CANCELLED)
 
     async def extend(self, tournament: int, pairs: int) -> None:
@@ -88,7 +90,7 @@ class Director:
             stored = await extend(self._database, tournament, pairs)
             if running := self._running.get(tournament):
                 running.extend_to(stored.total_pairs)
-            elif stored.status is Status.RUNNING:
+            elif stored.status is Status.RUNNING and not stored.own_bots:  # a killed `play` leaves its own running
                 self._running[tournament] = await RunningTournament.load(self._venue, tournament)
             self._changed.set()
 

@@ -5,8 +5,13 @@ from collections import Counter
 import pytest
 
 from dicecup_protocol.dice import DiceMode
-from dicecup_server.records.settings import Settings
+from dicecup_server.records.bots import OwnBot
+from dicecup_server.records.reports import Status
+from dicecup_server.records.settings import NewTournament, Settings
 from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.store.lock import DatabaseLock
+from dicecup_server.store.tournaments import set_status
+from dicecup_server.tournaments import changes
 from dicecup_server.verify import verify
 from tests.support.arena import running_arena
 from tests.support.commands import dicecup, json_of, without_times
@@ -50,6 +55,41 @@ async def test_a_running_tournament_is_extended_without_losing_its_pair_in_fligh
     assert [match["round"] for match in await arena.finish(1)] == [0, 0, 1, 1, 2, 2, 3, 3]
     assert {message["type"] for message in seen} == {"turn", "end"}
     assert (await verify(arena.services.reader, 1)).ok
+
+
+async def test_an_extended_swiss_can_be_extended_again_before_it_has_finished(arena):
+    wires = [await arena.connect(name) for name in "abcd"]
+    await arena.create(*"abcd", format="swiss", rounds=2, move_time=60)
+    assert "who meets whom" in (await arena.post("/tournaments/1/extend", {"pairs": 1})).text
+    for wire in wires:
+        arena.autoplay(wire)
+    await arena.finish(1)
+    await changes.extend(arena.parts.database, 1, 1)  # behind the arena's back, so that it stays unplayed
+    assert (await arena.post("/tournaments/1/extend", {"pairs": 1})).status_code == 200
+    assert len(await arena.finish(1)) == 24
+    assert (await verify(arena.services.reader, 1)).problems == []
+
+
+async def start_as_play_does(arena):
+    await arena.token("ada"), await arena.token("bob")
+    own_bots = dict.fromkeys(["ada", "bob"], OwnBot("random", None, None))
+    new = NewTournament(bots=["ada", "bob"], settings=Settings(game="nim", rules="split", luck=False, pairs=1))
+    await arena.parts.director.create(new, own_bots)
+    await set_status(arena.parts.database, 1, Status.RUNNING)
+
+
+async def test_the_seed_is_not_revealed_while_another_process_plays(arena):
+    await start_as_play_does(arena)
+    async with DatabaseLock(arena.parts.database, 1).holding():
+        assert "is playing tournament 1" in (await arena.post("/tournaments/1/cancel")).text
+    assert (await arena.progress(1))["seed"] is None
+    assert (await arena.post("/tournaments/1/cancel")).json()["status"] == "cancelled"
+
+
+async def test_extending_what_a_killed_play_has_left_does_not_make_the_arena_play_it(arena):
+    await start_as_play_does(arena)
+    assert (await arena.post("/tournaments/1/extend", {"pairs": 1})).json()["total_pairs"] == 2
+    assert arena.parts.director.running(1) is None
 
 
 async def test_what_cannot_be_changed_is_refused_with_the_cause(arena):
