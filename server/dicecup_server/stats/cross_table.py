@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -28,9 +27,12 @@ def cells_between(results: Results, some: Collection[str], others: Collection[st
     rows, columns = (np.array([bot.name in names for bot in results.bots]) for names in (set(some), set(others)))
     wanted = results.tallies[rows[first] & columns[second] | rows[second] & columns[first]]
     cells = {cell.bots: cell for cell in map(Pairing, *_columns(results, wanted))}
-    for cell in list(cells.values()):
-        cells[cell.bots[1], cell.bots[0]] = replace(cell, wins=cell.losses, losses=cell.wins, points=-cell.points)
-    return cells
+    return cells | {cell.bots: cell for cell in map(_from_other_side, cells.values())}
+
+
+def _from_other_side(cell: Pairing) -> Pairing:
+    (first, second), adjusted = cell.bots, cell.adjusted_points
+    return Pairing((second, first), cell.matches, cell.losses, cell.wins, -cell.points, adjusted and -adjusted)
 
 
 def as_json_items(results: Results) -> Iterator[bytes]:
