@@ -62,12 +62,9 @@ def play(
     """Plays a tournament on this machine, or goes on with the one to `resume`, and returns its report."""
     from dicecup_server.studies.play import play_or_resume
 
-    if isinstance(bots, str):
-        raise DicecupError("Give the bots as a list, like ['star2', 'random'].")
     new, number = new_tournament_of(locals()), checked("resume", resume, TournamentNumber | None)
-    job = play_or_resume(
-        _text(db) or default_database(), new, [*map(str, bots)], number, cluster, Observer(), allow_changed
-    )
+    location = _text(db) or default_database()
+    job = play_or_resume(location, new, _descriptions(bots), number, cluster, Observer(), allow_changed)
     return cast(rows.Report, call(job))
 
 
@@ -104,17 +101,13 @@ def compare(
     """Plays until a sequential test decides, and returns the report with its `verdict`. `max_pairs` is `pairs`."""
     from dicecup_server.studies import compare as study
 
-    tournament, test = (
-        new_tournament_of(locals()),
-        record_of(Hypotheses, h0=h0, h1=h1, scale=scale, alpha=alpha, beta=beta),
-    )
+    tournament = new_tournament_of(locals())
+    test = record_of(Hypotheses, h0=h0, h1=h1, scale=scale, alpha=alpha, beta=beta)
     if h1 is None:
         test = replace(test, h1=DEFAULT_H1[test.scale])
     most_pairs = next(given for given in (max_pairs, pairs, MOST_PAIRS_OF_A_TEST) if given is not None)
-    tournament, location = (
-        with_test(tournament, checked("pairs", most_pairs, int), test),
-        _text(db) or default_database(),
-    )
+    tournament = with_test(tournament, checked("pairs", most_pairs, int), test)
+    location = _text(db) or default_database()
 
     async def job() -> object:
         return study.with_verdict(
@@ -249,12 +242,18 @@ def speedup(
     from dicecup_server.studies import speedup as study
 
     games, moves = checked("games", games, Count), checked("moves", moves, Count)
-    job = study.speedup([*map(str, bots)], load_game(game, rules), games, moves, workers, str(seed), lambda: None)
+    job = study.speedup(_descriptions(bots), load_game(game, rules), games, moves, workers, str(seed), lambda: None)
     return cast(rows.Speedup, call(job))
 
 
 def _text(value: object) -> str | None:
     return None if value is None else str(value)
+
+
+def _descriptions(bots: Sequence[AnyPath]) -> list[str]:
+    if isinstance(bots, str | os.PathLike):
+        raise DicecupError("Give the bots as a list, like ['star2', 'random'].")
+    return [str(bot) for bot in bots]
 
 
 def _scope(tournament: int | None, game: str | None, rules: str | None) -> Scope:

@@ -89,3 +89,10 @@ def test_a_script_needs_no_main_guard_and_ctrl_c_pauses_its_tournament():
     assert (printed, log.splitlines()[-1]) == ("once\n", "KeyboardInterrupt")
     assert json_of("tournament", "show", 1)["status"] == "paused"
     wait_for(lambda: all(map(is_gone, family)))
+
+
+@pytest.mark.parametrize("function", ["play", "speedup"])
+@pytest.mark.parametrize("bots", ["star2", Path("mine.py")])
+def test_one_bot_in_place_of_a_list_is_refused(function, bots):
+    with pytest.raises(DicecupError, match="as a list"):
+        getattr(dicecup_server, function)(bots)
