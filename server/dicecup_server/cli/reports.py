@@ -163,8 +163,10 @@ def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> N
         elo = elo_of(np.array(test.pairs_by_wins, float))
         figures = f"Elo {with_error(elo.elo, elo.error, 1)}, LOS {elo.superiority:.1%}"
         print(f"On wins alone: {figures}; pairs from both lost to both won: {listed(map(str, test.pairs_by_wins))}.")
-    basis = "points with luck taken out" if is_on_adjusted_points(report.settings) else "wins"
-    basis = "points" if is_on_raw_points(report.settings) else basis
+    if is_on_adjusted_points(report.settings):
+        basis = "points with luck taken out"
+    else:
+        basis = "points" if is_on_raw_points(report.settings) else "wins"
     print(
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
         f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."

@@ -7,6 +7,7 @@ import socket
 from dicecup_protocol.errors import DicecupError
 
 BACKLOG = 4096
+OPEN_FILES = 16_384
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -23,9 +24,6 @@ def listen(host: str, port: int) -> socket.socket:
 def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-OPEN_FILES = 16_384
 
 
 def allow_many_sockets() -> None:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from dicecup_protocol.games.match import Action, Result
-from dicecup_protocol.games.situation import Decision
-from dicecup_protocol.games.situation import Situation as Situation
+from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_protocol.messages import Ending
 
 FORFEITS = (Ending.TIMEOUT, Ending.ILLEGAL_MOVE, Ending.DISCONNECTED, Ending.RESIGNED, Ending.ABSENT)

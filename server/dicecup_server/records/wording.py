@@ -45,14 +45,20 @@ def millipoints(points: float, error: float | None) -> str:
 
 
 def milliseconds(value: float | None) -> str | None:
-    return None if value is None else f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+    if value is None:
+        return None
+    digits = 2 if value < 10 else 1 if value < 100 else 0
+    return f"{value:.{digits}f}"
 
 
 def compact(count: float | None) -> str | None:
     if count is None:
         return None
-    size, unit = next((each for each in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
-    return f"{count / size:.{1 if unit and count < 100 * size else 0}f}{unit}"
+    for size, unit in (1e9, "G"), (1e6, "M"), (1e3, "k"):
+        if count >= size:
+            digits = 1 if count < 100 * size else 0
+            return f"{count / size:.{digits}f}{unit}"
+    return f"{count:.0f}"
 
 
 def forfeits_behind(test: TestProgress) -> str:

@@ -170,8 +170,19 @@ class Referee:
             return None
         bank_ms = int(table.bank_ms[table.side])
         return PackedTurn(
-            *(next(self._turn_ids), table.id, game.name, game.rules, position, game.board(position), dice),
-            *(round(self._move_ms) + bank_ms, pack(options), bank_ms, decision, match.cube, match.score),
+            id=next(self._turn_ids),
+            match=table.id,
+            game=game.name,
+            rules=game.rules,
+            position=position,
+            board=game.board(position),
+            dice=dice,
+            time_ms=round(self._move_ms) + bank_ms,
+            legal=pack(options),
+            bank_ms=bank_ms,
+            decision=decision,
+            cube=match.cube,
+            score=match.score,
         )
 
     def _take_reply(self, table: _Table, turn: PackedTurn, reply: Reply) -> None:

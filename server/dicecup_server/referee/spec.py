@@ -15,7 +15,7 @@ class Fixture(NamedTuple):
     """A pair's place in the schedule."""
 
     pair: int
-    round: int  # its number among the pairs of its pairing
+    round: int  # one pair of each pairing of a stage; the numbers run on from stage to stage
     first: int  # the entrant who moves first in its first match; always the earlier of the two
     second: int
 

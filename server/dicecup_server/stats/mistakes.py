@@ -78,9 +78,18 @@ class Mistakes(Losses):
 
     def rate(self, bot: str, judges: list[str]) -> ErrorRate:
         cube_loss, cube_error = self.cube.mean_and_error() if self.cube.decisions else (None, None)
+        mean_loss, error = self.mean_and_error()
         lost = self.total + self.cube.total
         return ErrorRate(
-            *(bot, self.decisions, *self.mean_and_error(), judges, self.worst),
-            *(self.cube.decisions, cube_loss, cube_error, self.cube.worst),
-            round(RATING_A_LOSS * lost / self.rated_decisions, 3) if self.rated_decisions else None,
+            bot=bot,
+            decisions=self.decisions,
+            mean_loss=mean_loss,
+            mean_loss_error=error,
+            judges=judges,
+            blunders=self.worst,
+            cube_decisions=self.cube.decisions,
+            cube_loss=cube_loss,
+            cube_loss_error=cube_error,
+            cube_blunders=self.cube.worst,
+            performance_rating=round(RATING_A_LOSS * lost / self.rated_decisions, 3) if self.rated_decisions else None,
         )

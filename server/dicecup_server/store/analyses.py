@@ -75,11 +75,11 @@ async def next_batch(database: Database, stored: StoredTournament, most: int) ->
         done = Counter({pairing: fit.pairs for pairing, fit in fits.items()})
         if candidates and not settings.luck:  # then this is a test, which has one pairing
             done[candidates[0][-1]] = analysed
-        added = (await read_extensions(connection, [tournament]))[tournament]
+        added = (await read_extensions(connection, [tournament]))[tournament]  # `stored` may be older than these
         first_added = added[0].first_pair if added else math.inf
         chosen: list[int] = []
         for pair, round_number, pairing in candidates:
-            if pair < first_added:
+            if pair < first_added:  # each stage begins at a multiple of `pairs`, and a pairing may miss whole stages
                 is_next = (round_number - done[pairing]) % settings.pairs == 0
             else:
                 is_next = pair == analysed + len(chosen)

@@ -20,7 +20,7 @@ async def insert_rows(connection: AsyncConnection, table: Table, rows: Iterable[
     rows = iter(rows)
     while chunk := list(itertools.islice(rows, ROWS_A_STATEMENT)):
         while chunk:
-            count = 1 << len(chunk).bit_length() - 1  # few sizes, so that the drivers find them already prepared
+            count = 2 ** (len(chunk).bit_length() - 1)  # few sizes, so that the drivers find them already prepared
             statement = _insert(connection.dialect.name, table, count, on_conflict)
             await connection.exec_driver_sql(statement, tuple(itertools.chain.from_iterable(chunk[:count])))
             del chunk[:count]

@@ -19,6 +19,8 @@ from dicecup_server.store.results import read_dice
 
 MOVES_A_STEP = 256  # between steps, play goes on
 
+MovesByMatch = defaultdict[tuple[int, int], list[MoveRecord]]  # by pair and mirror
+
 _read_games = msgspec.json.Decoder(list[Result]).decode
 _read_stakes = msgspec.json.Decoder(tuple[Decision, Cube, Score | None]).decode
 _read_notes = msgspec.json.Decoder(list[TurnAnalysis]).decode
@@ -32,7 +34,7 @@ async def read_matches(
     with_moves: bool = True,
 ) -> list[MatchRecord]:
     """Both matches of each of these pairs, if it has finished, in the schedule's order."""
-    matches, moves, analyses = tables.matches.c, tables.moves.c, tables.analyses.c
+    matches, analyses = tables.matches.c, tables.analyses.c
     heads = select(tables.matches, tables.pairs.c.round, analyses.adjusted)
     if with_moves:
         heads = heads.add_columns(analyses.notes)
@@ -41,32 +43,9 @@ async def read_matches(
         matches.pair, matches.mirror
     )
     rows = (await connection.execute(heads)).all()
-    by_match = defaultdict(list)
+    by_match: MovesByMatch = defaultdict(list)
     if with_moves:
-        turns = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
-        played = await connection.execute(turns.order_by(moves.pair, moves.mirror, moves.number))
-        for some in played.partitions(MOVES_A_STEP):
-            for (
-                _,
-                pair,
-                mirror,
-                _,
-                bot,
-                position,
-                dice,
-                *move_and_times,
-                forgiven_ms,
-                search_value,
-                decision,
-                game,
-                cube,
-            ) in some:
-                move = MoveRecord(names[bot], position, read_dice(dice), *move_and_times)
-                move.forgiven_ms, move.search_value = forgiven_ms, search_value
-                if decision:
-                    move.decision, move.game, move.cube = Decision(decision), game, cube
-                by_match[pair, mirror].append(move)
-            await asyncio.sleep(0)
+        by_match = await _read_moves(connection, tournament, pairs, names)
         for row in rows:
             for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
                 move.luck, move.value, move.loss, move.best = note.luck, note.value, note.loss, note.best
@@ -92,6 +71,25 @@ async def read_matches(
         )
         for row in rows
     ]
+
+
+async def _read_moves(
+    connection: AsyncConnection, tournament: int, pairs: Sequence[int], names: Mapping[int, str]
+) -> MovesByMatch:
+    moves = tables.moves.c
+    query = select(tables.moves).where(moves.tournament == tournament, moves.pair.in_(pairs))
+    rows = await connection.execute(query.order_by(moves.pair, moves.mirror, moves.number))
+    by_match: MovesByMatch = defaultdict(list)
+    for some in rows.partitions(MOVES_A_STEP):
+        for _, pair, mirror, _, bot, position, dice, *rest in some:  # by place, which is quicker than by name
+            *move_and_times, forgiven_ms, search_value, decision, game, cube = rest
+            move = MoveRecord(names[bot], position, read_dice(dice), *move_and_times)
+            move.forgiven_ms, move.search_value = forgiven_ms, search_value
+            if decision:
+                move.decision, move.game, move.cube = Decision(decision), game, cube
+            by_match[pair, mirror].append(move)
+        await asyncio.sleep(0)
+    return by_match
 
 
 def _forfeited(row: Row[Any]) -> Situation | None:

@@ -30,8 +30,9 @@ class TallyReader:
         self._places: dict[tuple[int, str], int] = {}
 
     async def results(self, within: Callable[[Table], ColumnElement[bool]], with_every_name: bool) -> Results:
-        for bot in self._names if with_every_name else ():
-            self._place_of(bot, "")
+        if with_every_name:
+            for bot in self._names:
+                self._place_of(bot, "")
         sides = {"first": ("first_bot", "first_version"), "second": ("second_bot", "second_version")}
         tallies = await self._read(tables.tallies, within, TALLY_ROW, sides)
         rounds = np.empty(0, ROUND_ROW)

@@ -31,6 +31,7 @@ from dicecup_server.store.tables import (
 )
 
 FIXTURES_A_READ = 1000
+_HAS_OWN_BOTS = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -169,10 +170,9 @@ async def read_extensions(connection: AsyncConnection, numbers: list[int]) -> di
 
 async def left_running(database: Database) -> list[int]:
     """The tournaments that a new arena should carry on. Those that `dicecup play` has abandoned are paused."""
-    private = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
-    query = select(tournaments.c.id, private).where(tournaments.c.status == Status.RUNNING).order_by(tournaments.c.id)
+    query = select(tournaments.c.id, _HAS_OWN_BOTS).where(tournaments.c.status == Status.RUNNING)
     async with database.read() as connection:
-        running = (await connection.execute(query)).all()
+        running = (await connection.execute(query.order_by(tournaments.c.id))).all()
     for number, is_private in running:
         if is_private and not await DatabaseLock(database, number).is_taken():
             with contextlib.suppress(Conflict, NotFound):
@@ -182,9 +182,10 @@ async def left_running(database: Database) -> list[int]:
 
 async def is_abandoned(database: Database, tournament: int) -> bool:
     """Whether it needs `dicecup play` for its bots, and none is playing it."""
-    own_bots = exists().where(entrants.c.tournament == tournament, entrants.c.description.is_not(None))
     async with database.read() as connection:
-        is_private = await connection.scalar(select(own_bots))
+        is_private = await connection.scalar(
+            select(_HAS_OWN_BOTS).select_from(tournaments).where(tournaments.c.id == tournament)
+        )
     return bool(is_private) and not await DatabaseLock(database, tournament).is_taken()
 
 

@@ -33,10 +33,8 @@ class PairQueue:
 
     def push(self, fixture: Fixture) -> None:
         """Puts a pair at the front of its pairing's list."""
-        self._successors[fixture.pair], self._rounds[fixture.pair] = (
-            self._head(fixture.first, fixture.second),
-            fixture.round,
-        )
+        self._successors[fixture.pair] = self._head(fixture.first, fixture.second)
+        self._rounds[fixture.pair] = fixture.round
         self._set_head(fixture.first, fixture.second, fixture.pair)
         self._length += 1
 
@@ -46,9 +44,9 @@ class PairQueue:
             return None
         rows = self._claims.take(free, 0)
         strongest = (rows if len(present) == len(self._claims) else rows.take(present, 1)).min(1)
-        weakest_allowed = np.minimum((strongest >> BITS) + ROUNDS_AHEAD + 1 << BITS, NO_CLAIM)
+        too_weak = np.minimum(((strongest >> BITS) + ROUNDS_AHEAD + 1) << BITS, NO_CLAIM)
         claims = rows.take(free, 1)
-        claims[(claims >= weakest_allowed) | (claims >= weakest_allowed[:, None])] = NO_CLAIM
+        claims[(claims >= too_weak) | (claims >= too_weak[:, None])] = NO_CLAIM
         row, column = divmod(int(claims.argmin()), len(free))
         return None if claims[row, column] == NO_CLAIM else self._fixture(*sorted((free[row], free[column])))
 

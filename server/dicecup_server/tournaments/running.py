@@ -245,9 +245,10 @@ class RunningTournament:
 
     async def _draw_up_next_stage(self) -> None:
         try:
-            await (
-                self._load_stored_pairs() if self.stored.total_pairs < self._total_pairs else self._pair_by_results()
-            )
+            if self.stored.total_pairs < self._total_pairs:  # it has been extended
+                await self._load_stored_pairs()
+            else:
+                await self._pair_by_results()
         except Unavailable:
             await asyncio.sleep(RETRY_SECONDS)
         except Exception as error:
@@ -299,15 +300,15 @@ async def _load_pairs(database: Database, tournament: int) -> tuple[StoredTourna
 def _without_result(match: MatchRecord, reason: str) -> MatchRecord:
     """Nothing that came from a bot is left in it."""
     return MatchRecord(
-        match.match,
-        match.pair,
-        match.round,
-        match.mirror,
-        match.bots,
-        match.start,
-        None,
-        0,
-        Ending.NOT_STORED,
-        reason,
-        [],
+        match=match.match,
+        pair=match.pair,
+        round=match.round,
+        mirror=match.mirror,
+        bots=match.bots,
+        start=match.start,
+        winner=None,
+        points=0,
+        ending=Ending.NOT_STORED,
+        reason=reason,
+        moves=[],
     )

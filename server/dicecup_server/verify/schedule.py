@@ -55,7 +55,9 @@ class ScheduleCheck:
     @property
     def total_pairs(self) -> int:
         added = sum(extension.pairs for extension in self._spec.extensions)
-        return self._schedule.total_pairs + (added and added * len(self._all_pairings))
+        if not added:  # `_all_pairings` must not be cached early
+            return self._schedule.total_pairs
+        return self._schedule.total_pairs + added * len(self._all_pairings)
 
     def fixture_of(self, pair: Sequence[MatchRecord]) -> Fixture | None:
         """Pairs must come in the schedule's order."""
@@ -68,10 +70,8 @@ class ScheduleCheck:
         round_number, table = divmod(match.pair, schedule.pairings_a_stage)
         if self._fixed:
             return Fixture(match.pair, round_number, *self._fixed[table])
-        stage, (first, second) = (
-            round_number // schedule.settings.pairs,
-            sorted(self._places[bot] for bot in match.bots),
-        )
+        stage = round_number // schedule.settings.pairs
+        first, second = sorted(self._places[bot] for bot in match.bots)
         is_steady = self._pairings.setdefault((stage, table), (first, second)) == (first, second)
         if is_steady and all(self._tables.setdefault((stage, entrant), table) == table for entrant in (first, second)):
             return Fixture(match.pair, round_number, first, second)

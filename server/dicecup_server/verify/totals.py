@@ -41,8 +41,9 @@ class Totals:
             total = pair[0].adjusted_points[0] - pair[1].adjusted_points[0]
             tally = tally._replace(adjusted_pairs=1, adjusted=total, adjusted_squared=total**2)
         self._tallies[*places, self._common] += tally
-        for place, sign in zip(places, (1, -1), strict=True) if self._common else ():
-            self._rounds[place, self._common, pair[0].round] += round_tally_of(tally, sign)
+        if self._common:
+            for place, sign in zip(places, (1, -1), strict=True):
+                self._rounds[place, self._common, pair[0].round] += round_tally_of(tally, sign)
 
     def problems(self) -> Iterator[str]:
         report = self._report
@@ -58,8 +59,10 @@ class Totals:
         for row in report.leaderboard:
             if wrong := [name for name in figures if not agree(getattr(row, name), getattr(expected[row.bot], name))]:
                 yield f"The leaderboard's line for {row.bot} does not agree with the matches in: {listed(wrong)}."
+        if not report.settled:
+            return
         cells = {cell.bots: cell for cell in cross_table(results)}
-        for cell in report.cross_table if report.settled else ():
+        for cell in report.cross_table:
             if cell != cells.get(cell.bots):
                 yield "The cross-table's cell for {} and {} does not agree with the matches.".format(*cell.bots)
 

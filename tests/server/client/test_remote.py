@@ -14,10 +14,13 @@ FIRST_RELEASE = Path(__file__).parents[2] / "releases/0.1.0/reports.json"
 @pytest.mark.parametrize(("settings", "later"), [({}, set()), ({"judge_depth": 2}, {"judge_depth"})])
 async def test_a_setting_that_the_first_release_lacks_is_sent_only_if_it_is_set(arena, monkeypatch, settings, later):
     requests, send = [], httpx.AsyncClient.send
+
+    def note_and_send(client, request, **options):
+        requests.append(request)
+        return send(client, request, **options)
+
     monkeypatch.setenv("DICECUP_ADMIN_TOKEN", ADMIN_TOKEN)
-    monkeypatch.setattr(
-        httpx.AsyncClient, "send", lambda *given, **more: requests.append(given[1]) or send(*given, **more)
-    )
+    monkeypatch.setattr(httpx.AsyncClient, "send", note_and_send)
     await arena.token("ada"), await arena.token("bob")
     async with Remote(arena.url) as remote:
         await remote.create(NewTournament(bots=["ada", "bob"], settings=Settings(**settings)))

@@ -5,8 +5,8 @@ import pytest
 
 from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.games.situation import Situation
 from dicecup_server.files.positions import read_positions
-from dicecup_server.records.results import Situation
 from tests.support.positions import BACKGAMMON, START
 from tests.support.workbooks import write_workbook
 

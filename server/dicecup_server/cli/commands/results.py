@@ -90,7 +90,8 @@ def analyse(
 def export(
     tournament: TournamentId,
     layout: Annotated[
-        ExportFormat, Option("--format", help="A line a match, a row a move, or a file a pairing.")
+        ExportFormat,
+        Option("--format", help="jsonl has a line a match, and csv a row a move. mat is for GNU Backgammon."),
     ] = ExportFormat.JSONL,
     output: Annotated[Path | None, Option("--output", "-o", metavar="PATH", help="[default: standard output]")] = None,
     db: ReadDb = None,

@@ -21,7 +21,7 @@ from dicecup_server.studies.following import follow
 def create(
     new: NewTournament,
     names: Annotated[list[str] | None, Argument(metavar="NAME NAME...", help="Registered bots.")] = None,
-    everyone: Annotated[bool, Option("--all", help="Enter every bot that has a token, after any named.")] = False,
+    everyone: Annotated[bool, Option("--all", help="Enter every registered or house bot, after any named.")] = False,
     wait: Annotated[bool, Option("--wait", help="Follow it to its end, and print the report.")] = False,
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,

@@ -1,4 +1,8 @@
-"""The tournament formats. A new one is a `Schedule` in this package, a member of `Format`, and a line here."""
+"""The tournament formats. A new one is a `Schedule` in this package, a member of `Format`, and a line here.
+
+One whose results decide its length, as a knockout's do, must also be known to `verify/schedule.py` and to
+`count_finished_pairs` in `store/tournaments.py`.
+"""
 
 from dicecup_server.records.settings import Format, Settings
 from dicecup_server.tournaments.formats.gauntlet import Gauntlet

@@ -43,7 +43,7 @@ class Knockout(Schedule):
     @property
     def pairings_a_stage(self) -> int:
         """Of the first, in which the highest seeds have byes."""
-        return self.entrants - (1 << self.stages - 1)
+        return self.entrants - (1 << (self.stages - 1))
 
     @property
     def total_pairs(self) -> int:
