@@ -75,7 +75,7 @@ async def test_a_visitor_uploads_a_bot_sees_it_ranked_and_plays_a_whole_game(roo
         await page.get_by_role("button", name="Start").click()
         result = await play_to_the_end(page, lambda element: element.tap() if is_phone else element.click())
         await page.get_by_text("Your luck:").wait_for()
-        async with httpx.AsyncClient(trust_env=False) as client:
+        async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
             found = (await client.get(page.url.replace("/guest/", "/api/v1/guests/"))).json()
         (match,) = found["matches"]
         assert (match["ending"], result.split()[0]) == ("played", match["winner"])

@@ -63,7 +63,7 @@ class Wire:
 class Harness:
     def __init__(self, arena):
         self.url, self.parts, self.services = arena.url, arena, Services(arena.database, arena.control)
-        self.http = httpx.AsyncClient(base_url=arena.url + "/api/v1", trust_env=False, verify=False)
+        self.http = httpx.AsyncClient(base_url=arena.url + "/api/v1", trust_env=False, verify=False, timeout=60)
         self.tokens = {}
         self._sockets, self._tasks = [], []
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any, Self, TypeVar
 
@@ -18,7 +19,7 @@ from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
 from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.ladder import Ladder, LadderSettings
 from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing, Tournament
-from dicecup_server.records.results import MatchRecord
+from dicecup_server.records.results import MatchRecord, single_game
 from dicecup_server.records.scope import Scope, TimingBy
 from dicecup_server.records.settings import NewExtension, NewTournament, Settings
 from dicecup_server.records.uploads import Upload, Uploads
@@ -82,9 +83,11 @@ class Remote:
         return await self._get(f"/tournaments/{tournament}/positions", list[str])
 
     async def matches(self, tournament: int, from_pair: int, pairs: int) -> list[MatchRecord]:
-        return await self._get(
-            f"/tournaments/{tournament}/matches", list[MatchRecord], from_pair=from_pair, pairs=pairs
-        )
+        path = f"/tournaments/{tournament}/matches"
+        return [
+            match if match.games else replace(match, games=single_game(match.ending, match.winner, match.points))
+            for match in await self._get(path, list[MatchRecord], from_pair=from_pair, pairs=pairs)
+        ]
 
     async def register(self, name: str) -> Credentials:
         return await self._change("/bots", Credentials, NewBot(name))

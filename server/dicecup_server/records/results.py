@@ -83,3 +83,9 @@ def actions_of(bots: tuple[str, str], moves: list[MoveRecord]) -> list[Action]:
 
 def named(result: Result, bots: tuple[str, str]) -> GameRecord:
     return GameRecord(None if result.winner is None else bots[result.winner], result.points)
+
+
+def single_game(ending: Ending, winner: str | None, points: int) -> list[GameRecord]:
+    """The `games` of a match that was stored or sent without them, as all were by release 0.1.0."""
+    had_no_result = ending in (Ending.ABSENT, Ending.TOO_LONG, Ending.NOT_STORED)
+    return [] if had_no_result else [GameRecord(winner, points)]

@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dicecup_protocol.games.match import Result
 from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord, named
+from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord, named, single_game
 from dicecup_server.stats.luck import TurnAnalysis
 from dicecup_server.store import tables
 from dicecup_server.store.results import read_dice
@@ -102,5 +102,4 @@ def _forfeited(row: Row[Any]) -> Situation | None:
 def _games(row: Row[Any], names: Mapping[int, str]) -> list[GameRecord]:
     if row.games is not None:
         return [named(game, (names[row.first_bot], names[row.second_bot])) for game in _read_games(row.games)]
-    had_no_result = row.ending in (Ending.ABSENT, Ending.TOO_LONG, Ending.NOT_STORED)
-    return [] if had_no_result else [GameRecord(names.get(row.winner), row.points)]
+    return single_game(Ending(row.ending), names.get(row.winner), row.points)

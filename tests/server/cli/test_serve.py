@@ -15,6 +15,8 @@ import pytest
 
 from tests.support.commands import dicecup, free_port, is_gone, json_of, lines_of, mistake_of, wait_for, without_times
 
+PATIENCE = 60  # seconds; the HTTP process gives way to play, so it starts slowly on a busy machine
+
 
 class Served:
     def __init__(self, start, location, port):
@@ -30,7 +32,7 @@ class Served:
         return self._start("bot", "run", description, "--capacity", 2, env=os.environ | {"DICECUP_TOKEN": token})
 
     def finished_pairs(self):
-        found = httpx.get(f"{self.url}/api/v1/tournaments", trust_env=False).json()
+        found = httpx.get(f"{self.url}/api/v1/tournaments", trust_env=False, timeout=PATIENCE).json()
         return found[0]["finished_pairs"] if found else 0
 
 
