@@ -10,7 +10,6 @@ from dicecup_server.records.reports import ErrorRate, Report, Standing, TestProg
 from dicecup_server.records.settings import Hypotheses
 from dicecup_server.records.wording import (
     ENDINGS,
-    VERDICTS,
     about_board,
     about_meeting,
     bracket_round,
@@ -19,6 +18,7 @@ from dicecup_server.records.wording import (
     millipoints,
     milliseconds,
     mixed_programs,
+    verdict_in_words,
     with_error,
 )
 
@@ -171,7 +171,7 @@ def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> N
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
         f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."
     )
-    print(f"Verdict: {test.verdict}. {VERDICTS[test.verdict].format(*report.bots)} {forfeits_behind(test)}")
+    print(f"Verdict: {test.verdict}. {verdict_in_words(test.verdict, hypotheses, report.bots)} {forfeits_behind(test)}")
 
 
 def print_tournaments(tournaments: Sequence[Tournament]) -> None:

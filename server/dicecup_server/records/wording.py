@@ -7,6 +7,7 @@ from dicecup_protocol.games.situation import Cube, Owner, Score
 from dicecup_protocol.messages import Ending
 from dicecup_server.records.ladder import PROVISIONAL_MATCHES, Ladder
 from dicecup_server.records.reports import Meeting, PointsScale, RankedBy, Standing, TestProgress, TestVerdict
+from dicecup_server.records.settings import Hypotheses
 
 RANKINGS = {
     RankedBy.POINTS: "points a match",
@@ -26,11 +27,6 @@ ENDINGS = {
 SCALES = {
     PointsScale.RAW: "All points are raw, with luck left in.",
     PointsScale.ADJUSTED: "Luck is taken out of every tournament here.",
-}
-VERDICTS = {
-    TestVerdict.BETTER: "{0} is better than {1}.",
-    TestVerdict.NOT_BETTER: "{0} is not better than {1} by the margin that was looked for.",
-    TestVerdict.UNDECIDED: "These pairs are too few to tell {0} from {1}.",
 }
 
 
@@ -59,6 +55,20 @@ def compact(count: float | None) -> str | None:
             digits = 1 if count < 100 * size else 0
             return f"{count / size:.{digits}f}{unit}"
     return f"{count:.0f}"
+
+
+def verdict_in_words(verdict: TestVerdict, hypotheses: Hypotheses, bots: Sequence[str]) -> str:
+    """`better` rules out a lead of only h0, and `not-better` one of h1. Either may be below 0."""
+    new, old = bots
+    if verdict is TestVerdict.UNDECIDED:
+        return f"These pairs are too few to tell {new} from {old}."
+    if verdict is TestVerdict.BETTER:
+        if hypotheses.h0 < 0:
+            return f"{new} is not worse than {old} by the margin that was looked for."
+        return f"{new} is better than {old}."
+    if hypotheses.h1 <= 0:
+        return f"{new} is worse than {old}."
+    return f"{new} is not better than {old} by the margin that was looked for."
 
 
 def forfeits_behind(test: TestProgress) -> str:

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from dicecup_server.records import reports
+from dicecup_server.records.settings import Hypotheses
+from dicecup_server.records.wording import verdict_in_words
 from tests.support.commands import dicecup, json_of
 
 
@@ -29,3 +32,17 @@ def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
     assert re.match(r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*--allow-forfeits", said)
     found = json_of("compare", "random", "broken.py", "--no-luck", "--h1", 0.5, "--allow-forfeits")
     assert (found["verdict"], found["forfeits"]) == ("better", 2 * found["pairs"])
+
+
+@pytest.mark.parametrize(
+    ("h0", "h1", "verdict", "claim"),
+    [
+        (0, 0.03, "better", "new is better than old."),
+        (0, 0.03, "not-better", "new is not better than old by the margin"),
+        (-0.03, 0, "better", "new is not worse than old by the margin"),
+        (-0.03, 0, "not-better", "new is worse than old."),
+        (-0.03, 0, "undecided", "These pairs are too few"),
+    ],
+)
+def test_a_verdict_claims_only_what_its_hypotheses_show(h0, h1, verdict, claim):
+    assert verdict_in_words(reports.TestVerdict(verdict), Hypotheses(h0=h0, h1=h1), ["new", "old"]).startswith(claim)
