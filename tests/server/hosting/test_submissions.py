@@ -140,6 +140,18 @@ async def test_a_failure_has_a_reason_that_its_author_can_act_on(files, cause):
         await check_submission(await built(files), SANDBOX, BACKGAMMON, 60, CORE)
 
 
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        (choosing("time.sleep(600)"), ""),
+        ({"bot.js": "console.log('ready'); process.stdin.resume()"}, r" Does it end .* flush its standard output\?"),
+    ],
+)
+async def test_a_bot_that_hangs_in_its_check_is_promised_no_restart(files, advice):
+    with pytest.raises(DicecupError, match=rf"did not answer within the time limit of 100 ms\.{advice}$"):
+        await check_submission(await built(files), SANDBOX, BACKGAMMON, 0.1, CORE)
+
+
 async def test_a_build_that_never_ends_is_ended(monkeypatch):
     monkeypatch.setattr(building, "BUILD_SECONDS", 0.2)
     with pytest.raises(DicecupError, match=r"The build failed\. It took more than 0\.2 s"):
