@@ -14,6 +14,7 @@ from dicecup_server.records.wording import (
     about_meeting,
     bracket_round,
     compact,
+    counted,
     forfeits_behind,
     millipoints,
     milliseconds,
@@ -162,6 +163,8 @@ def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> N
     if test.pairs:
         elo = elo_of(np.array(test.pairs_by_wins, float))
         figures = f"Elo {with_error(elo.elo, elo.error, 1)}, LOS {elo.superiority:.1%}"
+        if np.count_nonzero(test.pairs_by_wins) == 1:
+            figures = "no Elo with an interval, as all pairs came out alike"
         print(f"On wins alone: {figures}; pairs from both lost to both won: {listed(map(str, test.pairs_by_wins))}.")
     if is_on_adjusted_points(report.settings):
         basis = "points with luck taken out"
@@ -169,7 +172,7 @@ def _print_test(report: Report, hypotheses: Hypotheses, test: TestProgress) -> N
         basis = "points" if is_on_raw_points(report.settings) else "wins"
     print(
         f"Test of {hypotheses.h0:g} against {hypotheses.h1:g} {hypotheses.scale}, on {basis}: "
-        f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {test.pairs:,} pairs."
+        f"LLR {test.llr:+.2f} ({test.lower_bound:+.2f}, {test.upper_bound:+.2f}) after {counted(test.pairs, 'pair')}."
     )
     print(f"Verdict: {test.verdict}. {verdict_in_words(test.verdict, hypotheses, report.bots)} {forfeits_behind(test)}")
 

@@ -30,6 +30,10 @@ SCALES = {
 }
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def with_error(value: float | None, error: float | None, digits: int) -> str | None:
     if value is None:
         return None

@@ -84,7 +84,7 @@ class _BrokenBotInspector:
         with contextlib.suppress(Conflict):
             await cancel(report.tournament)
         causes = " ".join(_cause(row, report) for row in broken)
-        raise DicecupError(f"{causes} That leaves nothing to compare; to go on all the same, give --allow-forfeits.")
+        raise DicecupError(f"{causes}\nThat leaves nothing to compare; to go on all the same, give --allow-forfeits.")
 
 
 def _cause(row: Standing, report: Report) -> str:

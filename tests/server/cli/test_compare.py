@@ -29,9 +29,15 @@ def test_verdicts_at_default_settings(arguments, verdict, status):
 def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
     Path("broken.py").write_text("def choose(turn): raise KeyError('oops')")
     said = dicecup("compare", "random", "broken.py", "--no-luck", status=2).stderr.splitlines()[-1]
-    assert re.match(r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*--allow-forfeits", said)
+    assert re.match(r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*\n.*--allow-forfeits", said)
     found = json_of("compare", "random", "broken.py", "--no-luck", "--h1", 0.5, "--allow-forfeits")
     assert (found["verdict"], found["forfeits"]) == ("better", 2 * found["pairs"])
+
+
+@pytest.mark.slow
+def test_pairs_that_all_came_out_alike_give_no_interval_of_elo():
+    said = dicecup("compare", "champion", "champion:name=twin", "--game", "nim", "--pairs", 2, status=1).stdout
+    assert "no Elo with an interval" in said
 
 
 @pytest.mark.parametrize(

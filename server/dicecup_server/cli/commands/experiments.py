@@ -13,6 +13,7 @@ from dicecup_server.cli.running import run
 from dicecup_server.client.choice import DEFAULT_DB
 from dicecup_server.files.spreadsheet import rows_to_csv
 from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.wording import counted
 
 if TYPE_CHECKING:
     from dicecup_server.studies.experiments.tune import Tuning
@@ -126,7 +127,7 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
         if "mean_loss" in keys and first["game"] == "backgammon":
             print("Losses are by the judge, so they are too high for a bot that searches deeper than it does.")
     else:
-        print(f"\nMeans over {first['positions']:,} positions, on {first['processor']}. Intervals are 95%.")
+        print(f"\nMeans over {counted(first['positions'], 'position')}, on {first['processor']}. Intervals are 95%.")
 
 
 def _cell(row: dict[str, Any], key: str) -> str | None:

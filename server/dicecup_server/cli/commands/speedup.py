@@ -10,6 +10,7 @@ from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.running import run
 from dicecup_server.records.settings import Settings
+from dicecup_server.records.wording import counted
 
 if TYPE_CHECKING:
     from dicecup_server.studies.speedup import Speedup
@@ -53,4 +54,4 @@ def _print_speedup(found: "Speedup") -> None:
     print_table(["Times in ms", *found.bots, "Reduction"], rows)
     agreement = "Every choice agreed" if found.agreed else f"{found.disagreements:,} choices differed"
     print(f"\nSpeed-up {found.speedup:.2f} with {found.workers[1]} against {found.workers[0]} workers.")
-    print(f"{agreement}, in {found.moves:,} moves of {found.games:,} games.")
+    print(f"{agreement}, in {counted(found.moves, 'move')} of {counted(found.games, 'game')}.")

@@ -9,7 +9,3 @@ class Progress:
 
     def advance(self, steps: int) -> None:
         pass
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

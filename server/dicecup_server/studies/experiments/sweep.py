@@ -17,10 +17,11 @@ from dicecup_server.files.positions import read_positions
 from dicecup_server.files.scored_positions import read_scored_positions
 from dicecup_server.files.text import read_text
 from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.wording import counted
 from dicecup_server.stats.means import mean_with_error, ratio_with_error
 from dicecup_server.studies.experiments.journal import HOW_TO_GO_ON, Journal, open_journal
 from dicecup_server.studies.experiments.measuring import Answer, Measured, measure
-from dicecup_server.studies.experiments.progress import Progress, counted
+from dicecup_server.studies.experiments.progress import Progress
 from dicecup_server.studies.experiments.provenance import provenance
 from dicecup_server.studies.experiments.sweep_plot import Plot, Row, check_plot
 from dicecup_server.studies.experiments.variants import Variant, variants_of

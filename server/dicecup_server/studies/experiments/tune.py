@@ -16,10 +16,11 @@ from dicecup_server.files.extras import require_lab
 from dicecup_server.files.plots import Axis, Panel, Point, Series, check_plot_file, write_plot
 from dicecup_server.records import limits
 from dicecup_server.records.settings import NewTournament
+from dicecup_server.records.wording import counted
 from dicecup_server.studies.experiments.journal import open_journal
 from dicecup_server.studies.experiments.optimising import CANDIDATES, Optimum, optimise, plan_for
 from dicecup_server.studies.experiments.parameters import Parameter, Values, in_words, read_parameters
-from dicecup_server.studies.experiments.progress import Progress, counted
+from dicecup_server.studies.experiments.progress import Progress
 from dicecup_server.studies.experiments.provenance import provenance
 from dicecup_server.studies.experiments.same_dice import SameDice, Venue, checked_for_same_dice, seed_of
 from dicecup_server.studies.experiments.variants import described, head_and_settings, value_of
