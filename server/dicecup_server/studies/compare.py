@@ -84,13 +84,12 @@ class _BrokenBotInspector:
         with contextlib.suppress(Conflict):
             await cancel(report.tournament)
         causes = " ".join(_cause(row, report) for row in broken)
-        raise DicecupError(f"{causes}\nThat leaves nothing to compare; to go on all the same, give --allow-forfeits.")
+        raise DicecupError(f"{causes} That leaves nothing to compare; to go on all the same, give --allow-forfeits.")
 
 
 def _cause(row: Standing, report: Report) -> str:
     reasons = (
         incident.reason or f"It was {incident.ending}." for incident in report.incidents if incident.bot == row.bot
     )
-    return (
-        f"{row.bot} has forfeited {row.forfeits:,} of {row.matches:,} matches. {next(reasons, 'It did not connect.')}"
-    )
+    reason = next(reasons, "It did not connect.").removesuffix(".")
+    return f"{row.bot} has forfeited {row.forfeits:,} of {row.matches:,} matches. {reason}."
