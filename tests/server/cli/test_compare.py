@@ -29,7 +29,9 @@ def test_verdicts_at_default_settings(arguments, verdict, status):
 def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
     Path("broken.py").write_text("def choose(turn): raise KeyError('oops')")
     said = dicecup("compare", "random", "broken.py", "--no-luck", status=2).stderr.splitlines()[-1]
-    assert re.match(r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*\. That .*--allow-forfeits", said)
+    assert re.match(
+        r"Error: broken has forfeited (\d+) of \1 matches.*KeyError: 'oops'.*\. That .*--allow-forfeits", said
+    )
     found = json_of("compare", "random", "broken.py", "--no-luck", "--h1", 0.5, "--allow-forfeits")
     assert (found["verdict"], found["forfeits"]) == ("better", 2 * found["pairs"])
 
