@@ -1,19 +1,20 @@
-"""The champion against GNU Backgammon at equal mean time a decision, with and without luck taken out.
+"""The champion against GNU Backgammon, or bgsage, at equal mean time a decision, with and without luck taken out.
 
 A roll's luck is the value after its best play, less the mean of that over all the rolls that could have come. Its mean
 is zero whatever the evaluator, so subtracting it narrows the interval without favouring either side.
+Against 2-ply, the judge has depth 2.
 """
 
 import argparse
 
-from duel import Ours, Theirs
+from duel import Bgsage, Ours, Theirs
 from matches import play_pair
 from scipy import stats
 
 from dicecup_protocol import load_game
 from dicecup_server.analysis.judging import analyse_matches
 
-PAIRS = {"money": (4000, 600, 40), "cube": (1500, 500, 25), "match-7": (200, 100, 6)}  # by ply
+PAIRS = {"money": (4000, 600, 500), "cube": (1500, 500, 25), "match-7": (200, 100, 6)}  # by ply
 SEED = "against gnubg"
 
 
@@ -22,12 +23,12 @@ def with_interval(pair_means):
     return f"{(low + high) / 2:+.4f} ± {(high - low) / 2:.4f}"
 
 
-def main(rules, ply, pairs, seed):
-    theirs = Theirs(ply, game := load_game("backgammon", rules))
+def main(rules, ply, pairs, seed, engine):
+    theirs = engine(ply, game := load_game("backgammon", rules))
     ours, raw, adjusted = Ours(theirs), [], []
     for pair in range(pairs):
         points, transcripts = play_pair(game, f"{seed} {ply}", pair, (ours.play, theirs.play))
-        judged = analyse_matches(game.name, rules, transcripts).matches
+        judged = analyse_matches(game.name, rules, transcripts, 2 if ply == 2 else 1).matches
         luck = [sum(-note.luck if seat else note.luck for _, seat, note in turns) for turns in judged]
         raw.append((points[0] - points[1]) / 2)
         adjusted.append(raw[-1] - (luck[0] - luck[1]) / 2)
@@ -44,5 +45,7 @@ if __name__ == "__main__":
     parser.add_argument("--rules", choices=PAIRS, default="money")
     parser.add_argument("--pairs", type=int, help=f"by default {PAIRS}")
     parser.add_argument("--seed", default=SEED, help="another for tuning, so that the figure is not tuned to its dice")
+    parser.add_argument("--bgsage", action="store_true", help="in place of GNU Backgammon; install it with pip")
     arguments = parser.parse_args()
-    main(arguments.rules, arguments.ply, arguments.pairs or PAIRS[arguments.rules][arguments.ply], arguments.seed)
+    pairs = arguments.pairs or PAIRS[arguments.rules][arguments.ply]
+    main(arguments.rules, arguments.ply, pairs, arguments.seed, Bgsage if arguments.bgsage else Theirs)

@@ -1,4 +1,4 @@
-"""The champion and GNU Backgammon in this process, on one core, with the champion held to the other's mean time."""
+"""The champion and another engine in this process, on one core, with the champion held to the other's mean time."""
 
 import math
 import time
@@ -8,10 +8,12 @@ from common import BACKGAMMON
 
 from dicecup_bots.builtin.champion import ChampionBot
 from dicecup_bots.builtin.gnubg import Gnubg, board_line
+from dicecup_protocol.games.backgammon.game import START
 
 
 class Timed:
     def __init__(self):
+        psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])  # which an engine inherits
         self.seconds, self.moves = 0.0, 0
 
     @property
@@ -28,12 +30,35 @@ class Timed:
 class Theirs(Timed):
     def __init__(self, ply, game=BACKGAMMON):
         super().__init__()
-        psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])  # which the engine inherits
         self._game, self._engine = game, Gnubg(ply, cubeful=game.cube_rules is not None)
 
     def play(self, turn):
         question = board_line(self._game, turn.situation)
         return self.timed(lambda: self._engine.ask(question))
+
+
+class Bgsage(Timed):
+    """Cubeless. It counts plies from 1, and is asked here by GNU Backgammon's count."""
+
+    def __init__(self, ply, game):
+        from bgsage import BgBotAnalyzer
+
+        super().__init__()
+        if game.rules != "money":
+            raise SystemExit("bgsage is played under money rules only.")
+        self._engine = BgBotAnalyzer(eval_level=f"{ply + 1}ply", cubeful=False, parallel_threads=1)
+        self._engine.checker_play(self._cells(**game.board(START)), 2, 1)  # it loads on first use
+
+    @staticmethod
+    def _cells(mine, theirs):
+        return [theirs[24], *(mine[point] - theirs[23 - point] for point in range(24)), mine[24]]
+
+    def play(self, turn):
+        cells = self._cells(**turn.board)
+        ranked = self.timed(lambda: self._engine.checker_play(cells, *turn.dice).moves)
+        boards = {play.move: BACKGAMMON.board(play.position) for play in turn.legal}  # seen from the next player
+        legal = {tuple(self._cells(board["theirs"], board["mine"])): move for move, board in boards.items()}
+        return next(legal[tuple(play.board)] for play in ranked if tuple(play.board) in legal)
 
 
 class Ours(Timed):
