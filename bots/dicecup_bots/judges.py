@@ -23,3 +23,11 @@ def has_judge(game: Game) -> bool:
 def load_judge(game: str, rules: str, depth: int = 1) -> Judge:
     kind: type[Judge] = resolve_name(_JUDGES[game, rules])
     return kind(load_game(game, rules), depth)
+
+
+def judge_named(identity: str, game: Game, depth: int) -> Judge | None:
+    """The one that made a stored analysis, if this release has it."""
+    if not has_judge(game):
+        return None
+    present = load_judge(game.name, game.rules, depth)
+    return next((judge for judge in (present, *present.predecessors()) if judge.identity == identity), None)

@@ -55,9 +55,35 @@ class Masks:
     enemy: int
     enemy_made: int
 
+# network/tactics.pxd
+Rolls = int
+ALL_DICE: int
+FIRST_TO_MAKE: int
+POINTS_TO_MAKE: int
+FIRST_DIE_IN: list[int]
+SECOND_DIE_IN: list[int]
+SUM_IN: list[list[int]]
+
+class RollCounts: ...
+class RollsByPoint: ...
+class Tactics: ...
+
+class AllInputs:
+    plain: Inputs
+    tactics: Tactics
+
+class Forces:
+    own: int
+    made: int
+    blots: int
+    enemy_blots: int
+    free: int
+    ahead: int
+    builders: int
+    on_bar: int
+    entering: int
+
 # network/evaluator.pxd
-WIDE: int
-PREFILTER_WIDE: int
 PADDED_OUTPUTS: int
 WIN: int
 WIN_GAMMON: int
@@ -68,7 +94,9 @@ OUTPUTS: int
 
 class int16_t: ...
 class int32_t: ...
-class Layers: ...
+
+class Layers:
+    is_large: bool
 
 class PrefilterLayers:
     rows: Any
@@ -98,3 +126,21 @@ class Sample:
 class Step:
     own: Chances
     explored: bool
+
+# training/searched_play.pxd
+MOST_SIBLINGS: int
+PREFILTERED_RIVALS_PERCENT: int
+FAR_RIVALS_PERCENT: int
+STRAYING_PERCENT: int
+
+class SiblingSample:
+    siblings: int
+    target: Chances
+
+class SearchedTurn:
+    first: int
+    count: int
+    is_fork: bool
+    best: int
+    played: int
+    estimates: list[Chances]

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from pathlib import Path
 
 from dicecup_bots.backgammon.cube.equities import DOUBLE_PASS, Equities
 from dicecup_bots.backgammon.cube.lookahead import CubefulLookahead
@@ -9,7 +10,7 @@ from dicecup_bots.backgammon.cube.match_equity import stakes_in
 from dicecup_bots.backgammon.cube.search import OUTCOMES, cubeful_lookahead, decide
 from dicecup_bots.backgammon.filtered import lookahead, roll_values, value_of
 from dicecup_bots.backgammon.network.lookahead import Lookahead
-from dicecup_bots.backgammon.network.weights import SHIPPED
+from dicecup_bots.backgammon.network.weights import FIRST_STAGE, SHIPPED
 from dicecup_bots.search.judge import Judge, Scale
 from dicecup_protocol import Game
 from dicecup_protocol.games.decisions import other_side
@@ -21,9 +22,13 @@ RIVALS = {2: (8, 0.12), 3: (4, 0.05)}
 
 
 class NetworkJudge(Judge):
-    def __init__(self, game: Game, depth: int = 1) -> None:
+    def __init__(self, game: Game, depth: int = 1, weights: Path | None = None) -> None:
         super().__init__(game, depth)
-        self.identity = f"network {hashlib.sha256(SHIPPED.read_bytes()).hexdigest()[:12]} at depth {depth}"
+        self._weights = weights
+        self.identity = f"network {hashlib.sha256((weights or SHIPPED).read_bytes()).hexdigest()[:12]} at depth {depth}"
+
+    def predecessors(self) -> list[Judge]:
+        return [NetworkJudge(self.game, 1, FIRST_STAGE)]
 
     def values(self, situation: Situation) -> list[float]:
         return self._search(situation).static_values(situation.position, outcome_of(self.game, situation.dice))
@@ -48,7 +53,7 @@ class NetworkJudge(Judge):
         return [-value for value in self._search(situation).roll_values(situation.position, self.depth + 1, OUTCOMES)]
 
     def _search(self, situation: Situation) -> Lookahead:
-        search = lookahead(self.game.rules, None)
+        search = lookahead(self.game.rules, self._weights)
         search.begin(math.inf)
         return search
 
@@ -57,6 +62,9 @@ class CubefulJudge(NetworkJudge):
     def __init__(self, game: Game, depth: int = 1) -> None:
         super().__init__(game, depth)
         self.identity += ", cubeful"
+
+    def predecessors(self) -> list[Judge]:
+        return []
 
     def scale(self, situation: Situation) -> Scale:
         return stakes_in(self.game.rules, situation).scale

@@ -36,6 +36,10 @@ class Judge(ABC):
         """As `values`, with full care for the chosen answer and for any that could be the best."""
         return self.values(situation)
 
+    def predecessors(self) -> list["Judge"]:
+        """The judges that earlier releases had in its place, so that their analyses can still be verified."""
+        return []
+
     def scale(self, situation: Situation) -> Scale:
         return Scale()
 

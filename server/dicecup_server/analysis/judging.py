@@ -31,10 +31,10 @@ def transcript_of(match: MatchRecord) -> Transcript:
 
 def analyse_matches(game: str, rules: str, matches: Sequence[Transcript], depth: int = 1) -> MatchAnalyses:
     judge = load_judge(game, rules, depth)
-    return MatchAnalyses(judge.identity, [_analyse_match(judge, transcript) for transcript in matches])
+    return MatchAnalyses(judge.identity, [analyse_match(judge, transcript) for transcript in matches])
 
 
-def _analyse_match(judge: Judge, transcript: Transcript) -> list[JudgedTurn]:
+def analyse_match(judge: Judge, transcript: Transcript) -> list[JudgedTurn]:
     match = Match(judge.game, transcript.start)
     return [
         JudgedTurn(match.step, match.seat, _analyse_turn(judge, match, play))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from dicecup_bots.judges import has_judge, load_judge
+from dicecup_bots.judges import judge_named
 from dicecup_protocol import Game
-from dicecup_server.analysis.judging import analyse_matches, transcript_of
+from dicecup_server.analysis.judging import analyse_match, transcript_of
 from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.stats.luck import LuckFit, adjust, trusted_luck
@@ -15,26 +15,27 @@ TOLERANCE = 1e-3  # points; another processor may round the network's last layer
 
 class LuckCheck:
     def __init__(self, report: Report, game: Game) -> None:
-        self._game, self._judge = game, report.judge
+        self._identity = report.judge
+        self._judge = judge_named(report.judge, game, report.settings.judge_depth) if report.judge else None
         self._fits = defaultdict[tuple[str, str], LuckFit](LuckFit)
-        self._depth = report.settings.judge_depth
-        self.can_judge = False
-        if self._judge and has_judge(game):
-            self.can_judge = self._judge == load_judge(game.name, game.rules, self._depth).identity
+
+    @property
+    def can_judge(self) -> bool:
+        return self._judge is not None
 
     @property
     def remark(self) -> str:
-        if self._judge is None:
+        if self._identity is None:
             return "No luck has been taken out."
         if self.can_judge:
-            return f"Luck was worked out again, by {self._judge}."
-        return f"Luck could not be worked out again: it was judged by {self._judge}, which this release does not have."
+            return f"Luck was worked out again, by {self._identity}."
+        return f"Luck could not be worked out again: this release does not have its judge, {self._identity}."
 
     def problem(self, pair: list[MatchRecord]) -> str | None:
         """Pairs must come in the schedule's order, and be legal."""
-        if not self.can_judge or pair[0].adjusted_points is None:
+        if self._judge is None or pair[0].adjusted_points is None:
             return None
-        found = analyse_matches(self._game.name, self._game.rules, [*map(transcript_of, pair)], self._depth).matches
+        found = [analyse_match(self._judge, transcript_of(match)) for match in pair]
         points = [match.points_of(match.bots[0]) for match in pair]
         adjusted, self._fits[pair[0].bots] = adjust(points, trusted_luck(found), self._fits[pair[0].bots])
         for match, turns, expected in zip(pair, found, adjusted, strict=True):

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from dicecup_bots.backgammon.cube import search as cube_search
+from dicecup_bots.backgammon.network.weights import FIRST_STAGE
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.search import deepening
 from dicecup_protocol import Turn, load_game
@@ -71,7 +72,8 @@ async def test_a_node_is_the_same_in_every_search():
 
 
 async def test_answers_are_pinned_so_that_every_machine_must_agree():
-    found = [account(await choice_of(f"{bot}nodes=30000", TURNS[0])) for bot in ("star2:", "mcts:leaf=eval,", "mcts:")]
+    bots = f"star2:weights={FIRST_STAGE},", f"mcts:leaf=eval,weights={FIRST_STAGE},", "mcts:"
+    found = [account(await choice_of(f"{bot}nodes=30000", TURNS[0])) for bot in bots]
     assert found == [
         ("24/21 13/9", 0.011209348029094852, 30000, 2),
         ("24/21 13/9", 0.009286525129244482, 30000, 4),

@@ -1,10 +1,14 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from dicecup_bots.judges import load_judge
 from dicecup_server.records.errors import Conflict
 from dicecup_server.verify.tournament import verify
+from tests.support.commands import json_of
 
 
 @pytest.mark.parametrize(
@@ -60,3 +64,10 @@ async def test_luck_is_worked_out_again_or_it_says_why_not(arena, tampering, pro
     verification = await verify(arena.services.reader, 1)
     assert (verification.ok, verification.luck_checked) == (not problem, bool(problem))
     assert problem in verification.problems[0] if problem else "an older judge" in verification.luck
+
+
+def test_the_first_releases_luck_is_worked_out_again_by_its_own_network():
+    shutil.copy(Path(__file__).parents[2] / "releases/0.1.0/results.sqlite", "dicecup.db")
+    verification = json_of("verify", 1)
+    assert (verification["ok"], verification["luck_checked"]) == (True, True)
+    assert json_of("tournament", "show", 1)["judge"] != load_judge("backgammon", "money").identity

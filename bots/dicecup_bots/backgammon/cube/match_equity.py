@@ -13,8 +13,8 @@ from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH, CubeRul
 from dicecup_protocol.games.situation import Cube, Score, Situation
 
 # Our network's view of the opening. A test holds these three to it.
-GAMMONS, BACKGAMMONS = 0.268, 0.0165  # as shares of all games; a backgammon is a gammon too
-EARLY_SPREAD = 0.038  # the standard deviation of a player's chance, when it may first double
+GAMMONS, BACKGAMMONS = 0.274, 0.0165  # as shares of all games; a backgammon is a gammon too
+EARLY_SPREAD = 0.037  # the standard deviation of a player's chance, when it may first double
 
 _OPENING = 0.5, GAMMONS / 2, BACKGAMMONS / 2, GAMMONS / 2, BACKGAMMONS / 2
 

@@ -3,24 +3,28 @@ from libc.stdint cimport int16_t, int32_t, uint8_t
 from libc.string cimport memcpy
 from dicecup_bots.backgammon.bear_off cimport BearOffTable
 from dicecup_bots.search.evaluator cimport Evaluator
-from dicecup_bots.backgammon.network.inputs cimport Inputs, describe
+from dicecup_bots.backgammon.network.inputs cimport describe
+from dicecup_bots.backgammon.network.tactics cimport AllInputs, describe_tactics
 from dicecup_protocol.games.backgammon.board cimport BAR, HOME, Board
 from dicecup_protocol.games.backgammon.kernel cimport BackgammonKernel
 from dicecup_protocol.games.kernel.kernel cimport State
 
 cdef extern from "dicecup_bots/backgammon/network/vectors.h" nogil:
-    enum: WIDE, PREFILTER_WIDE, PADDED_OUTPUTS
+    enum: LARGE_FIRST, PADDED_OUTPUTS
+    ctypedef struct Layer:
+        const int16_t* weights
+        const int32_t* bias
     ctypedef struct Layers:
+        bint is_large
         const int16_t* rows
         const int32_t* first_row
-        const int16_t* second
-        const int32_t* second_bias
-        const float* third
+        Layer inner[2]
+        const float* last
     ctypedef struct PrefilterLayers:
         const int16_t* rows
         const int16_t* output
     ctypedef struct Accumulator:
-        int16_t sums[WIDE]
+        int16_t sums[LARGE_FIRST]
     ctypedef struct Loops:
         void (*forward)(const Layers*, Accumulator*, const uint8_t*, float*) noexcept nogil
         int32_t (*prefilter)(const PrefilterLayers*, Accumulator*, const uint8_t*) noexcept nogil

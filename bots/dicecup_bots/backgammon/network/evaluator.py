@@ -16,14 +16,12 @@ if not cython.compiled:
         LOSE_GAMMON,
         OUTPUTS,
         PADDED_OUTPUTS,
-        PREFILTER_WIDE,
-        WIDE,
         WIN,
         WIN_BACKGAMMON,
         WIN_GAMMON,
         Accumulator,
+        AllInputs,
         Chances,
-        Inputs,
         Layers,
         PrefilterLayers,
         choose_loops,
@@ -31,6 +29,7 @@ if not cython.compiled:
         int32_t,
     )
     from dicecup_bots.backgammon.network.inputs import describe
+    from dicecup_bots.backgammon.network.tactics import describe_tactics
     from dicecup_bots.search.evaluator import Evaluator
     from dicecup_protocol.games.backgammon.kernel import BackgammonKernel
     from dicecup_protocol.games.kernel.c_names import BAR, HOME, Board, State, memcpy
@@ -42,22 +41,25 @@ class NetEvaluator(Evaluator):
     accumulators: list[Accumulator]  # each holds the position that it saw last
     prefilter_accumulator: Accumulator
 
-    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 512) -> None:
+    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 256) -> None:
         """Every `vector_bits` gives the same values; it is there to test that."""
         super().__init__(kernel)
         self.tables, self.bear_off, self.loops = tables, shared_table(), choose_loops(vector_bits)
         for phase in range(2):
-            large = tables.by_phase[phase]
+            network = tables.by_phase[phase]
             layers = address(self.layers[phase])
-            layers.rows = cast(pointer[int16_t], memory_of(large.rows))
-            layers.first_row = cast(pointer[int32_t], memory_of(large.first_row))
-            layers.second = cast(pointer[int16_t], memory_of(large.second))
-            layers.second_bias = cast(pointer[int32_t], memory_of(large.second_bias))
-            layers.third = cast(pointer[cython.float], memory_of(large.third))
-            memcpy(self.accumulators[phase].sums, memory_of(large.empty_sums), 2 * WIDE)
+            layers.is_large = len(network.inner) > 1
+            layers.rows = cast(pointer[int16_t], memory_of(network.rows))
+            layers.first_row = cast(pointer[int32_t], memory_of(network.first_row))
+            for number, (weights, bias) in enumerate(network.inner):
+                layers.inner[number].weights = cast(pointer[int16_t], memory_of(weights))
+                layers.inner[number].bias = cast(pointer[int32_t], memory_of(bias))
+            layers.last = cast(pointer[cython.float], memory_of(network.last))
+            memcpy(self.accumulators[phase].sums, memory_of(network.empty_sums), network.empty_sums.nbytes)
         self.prefilter_layers.rows = cast(pointer[int16_t], memory_of(tables.prefilter.rows))
         self.prefilter_layers.output = cast(pointer[int16_t], memory_of(tables.prefilter.output))
-        memcpy(self.prefilter_accumulator.sums, memory_of(tables.prefilter.empty_sums), 2 * PREFILTER_WIDE)
+        empty_sums = tables.prefilter.empty_sums
+        memcpy(self.prefilter_accumulator.sums, memory_of(empty_sums), empty_sums.nbytes)
 
     def estimate(self, after: pointer[State]) -> cython.double:
         chances = cython.declare(Chances)
@@ -78,14 +80,16 @@ class NetEvaluator(Evaluator):
             out.of[output] = output < won
         if won:
             return True
-        inputs = cython.declare(Inputs)
-        phase: cython.int = not describe(cast(pointer[Board], after), address(inputs))
-        mover, opponent = address(inputs.sides[0]), address(inputs.sides[1])
+        inputs = cython.declare(AllInputs)
+        phase: cython.int = not describe(cast(pointer[Board], after), address(inputs.plain))
+        mover, opponent = address(inputs.plain.sides[0]), address(inputs.plain.sides[1])
         both_home: cython.bint = mover.rearmost <= HOME and opponent.rearmost <= HOME
         if both_home and mover.borne_off and opponent.borne_off:
             out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers)
             return True
 
+        if self.layers[phase].is_large:
+            describe_tactics(cast(pointer[Board], after), address(inputs.tactics))
         raw = cython.declare(cython.float[PADDED_OUTPUTS])  # type: ignore[misc, valid-type]
         slots = cast(pointer[cython.uchar], address(inputs))
         self.loops.forward(address(self.layers[phase]), address(self.accumulators[phase]), slots, raw)
@@ -101,7 +105,7 @@ class NetEvaluator(Evaluator):
         return False
 
     def prefilter(self, after: pointer[State]) -> cython.int:
-        """A rough score on no particular scale, at a tenth of the cost."""
+        """A rough score on no particular scale, at a small part of the cost."""
         cells = cast(pointer[cython.uchar], after)
         score: cython.int = self.loops.prefilter(
             address(self.prefilter_layers), address(self.prefilter_accumulator), cells
@@ -109,12 +113,13 @@ class NetEvaluator(Evaluator):
         return score
 
     def slots(self, position: str) -> bytes:
-        """What the network sees of a play's `position`."""
+        """What a large network sees of a play's `position`."""
         after = cython.declare(State)
-        inputs = cython.declare(Inputs)
+        inputs = cython.declare(AllInputs)
         self.read_after(position, address(after))
-        describe(cast(pointer[Board], address(after)), address(inputs))
-        slots: bytes = cast(cython.p_char, address(inputs))[: cython.sizeof(Inputs)]
+        describe(cast(pointer[Board], address(after)), address(inputs.plain))
+        describe_tactics(cast(pointer[Board], address(after)), address(inputs.tactics))
+        slots: bytes = cast(cython.p_char, address(inputs))[: cython.sizeof(AllInputs)]
         return slots
 
 

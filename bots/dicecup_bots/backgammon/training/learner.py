@@ -29,11 +29,15 @@ def gradients(layers: Sequence[Floats], found: Sequence[Floats], errors: Floats)
     return [found[0].T @ errors, *reversed(backwards)]
 
 
+def random_layers(shapes: Sequence[tuple[int, int]], rng: np.random.Generator) -> list[Floats]:
+    return [(rng.standard_normal(shape) * 0.7 / shape[0] ** 0.5).astype(np.float32) for shape in shapes]
+
+
 class Learner:
-    def __init__(self, shapes: Sequence[tuple[int, int]], rng: np.random.Generator) -> None:
-        self.layers = [(rng.standard_normal(shape) * 0.7 / shape[0] ** 0.5).astype(np.float32) for shape in shapes]
+    def __init__(self, layers: Sequence[Floats]) -> None:
+        self.layers = [layer.copy() for layer in layers]
         self.average = [layer.copy() for layer in self.layers]  # steadier than the latest, so it is what plays
-        self.optimisers = [Soap(*shape) for shape in shapes]
+        self.optimisers = [Soap(*layer.shape) for layer in layers]
 
     def learn(self, found: Sequence[Floats], errors: Floats, rate: float, forgetting: float) -> None:
         slopes = gradients(self.layers, found, errors / np.float32(len(errors)))

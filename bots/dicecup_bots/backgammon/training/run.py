@@ -7,21 +7,24 @@ import os
 import time
 import zipfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
 
 from dicecup_bots.backgammon.network.evaluator import NetEvaluator
 from dicecup_bots.backgammon.network.tables import Tables
-from dicecup_bots.backgammon.network.weights import VERSION, to_bytes
+from dicecup_bots.backgammon.network.weights import Weights, to_bytes
 from dicecup_bots.backgammon.training.quality import Decision, static_loss
-from dicecup_bots.backgammon.training.trainer import POSITIONS_A_CYCLE, Trainer
+from dicecup_bots.backgammon.training.refiner import Refiner
+from dicecup_bots.backgammon.training.stage import POSITIONS_A_CYCLE, Stage
+from dicecup_bots.backgammon.training.trainer import Trainer
 from dicecup_protocol import DicecupError
 from dicecup_protocol.games.backgammon.game import Backgammon
 
+CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 60
 CYCLES_A_MEASURE = 20
 
@@ -36,11 +39,25 @@ class Point(msgspec.Struct):
     loss: float | None  # in millipoints, if there are scored decisions to measure it on
 
 
+class Plan(NamedTuple):
+    """What fixes the weights that a run ends with."""
+
+    seed: int
+    cycles: int  # of the first stage; 0 if the second starts from given weights
+    refining_cycles: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.cycles + self.refining_cycles
+
+
 class TrainingRun:
-    def __init__(self, output: Path, seed: int, cycles: int, resume: bool) -> None:
-        self.output = output
+    def __init__(self, output: Path, plan: Plan, resume: bool, start: Weights | None = None) -> None:
+        self.output, self.plan = output, plan
         self.checkpoint, self.curve_file = Path(f"{output}.checkpoint"), Path(f"{output}.csv")
-        self.trainer = Trainer(seed, cycles)
+        self.stage: Stage = (
+            Refiner(start, plan.seed, plan.refining_cycles) if start else Trainer(plan.seed, plan.cycles)
+        )
         self.curve: list[Point] = []
         if resume:
             self._restore()
@@ -54,12 +71,11 @@ class TrainingRun:
         cpu_start = time.process_time() - (self.curve[-1].core_seconds if self.curve else 0)
         saved_at, executor = time.monotonic(), ThreadPoolExecutor(workers)
         try:
-            for progress in self.trainer.run(executor):
-                seconds, loss = round(time.process_time() - cpu_start, 1), self._loss(decisions)
-                self.curve.append(
-                    Point(progress.cycle, progress.cycle * POSITIONS_A_CYCLE, seconds, progress.error, loss)
-                )
-                if time.monotonic() - saved_at > CHECKPOINT_SECONDS or progress.cycle == self.trainer.cycles:
+            for cycle, error in enumerate(self._cycles(executor), len(self.curve) + 1):
+                seconds, is_last = round(time.process_time() - cpu_start, 1), cycle == self.plan.total
+                loss = self._loss(decisions) if decisions and (is_last or not cycle % CYCLES_A_MEASURE) else None
+                self.curve.append(Point(cycle, cycle * POSITIONS_A_CYCLE, seconds, error, loss))
+                if time.monotonic() - saved_at > CHECKPOINT_SECONDS or is_last:
                     self._save()
                     saved_at = time.monotonic()
                 yield self.curve[-1]
@@ -67,23 +83,27 @@ class TrainingRun:
             executor.shutdown(cancel_futures=True)
         self.checkpoint.unlink()
 
-    def _loss(self, decisions: Sequence[Decision]) -> float | None:
-        if not decisions or (self.trainer.cycle % CYCLES_A_MEASURE and self.trainer.cycle < self.trainer.cycles):
-            return None
-        return static_loss(
-            NetEvaluator(Backgammon("money").new_kernel(), Tables(self.trainer.weights)).evaluate, decisions
-        )
+    def _cycles(self, executor: Executor) -> Iterator[float]:
+        yield from self.stage.run(executor)
+        if isinstance(self.stage, Trainer) and self.plan.refining_cycles:
+            self._start_refining()
+            yield from self.stage.run(executor)
 
-    @property
-    def _identity(self) -> list[int]:
-        return [VERSION, self.trainer.seed, self.trainer.cycles]
+    def _start_refining(self) -> None:
+        self.stage = Refiner(self.stage.weights, self.plan.seed, self.plan.refining_cycles)
+
+    def _loss(self, decisions: Sequence[Decision]) -> float:
+        net = NetEvaluator(Backgammon("money").new_kernel(), Tables(self.stage.weights))
+        return static_loss(net.evaluate, decisions)
 
     def _save(self) -> None:
         curve = np.frombuffer(msgspec.json.encode(self.curve), np.uint8)
         with _replacing(self.checkpoint) as file:
-            np.savez(file, allow_pickle=False, identity=self._identity, curve=curve, **self.trainer.state())
+            np.savez(
+                file, allow_pickle=False, identity=[CHECKPOINT_VERSION, *self.plan], curve=curve, **self.stage.state()
+            )
         with _replacing(self.output) as file:
-            file.write(to_bytes(self.trainer.weights))
+            file.write(to_bytes(self.stage.weights))
         table = io.StringIO()
         csv.writer(table).writerows([Point.__struct_fields__, *map(msgspec.structs.astuple, self.curve)])
         with _replacing(self.curve_file) as file:
@@ -92,17 +112,27 @@ class TrainingRun:
     def _restore(self) -> None:
         try:
             with np.load(self.checkpoint) as saved:
-                _, seed, cycles = identity = saved["identity"].tolist()
-                if identity != self._identity:
-                    raise DicecupError(f"{self.checkpoint} is from a run with --seed {seed} --cycles {cycles}.")
-                for name, array in self.trainer.state().items():
-                    array[...] = saved[name]
+                version, *numbers = saved["identity"].tolist()
                 self.curve = msgspec.json.decode(saved["curve"].tobytes(), type=list[Point])
+                self._check_plan(version, Plan(*numbers))
+                refined = len(self.curve) - self.plan.cycles
+                if refined > 0:
+                    self._start_refining()
+                for name, array in self.stage.state().items():
+                    array[...] = saved[name]
         except FileNotFoundError:
             raise DicecupError(f"There is no {self.checkpoint} to resume from.") from None
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        except (OSError, ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile):
             raise DicecupError(f"{self.checkpoint} is damaged, or is not a checkpoint of this release.") from None
-        self.trainer.cycle = len(self.curve)
+        self.stage.cycle = refined if refined > 0 else len(self.curve)
+
+    def _check_plan(self, version: int, saved: Plan) -> None:
+        """Until refining has begun, its length may change. So a checkpoint of release 0.1.0, which has none, fits."""
+        fixed = 2 if len(self.curve) < saved.cycles else len(saved)
+        if version != CHECKPOINT_VERSION or saved[:fixed] != self.plan[:fixed]:
+            start = f"--cycles {saved.cycles}" if saved.cycles else "--from FILE"
+            options = f"--seed {saved.seed} {start} --refine {saved.refining_cycles}"
+            raise DicecupError(f"{self.checkpoint} is from a run with {options}.")
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from dicecup_bots.backgammon.evaluators import net_evaluator
-from dicecup_bots.backgammon.network.encoding import RAMPS_BY_SLOT, SIDE_SLOTS, encode
+from dicecup_bots.backgammon.network.encoding import INPUTS_BY_SLOT, SIDE_SLOTS, encode
 from dicecup_bots.backgammon.network.evaluator import NetEvaluator
 from dicecup_bots.backgammon.network.lookahead import Lookahead
 from dicecup_bots.backgammon.network.tables import SUM_SCALE, Tables
@@ -33,7 +33,7 @@ def slots_of(positions):
 
 def test_it_agrees_with_plain_numpy():
     slots, look = slots_of(POSITIONS), Lookahead(net)
-    expected = {name: expit(activations(WEIGHTS[name], encode(slots))[-1]) for name in ("contact", "race")}
+    expected = {name: expit(activations(layers, encode(slots, len(layers[0])))[-1]) for name, layers in WEIGHTS.items()}
     errors = []
     for row, start in enumerate(POSITIONS):
         if any(any(side[6:]) for side in BACKGAMMON.board(start).values()):  # or the bear-off table answers
@@ -49,11 +49,12 @@ def test_it_agrees_with_plain_numpy():
 
 def test_slots_and_sums_stay_within_their_tables():
     slots = slots_of(POSITIONS + EXTREMES)
-    assert (slots.max(0) < [len(ramps) for ramps in RAMPS_BY_SLOT]).all()
-    assert max(np.abs(encode(slots) @ WEIGHTS[name][0]).max() for name in ("contact", "race")) < 2**15 / SUM_SCALE
+    assert (slots.max(0) < [len(rows) for rows in INPUTS_BY_SLOT]).all()
+    for first, *_ in WEIGHTS.values():
+        assert np.abs(encode(slots, len(first)) @ first).max() < 2**15 / SUM_SCALE
 
 
-@pytest.mark.parametrize("vector_bits", [128, 256, 512])
+@pytest.mark.parametrize("vector_bits", [128, 256])
 def test_values_depend_on_neither_the_instruction_set_nor_the_way_there(vector_bits):
     other = NetEvaluator(BACKGAMMON.new_kernel(), Tables(WEIGHTS), vector_bits)
     shuffled = random.Random(1).sample(POSITIONS, len(POSITIONS))

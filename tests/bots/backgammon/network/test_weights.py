@@ -3,8 +3,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dicecup_bots.backgammon.network.weights import SHIPPED, read_weights, to_bytes
+from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.network.weights import FIRST_STAGE, SHIPPED, read_weights, to_bytes
 from dicecup_protocol import DicecupError
+from tests.support.positions import BACKGAMMON, START
 
 DATA = SHIPPED.read_bytes()
 
@@ -14,12 +16,17 @@ def test_the_shipped_weights_are_small_and_come_back_the_same():
     assert to_bytes(read_weights(SHIPPED)) == DATA
 
 
+def test_weights_of_format_1_give_the_value_that_the_first_release_gave():
+    assert to_bytes(read_weights(FIRST_STAGE)) == FIRST_STAGE.read_bytes()
+    assert net_evaluator(BACKGAMMON.new_kernel(), FIRST_STAGE).evaluate(START) == pytest.approx(-0.08116576, abs=1e-7)
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "not a weights file"),
         (b"\x80\x04a pickle", "not a weights file"),
-        (DATA.replace(b"network 1", b"network 2", 1), "format 2"),
+        (DATA.replace(b"network 2", b"network 3", 1), "format 3"),
         (DATA[:-1], "damaged"),
         (DATA + b"\0", "damaged"),
         (DATA[:-1] + bytes([DATA[-1] ^ 1]), "damaged"),
