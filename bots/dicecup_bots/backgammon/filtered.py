@@ -31,15 +31,16 @@ class Stage(NamedTuple):
 
 
 PLAN = [
-    *(Stage(2, 2, 0.02, 0), Stage(2, 4, 0.03, 0), Stage(2, 5, 0.045, 1.4), Stage(2, 6, 0.06, 2), Stage(2, 8, 0.09)),
-    *(Stage(3, 2, 0.015), Stage(3, 3, 0.025), Stage(3, 4, 0.04, 24), Stage(2, 14, 0.2, 40), Stage(3, 6, 0.07, 50)),
+    *(Stage(2, 2, 0.008, 0.6), Stage(2, 2, 0.02, 0.9), Stage(2, 4, 0.03, 1.2), Stage(2, 6, 0.06, 2), Stage(2, 8, 0.09)),
+    *(Stage(3, 2, 0.008), Stage(3, 2, 0.015, 14), Stage(3, 3, 0.025, 18), Stage(3, 4, 0.04, 24)),
+    *(Stage(2, 14, 0.2, 40), Stage(3, 6, 0.07, 50)),
     *(Stage(4, 2, 0.012), Stage(4, 3, 0.025), Stage(3, 10, 0.12, 400), Stage(4, 5, 0.045, 600)),
     *(Stage(5, 2, 0.01), Stage(5, 4, 0.02), Stage(6, 2, 0.01)),
 ]
 DEEPEST = PLAN[-1].depth
 SHARED_FROM_DEPTH = 4
 TOO_CLOSE_TO_MATTER = 1e-5
-NODES_A_MS = 5_000  # a fixed rate, so that the stages which a budget of nodes allows are the same on any machine
+NODES_A_MS = 2_500  # a fixed rate, so that the stages which a budget of nodes allows are the same on any machine
 
 RollValues = list[tuple[float, float]]  # the opponent's after each of its rolls: if it does not double, and if it does
 
