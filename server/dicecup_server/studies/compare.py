@@ -16,7 +16,7 @@ from dicecup_server.stats.sequential import is_on_adjusted_points
 from dicecup_server.studies.following import Observer
 
 PAIRS_TO_TELL = 5  # that a bot is broken, and has not merely had a bad start
-DEEPER_JUDGE_PAYS_FROM_MS = 3.5  # a move; a game's 45 or so then take longer than the judge does
+DEEPER_JUDGE_PAYS_FROM_MS = 10  # a move; a third of a game's 45 or so then take as long as the judge's extra work
 
 
 async def compare(

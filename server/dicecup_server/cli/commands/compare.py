@@ -50,5 +50,5 @@ def compare(
     )
     emit(study.with_verdict(report), as_json, lambda _: print_report(report))
     if study.would_deeper_judge_pay(report):
-        say("These bots are slow enough for --judge-depth 2 to pay: it needs about 40% fewer matches.")
+        say("These bots are slow enough for --judge-depth 2 to pay: it needs about a third fewer matches.")
     raise typer.Exit(0 if report.test and report.test.verdict is TestVerdict.BETTER else 1)
