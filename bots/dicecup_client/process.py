@@ -35,7 +35,8 @@ class BotProcess:
 
     def connect_to(self, url: str, token: str) -> None:
         assert self._process.stdin is not None
-        self._process.stdin.write(frame((url, token)))
+        if not self._process.stdin.is_closing():  # if the process has ended already, `connected` says why
+            self._process.stdin.write(frame((url, token)))
 
     async def loaded(self) -> None:
         """Like `connected`, it raises DicecupError if the process fails instead."""
