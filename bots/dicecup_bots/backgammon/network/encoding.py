@@ -57,9 +57,9 @@ FIRST_ROW = np.cumsum([0, *map(len, INPUTS_BY_SLOT[:-1])], dtype=np.int32)
 
 def slots_for(inputs: int) -> list[int]:
     """Those that a first layer with this many inputs sees."""
-    return {SMALL_INPUTS: [*range(SMALL_SLOTS)], LARGE_INPUTS: [*range(len(INPUTS_BY_SLOT))]}.get(
-        inputs, PREFILTER_SLOTS
-    )
+    if inputs == LARGE_INPUTS:
+        return [*range(len(INPUTS_BY_SLOT))]
+    return [*range(SMALL_SLOTS)] if inputs == SMALL_INPUTS else PREFILTER_SLOTS
 
 
 def encode(slots: NDArray[np.uint8], inputs: int) -> Floats:
