@@ -97,7 +97,7 @@ def sound_hand_in(number):
     file, text = list(LANGUAGES.items())[number % len(LANGUAGES)]
     text = text.replace("CARELESS", str(planted(number))).replace("NUMBER", str(number))
     text += f"{'#' if file.endswith('.py') else '//'} by student {number}\n"
-    in_a_zip = {"work.zip": zipped({f"work/{file}": text, f"__MACOSX/work/._{file}": ""})}
+    in_a_zip = {"lab.zip": zipped({f"lab/{file}": text, f"__MACOSX/lab/._{file}": ""})}
     return [{file: text}, {file: text.replace("\n", "\r\n")}, in_a_zip][number % 3]
 
 

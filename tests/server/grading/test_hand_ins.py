@@ -24,8 +24,8 @@ def bots_in(source):
     [
         (
             {
-                "Lab 1/Zoe\u0308 Ng_12_assignsubmission_file_/work.zip": zipped(
-                    {"work/src/Bot.py": NEW, "work/src/utils.py": "", "__MACOSX/work/src/._Bot.py": ""}
+                "Lab 1/Zoe\u0308 Ng_12_assignsubmission_file_/lab.zip": zipped(
+                    {"lab/src/Bot.py": NEW, "lab/src/utils.py": "", "__MACOSX/lab/src/._Bot.py": ""}
                 ),
                 "Lab 1/Al Li_13_assignsubmission_file_/mine.py": OLD,
                 "Lab 1/Al Li_13_assignsubmission_file_/mine (1).py": NEW,
