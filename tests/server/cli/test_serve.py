@@ -47,7 +47,7 @@ def serve(start, monkeypatch):
 def test_kills_at_random_moments_change_no_match(serve, start, location):
     arena, rng = serve(location), random.Random(1)
     arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=300")
-    settings = "--game", "nim", "--rules", "dice", "--pairs", 600, "--seed", "x"
+    settings = "--game", "nim", "--rules", "dice", "--pairs", 900, "--seed", "x"
     waiting = start("tournament", "create", "ada", "bob", *settings, "--wait", "--json")
     stored = 0
     for _ in range(4 if "://" in location else 8):
@@ -56,7 +56,7 @@ def test_kills_at_random_moments_change_no_match(serve, start, location):
         arena.process.kill()
         arena.process.wait()
         arena.restart()
-        assert stored <= arena.finished_pairs() < 600
+        assert stored <= arena.finished_pairs() < 900  # every kill came during play
     report = json.loads(waiting.communicate(timeout=120)[0])
     calm = json_of("play", "random:name=ada", "mcts:simulations=300,name=bob", *settings, "--db", "calm.db")
     assert report["leaderboard"] == calm["leaderboard"]

@@ -76,6 +76,7 @@ def test_a_mistake_is_named(options, cause):
 def test_a_script_needs_no_main_guard_and_ctrl_c_pauses_its_tournament():
     Path("asked.py").write_text("def choose(turn): open('asked', 'w').close(); return turn.legal[0]")
     Path("study.py").write_text(
+        "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job inherits none
         "import dicecup_server\nprint('once')\ndicecup_server.play(['asked.py', 'random'], pairs=9999)"
     )
     with psutil.Popen(
