@@ -13,6 +13,7 @@ from websockets.frames import Close, Frame, Opcode
 from websockets.protocol import Protocol, Side, State
 
 from dicecup_client import resident
+from dicecup_client.framing import Framing
 from dicecup_client.turn_time import deadline_of, move_of
 from dicecup_protocol.messages import ArenaMessage, Turn, decode_from_arena, encode
 
@@ -53,11 +54,11 @@ class TurnInHand:
 class MessageReader:
     def __init__(self) -> None:
         self.protocol = Protocol(Side.CLIENT, state=State.OPEN, max_size=LARGEST_MESSAGE)
+        self.framing = Framing(self.protocol)
         self._begun = b""
 
     def messages_in(self, data: bytes) -> Iterator[bytes]:
-        self.protocol.receive_data(data)
-        for frame in self.protocol.events_received():
+        for frame in self.framing.events_in(data):
             if isinstance(frame, Frame) and frame.opcode in (Opcode.TEXT, Opcode.CONT):
                 self._begun += frame.data
                 if frame.fin:
@@ -72,6 +73,7 @@ class _BorrowedConnection:
         self._socket, self._in_hand = socket.socket(fileno=arena), TurnInHand(memory)
         os.close(memory)
         self._reader, self._unread = MessageReader(), deque[bytes]()
+        self._framing = self._reader.framing
         self._readable = select.poll()
         self._readable.register(self._socket, select.POLLIN)
         self._is_open = True
@@ -91,12 +93,11 @@ class _BorrowedConnection:
         self._in_hand.begin(turn, text)
         move = move_of(turn, resident.think(turn, deadline_of(turn)), start)
         self._in_hand.end()
-        if self._reader.protocol.state is State.OPEN:
-            self._reader.protocol.send_text(encode(move))
-            self._flush()
+        if self._framing.is_open:
+            self._send(self._framing.text_frame(encode(move)))
 
     def _receive(self) -> bool:
-        while self._is_open and not self._unread and self._reader.protocol.state is State.OPEN:
+        while self._is_open and not self._unread and self._framing.is_open:
             self._readable.poll()  # the client's event loop has made the socket non-blocking
             try:
                 data = self._socket.recv(READ_BYTES)
@@ -104,15 +105,18 @@ class _BorrowedConnection:
                 continue
             except OSError:
                 data = b""
+            if (text := self._framing.lone_text(data)) is not None:
+                self._unread.append(text)
+                break
             self._is_open = bool(data)
             self._unread.extend(self._reader.messages_in(data))
-            self._flush()  # its answers to pings
+            for answer in self._framing.data_to_send():  # to pings
+                self._send(answer)
         return bool(self._unread)
 
-    def _flush(self) -> None:
+    def _send(self, data: bytes) -> None:
         try:
-            for data in self._reader.protocol.data_to_send():
-                self._socket.sendall(data)
+            self._socket.sendall(data)
         except OSError:
             self._is_open = False
 

@@ -12,6 +12,7 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from dicecup_client.framing import Framing
 from dicecup_protocol.messages import MESSAGE_BYTES, ArenaMessage, CloseCode, Error, ErrorCode, encode
 from dicecup_server.records import limits
 
@@ -40,6 +41,7 @@ class BotSocket(asyncio.Protocol):
         """`receiver_for` is called at once. Nothing may be sent before the receiver has had a message."""
         self.transport, self.address = transport, transport.get_extra_info("peername")
         self._protocol = ServerProtocol(max_size=MESSAGE_BYTES, logger=_library_logger)
+        self._framing = Framing(self._protocol)
         self._is_closing = False
         self._fragments: list[Frame] = []
         self._spare_frames, self._refilled_at = float(limits.SPARE_FRAMES), time.monotonic()
@@ -50,9 +52,8 @@ class BotSocket(asyncio.Protocol):
         self._receiver = receiver_for(self)
 
     def post(self, message: ArenaMessage) -> None:
-        if self._protocol.state is State.OPEN:
-            self._protocol.send_text(encode(message))
-            self._flush()
+        if self._framing.is_open:
+            self._write(self._framing.text_frame(encode(message)))
 
     def ping(self) -> None:
         if self._protocol.state is State.OPEN:
@@ -76,26 +77,33 @@ class BotSocket(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
+        if (text := self._framing.lone_text(data)) is not None:
+            if self._admit_frame():
+                self._receiver.receive(text.decode("utf-8", "replace"))
+            return
         while data and not self._is_closing:
-            self._protocol.receive_data(data[:READ_STEP_BYTES])
-            data = data[READ_STEP_BYTES:]
-            for event in self._protocol.events_received():
+            events, data = self._framing.events_in(data[:READ_STEP_BYTES]), data[READ_STEP_BYTES:]
+            for event in events:
                 if isinstance(event, Frame):
                     self._take_frame(event)
                 elif isinstance(event, Request):
                     self._protocol.send_response(self._protocol.accept(event))
+                    self._flush()
             self._flush()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._begin_closing()
 
-    def _take_frame(self, frame: Frame) -> None:
+    def _admit_frame(self) -> bool:
         if self._frames_due:
             self._frames_due -= 1
         elif not self._take_spare_frame():
             reason = f"Beyond replies to turns, send at most {limits.SPARE_FRAMES_A_SECOND} frames a second."
             self.close_with_error(ErrorCode.TOO_MANY_MESSAGES, reason)
-        if self._is_closing:
+        return not self._is_closing
+
+    def _take_frame(self, frame: Frame) -> None:
+        if not self._admit_frame():
             return
         if frame.opcode is Opcode.TEXT and frame.fin:
             self._receiver.receive(str(frame.data, "utf-8", "replace"))
@@ -119,15 +127,18 @@ class BotSocket(asyncio.Protocol):
         return self._spare_frames >= 0
 
     def _flush(self) -> None:
-        transport = self.transport
-        for data in self._protocol.data_to_send():
-            if transport.is_closing():
-                return
+        for data in self._framing.data_to_send():
             if data:
-                transport.write(data)
-            else:
-                transport.write_eof()
+                self._write(data)
+            elif not self.transport.is_closing():
+                self.transport.write_eof()
                 self._begin_closing()
+
+    def _write(self, data: bytes) -> None:
+        transport = self.transport
+        if transport.is_closing():
+            return
+        transport.write(data)
         if transport.get_write_buffer_size() > limits.UNREAD_BYTES:
             logger.warning("Cut off %s, which had stopped reading.", self.address)
             transport.abort()  # it could not be told why
