@@ -5,6 +5,7 @@ import hmac
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 DICE_VERSION = 1
 
@@ -25,11 +26,17 @@ def commitment(seed: str, salt: str) -> str:
     return hashlib.sha256(f"{salt}:{seed}".encode()).hexdigest()
 
 
+@lru_cache(256)
+def _keyed_with(seed: str) -> hmac.HMAC:
+    """Setting the key takes longer than hashing a label."""
+    return hmac.new(seed.encode(), digestmod="sha256")
+
+
 class Draws:
     """An endless stream of uniform numbers that depends only on a seed and a label."""
 
     def __init__(self, seed: str, label: str) -> None:
-        self._key = seed.encode()
+        self._keyed = _keyed_with(seed)
         self._label = label
         self._blocks_made = 0
         self._unread = iter(b"")
@@ -43,8 +50,9 @@ class Draws:
             for byte in self._unread:
                 if byte < unbiased:
                     return byte % bound
-            message = f"dicecup/{DICE_VERSION}/{self._label}/{self._blocks_made}"
-            self._unread = iter(hmac.digest(self._key, message.encode(), "sha256"))
+            block = self._keyed.copy()
+            block.update(f"dicecup/{DICE_VERSION}/{self._label}/{self._blocks_made}".encode())
+            self._unread = iter(block.digest())
             self._blocks_made += 1
 
     def between(self, low: int, high: int) -> int:

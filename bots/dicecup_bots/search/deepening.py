@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
 from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.expectimax import Expectimax
@@ -21,15 +23,14 @@ SHORTEST_TASK_MS = 0.7  # a round trip to a worker costs about 0.2 ms, so a smal
 _salts = random.Random()
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Struct, frozen=True, cache_hash=True):
     """Names a searcher, so that each worker can build its own once and keep it."""
 
     algorithm: type[DepthLimitedSearch]
     game_name: str
     rules: str
     evaluator: Callable[[Kernel], Evaluator] = Evaluator
-    options: Options = Options()  # noqa: RUF009 (it is frozen)
+    options: Options = Options()
     nodes_a_millisecond: float = 100  # a rough speed will do, since splitting never changes the value
 
     @property
@@ -49,15 +50,13 @@ def searcher(setup: Setup) -> DepthLimitedSearch:
     return setup.algorithm(setup.new_evaluator(), setup.options)
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     depth: int
     deadline: float = math.inf  # on the clock of time.monotonic
     nodes: float = math.inf  # the budget, for all iterations together
 
 
-@dataclass(frozen=True)
-class Iteration:
+class Iteration(Struct, frozen=True):
     """One search to a fixed depth. If it was stopped, `value` is that of its best finished play, or -inf."""
 
     play: int  # its place among the legal plays
@@ -131,7 +130,7 @@ def deepen(
             position, outcome_of(game, dice), progress.next_depth, deadline, first=first, max_nodes=progress.nodes_left
         )
         progress.record(Iteration(play, value, search.nodes, search.stopped, search.reached_horizon))
-        if progress.depth == 1:  # no growth has been seen yet; suppose that the opponent has as many plays as we do
+        if progress.depth == 1 < limit.depth:  # no growth is known yet; suppose that the opponent has as many plays
             plays = min(progress.last_nodes, setup.options.width or math.inf)
             progress.growth = len(game.rolls) * (math.sqrt(plays) if prunes else plays)
     progress.cpu_seconds = time.process_time() - cpu_start

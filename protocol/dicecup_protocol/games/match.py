@@ -73,6 +73,10 @@ class Match:
     def step(self) -> Step:
         return Step(len(self.games), self.rolls, self.phase)
 
+    def is_level_with(self, other: "Match") -> bool:
+        """Whether their steps are equal, found without making them."""
+        return self.rolls == other.rolls and self.phase is other.phase and len(self.games) == len(other.games)
+
     @property
     def score(self) -> Score | None:
         return self._score.flipped() if self._score and self.seat else self._score

@@ -39,7 +39,10 @@ class Lobby:
         return next((connection.program for connection in reversed(self._connections.get(bot, ()))), Program())
 
     def is_present(self, bot: str, game: Game) -> bool:
-        return any(connection.plays(game) for connection in self._connections.get(bot, ()))
+        for connection in self._connections.get(bot, ()):  # noqa: SIM110 (a generator would double the director's work)
+            if connection.plays(game):
+                return True
+        return False
 
     def lacks_cube(self, bot: str) -> bool:
         """Whether it is connected, but has not said that it can handle the cube."""

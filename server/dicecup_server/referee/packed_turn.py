@@ -6,8 +6,12 @@ Kept as objects, the plays of many waiting turns would crowd the processor's cac
 import msgspec
 
 from dicecup_protocol import Play, Turn, load_game
+from dicecup_protocol.games.backgammon.game import Backgammon
 from dicecup_protocol.games.decisions import read_answer
+from dicecup_protocol.games.match import Match
 from dicecup_protocol.messages import encode
+
+NEXT_PLAY = b',{"move":'  # within a string, every quote would be escaped
 
 _read_play = msgspec.json.Decoder(Play).decode
 
@@ -21,12 +25,18 @@ class PackedTurn(Turn, tag="turn", gc=False):
     def read_move(self, move: str) -> Play:
         """Raises IllegalMove. Most bots copy a move from the list, and then only that one is unpacked."""
         packed = bytes(self.legal)
-        start = packed.find(b'{"move":%b,' % encode(move))  # within a string, every quote would be escaped
+        start = packed.find(b'{"move":%b,' % encode(move))
         if start >= 0:
-            end = packed.find(b',{"move":', start)
+            end = packed.find(NEXT_PLAY, start)
             return _read_play(packed[start:end])  # after the last play, -1 drops the closing bracket
         return read_answer(load_game(self.game, self.rules), self.position, self.decision, move, self.plays())
 
 
-def pack(legal: list[Play]) -> msgspec.Raw:
-    return msgspec.Raw(encode(legal))
+def packed_options(match: Match) -> bytes:
+    if match.dice and type(match.game) is Backgammon:
+        return match.game.legal_as_json(match.position, match.dice).encode()
+    return encode(match.options())
+
+
+def forced_play(packed: bytes) -> Play | None:
+    return None if NEXT_PLAY in packed else _read_play(packed[1:-1])

@@ -9,19 +9,19 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from dicecup_protocol import Play
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import IllegalMove
-from dicecup_protocol.games.decisions import options_of, situation_in_words
+from dicecup_protocol.games.decisions import situation_in_words
 from dicecup_protocol.games.match import Match, Phase
 from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
 from dicecup_server.records import limits
 from dicecup_server.records.results import MatchRecord, MoveRecord, Program, named
 from dicecup_server.records.views import LiveMatch
-from dicecup_server.referee.packed_turn import PackedTurn, pack
+from dicecup_server.referee.packed_turn import PackedTurn, forced_play, packed_options
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 NO_INFO = Info()
@@ -163,10 +163,9 @@ class Referee:
     def _offer(self, table: _Table) -> PackedTurn | None:
         """None if the move was forced, and so has been made."""
         game, match = self._game, table.match
-        position, dice, decision = match.position, match.dice, match.decision
-        options = options_of(game, position, dice, decision)
-        if len(options) == 1:
-            self._apply(table, MoveRecord(self.bots[table.side], position, dice, options[0].move), options[0])
+        position, dice, options = match.position, match.dice, packed_options(match)
+        if forced := forced_play(options):
+            self._apply(table, MoveRecord(self.bots[table.side], position, dice, forced.move), forced)
             return None
         bank_ms = int(table.bank_ms[table.side])
         return PackedTurn(
@@ -178,9 +177,9 @@ class Referee:
             board=game.board(position),
             dice=dice,
             time_ms=round(self._move_ms) + bank_ms,
-            legal=pack(options),
+            legal=Raw(options),
             bank_ms=bank_ms,
-            decision=decision,
+            decision=match.decision,
             cube=match.cube,
             score=match.score,
         )
@@ -207,10 +206,10 @@ class Referee:
             if overtime_ms > 0:
                 table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
             info = answer.info or NO_INFO
-            move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, round(1000 * reply.wall_ms) / 1000)
+            move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _to_microseconds(reply.wall_ms))
             move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
             move.search_value = None if info.value is None else float(info.value)
-            move.forgiven_ms = round(reply.forgiven_ms, 3) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
+            move.forgiven_ms = _to_microseconds(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
             self._apply(table, move, play)
 
     def _apply(self, table: _Table, move: MoveRecord, play: Play) -> None:
@@ -263,5 +262,11 @@ class Referee:
 
 
 def _furthest_behind(live: list[_Table]) -> list[_Table]:
-    first, last = live[0].match.step, live[-1].match.step
-    return live if first == last else live[:1] if first < last else live[1:]
+    first, last = live[0].match, live[-1].match
+    if first.is_level_with(last):
+        return live
+    return live[:1] if first.step < last.step else live[1:]
+
+
+def _to_microseconds(ms: float) -> float:
+    return round(1000 * ms) / 1000  # round(ms, 3) goes through text, and is ten times slower

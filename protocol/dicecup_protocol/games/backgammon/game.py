@@ -30,6 +30,7 @@ class Backgammon(CompiledGame):
 
     name = "backgammon"
     rule_names = ("money", "one-point", *CUBE_RULES)
+    _kernel: BackgammonKernel
 
     def __init__(self, rules: str) -> None:
         super().__init__(rules, 1 if rules == "one-point" else 3, ROLLS)
@@ -57,6 +58,9 @@ class Backgammon(CompiledGame):
 
     def canonical(self, position: str) -> str:
         return super().canonical(read_id(position).position)
+
+    def legal_as_json(self, position: str, dice: Dice) -> str:
+        return self._kernel.legal_as_json(position, self.outcome(dice))
 
     def board(self, position: str) -> Board:
         mine, theirs = checker_counts(position)

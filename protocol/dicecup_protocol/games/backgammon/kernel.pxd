@@ -6,6 +6,7 @@ from dicecup_protocol.games.backgammon.board cimport (
 )
 from dicecup_protocol.games.backgammon.notation_writer cimport write_play
 from dicecup_protocol.games.backgammon.position_id cimport read_id, write_id
+from dicecup_protocol.games.backgammon.text cimport LONGEST_ENTRY, TEXT_LETTERS, Text, append_all, finish
 from dicecup_protocol.games.kernel.kernel cimport MAX_OUTCOMES, Kernel, State, scramble
 
 cdef enum:

@@ -16,16 +16,21 @@ if not cython.compiled:
         CELLS,
         CHECKERS,
         HOME,
+        LONGEST_ENTRY,
         MAX_PLAYS,
         MAX_STEPS,
         OFF,
         TABLE_BITS,
         TABLE_SIZE,
+        TEXT_LETTERS,
         THEIR_BAR,
         THEIR_OFF,
         Board,
         Slot,
         State,
+        Text,
+        append_all,
+        finish,
         highest_bit,
         memcmp,
         memcpy,
@@ -189,10 +194,35 @@ class BackgammonKernel(Kernel):
         read_id(position, cast(pointer[Board], out))
 
     def write(self, state: pointer[State]) -> str:
-        return write_id(cast(pointer[Board], state))
+        text = cython.declare(Text)
+        text.length = 0
+        write_id(cast(pointer[Board], state), address(text))
+        return finish(address(text))
 
     def write_move(self, state: pointer[State], after: pointer[State]) -> str:
-        return write_play(cast(pointer[Board], state), cast(pointer[Board], after))
+        text = cython.declare(Text)
+        text.length = 0
+        write_play(cast(pointer[Board], state), cast(pointer[Board], after), address(text))
+        return finish(address(text))
+
+    def legal_as_json(self, position: str, outcome: cython.int) -> str:
+        """What encoding `legal` would give, without the three objects for each play."""
+        state = cython.declare(State)
+        reached = cython.declare(State)
+        text = cython.declare(Text)
+        self.read_turn(position, outcome, address(state))
+        written, text.length = "", 0
+        for index in range(self.plays(address(state), outcome, self.scratch)):
+            if text.length > TEXT_LETTERS - LONGEST_ENTRY:
+                written, text.length = written + finish(address(text)), 0
+            self.flip(self.scratch + index, address(reached))
+            append_all(address(text), b',{"move":"' if index else b'[{"move":"')
+            write_play(cast(pointer[Board], address(state)), cast(pointer[Board], self.scratch + index), address(text))
+            append_all(address(text), b'","position":"')
+            write_id(cast(pointer[Board], address(reached)), address(text))
+            append_all(address(text), b'"}')
+        append_all(address(text), b"]")
+        return written + finish(address(text))
 
 
 def safety(checkers: cython.int) -> cython.int:

@@ -10,25 +10,24 @@ from cython import address, pointer
 
 if not cython.compiled:
     from dicecup_protocol.games.kernel.c_names import (
+        BAR,
         MAX_STEPS,
         Board,
         Journey,
         Text,
         append,
-        finish,
+        append_all,
         highest_bit,
         step_source,
         step_target,
     )
 
-POINT_NAMES = (b"off", *(b"%d" % point for point in range(1, 25)), b"bar")
 
-
-def write_play(before: pointer[Board], after: pointer[Board]) -> str:
+def write_play(before: pointer[Board], after: pointer[Board], out: pointer[Text]) -> cython.void:
     journeys = cython.declare(Journey[MAX_STEPS])  # type: ignore[misc]
     count = trace_journeys(before, after, journeys)
-    text = cython.declare(Text)
-    text.length = 0
+    if not count:
+        append_all(out, b"pass")
     first: cython.int = 0
     while first < count:
         repeats: cython.int = 1
@@ -36,10 +35,9 @@ def write_play(before: pointer[Board], after: pointer[Board]) -> str:
             journeys[first].hits |= journeys[first + repeats].hits  # any of them may have been the first to arrive
             repeats += 1
         if first:
-            append(address(text), ord(" "))
-        write_journey(address(journeys[first]), repeats, address(text))
+            append(out, ord(" "))
+        write_journey(address(journeys[first]), repeats, out)
         first += repeats
-    return finish(address(text)) if count else "pass"
 
 
 def trace_journeys(before: pointer[Board], after: pointer[Board], out: pointer[Journey]) -> cython.int:
@@ -86,6 +84,11 @@ def write_journey(journey: pointer[Journey], repeats: cython.int, out: pointer[T
 
 
 def write_point(point: cython.int, out: pointer[Text]) -> cython.void:
-    name: bytes = POINT_NAMES[point]
-    for letter in name:
-        append(out, letter)
+    if point == 0:
+        append_all(out, b"off")
+    elif point == BAR:
+        append_all(out, b"bar")
+    else:
+        if point >= 10:
+            append(out, ord("0") + point // 10)
+        append(out, ord("0") + point % 10)

@@ -1,6 +1,6 @@
 from libc.string cimport memset
-from dicecup_protocol.games.backgammon.board cimport BAR, CHECKERS, HOME, OFF, THEIR_BAR, THEIR_OFF, Board
-from dicecup_protocol.games.backgammon.text cimport Text, append, finish
+from dicecup_protocol.games.backgammon.board cimport BAR, CHECKERS, HOME, OFF, THEIR_BAR, THEIR_OFF, Board, highest_bit
+from dicecup_protocol.games.backgammon.text cimport Text, append
 
 cdef enum:
     ID_LENGTH = 14
@@ -11,7 +11,7 @@ cdef struct Key:
 
 cdef bytes BASE64, DIGIT_OF
 
-cdef str write_id(Board* board)
+cdef void write_id(Board* board, Text* out) except *
 cdef unsigned long long side_bits(Board* board, int sign) noexcept
 cdef void read_id(str position, Board* out) except *
 cdef bint read_key(str position, Key* out) except -1

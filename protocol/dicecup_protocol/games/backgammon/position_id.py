@@ -25,7 +25,7 @@ if not cython.compiled:
         Key,
         Text,
         append,
-        finish,
+        highest_bit,
         memset,
     )
 
@@ -33,7 +33,7 @@ BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 DIGIT_OF = bytes([BASE64.find(code) & 255 for code in range(128)])
 
 
-def write_id(board: pointer[Board]) -> str:
+def write_id(board: pointer[Board], out: pointer[Text]) -> cython.void:
     key = cython.declare(Key)
     memset(address(key), 0, sizeof(Key))
     bits = side_bits(board, -1)
@@ -42,13 +42,10 @@ def write_id(board: pointer[Board]) -> str:
     for index in range(8):
         key.byte[index] = (bits | second << first_length) >> 8 * index
     key.byte[8], key.byte[9] = second >> (64 - first_length), second >> (72 - first_length)
-    text = cython.declare(Text)
     alphabet: bytes = BASE64
-    text.length = 0
     for index in range(ID_LENGTH):
         two_bytes: cython.int = key.byte[6 * index // 8] << 8 | key.byte[6 * index // 8 + 1]
-        append(address(text), alphabet[two_bytes >> (10 - 6 * index % 8) & 63])
-    return finish(address(text))
+        append(out, alphabet[two_bytes >> (10 - 6 * index % 8) & 63])
 
 
 def side_bits(board: pointer[Board], sign: cython.int) -> cython.ulonglong:
@@ -95,20 +92,19 @@ def read_key(position: str, out: pointer[Key]) -> cython.bint:
 def read_side(key: pointer[Key], bit: cython.int, sign: cython.int, position: str, out: pointer[Board]) -> cython.int:
     """Places one player's checkers, reading from `bit` on, and returns the first bit not read."""
     placed: cython.int = 0
-    point: cython.int = 1
-    while point <= BAR:
-        # With at most 15 checkers a side, `bit` stays below 80.
-        if key.byte[bit >> 3] >> (bit & 7) & 1:
-            cell: cython.int = point if sign > 0 else BAR - point
-            if placed == CHECKERS:
-                raise _impossible(position, "a player has more than 15 checkers")
-            if out.cell[cell] * sign < 0:
-                raise _impossible(position, f"both players have checkers on point {point}")
-            out.cell[cell] += sign
-            placed += 1
-        else:
-            point += 1
-        bit += 1
+    for point in range(1, BAR + 1):
+        # With at most 15 checkers a side, `bit` stays below 80. Counting ones at once saves a branch for each.
+        at: cython.int = bit >> 3
+        ahead: cython.uint = (key.byte[at] | key.byte[at + 1] << 8 | key.byte[at + 2] << 16) >> (bit & 7)
+        count = highest_bit(ahead ^ (ahead + 1))
+        cell: cython.int = point if sign > 0 else BAR - point
+        if count * out.cell[cell] and placed < CHECKERS:
+            raise _impossible(position, f"both players have checkers on point {point}")
+        if placed + count > CHECKERS:
+            raise _impossible(position, "a player has more than 15 checkers")
+        out.cell[cell] += sign * count
+        placed += count
+        bit += count + 1
     out.cell[OFF if sign > 0 else THEIR_OFF] = sign * (CHECKERS - placed)
     return bit
 
