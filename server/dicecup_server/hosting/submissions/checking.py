@@ -3,7 +3,6 @@
 import time
 
 from dicecup_client.hard_cases import hard_cases
-from dicecup_client.player import overran
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.errors import IllegalMove
 from dicecup_protocol.games.decisions import situation_in_words
@@ -27,19 +26,25 @@ async def check_submission(bot: Submission, sandbox: Sandbox, game: Game, second
             start, answer = time.monotonic(), await program.answer(turn)
             times.append(time.monotonic() - start)
             program.check()
-            if failure := program.excess or _failure(bot, turn, answer, times[-1] > seconds + LATE_SECONDS):
+            if program.has_overrun:  # its own reason says that it is started again, as it would be in a match
+                failure: str | None = _lateness(turn, bot.advice_if_late)
+            else:
+                failure = program.excess or _failure(turn, answer, times[-1] > seconds + LATE_SECONDS)
+            if failure:
                 raise BadSubmission(f"It failed the check in {situation_in_words(game, turn.situation)}. {failure}")
     finally:
         await program.stop()
     return sum(times) / len(times)
 
 
-def _failure(bot: Submission, turn: Turn, answer: Move | Resign, is_late: bool) -> str | None:
+def _lateness(turn: Turn, advice: str | None) -> str:
+    return f"It did not answer within the time limit of {turn.time_ms:,} ms. {advice or ''}".strip()
+
+
+def _failure(turn: Turn, answer: Move | Resign, is_late: bool) -> str | None:
     reason = (answer.reason or "It resigned.") if isinstance(answer, Resign) else None
     if is_late:
-        if reason == str(overran(bot)):  # which says that it is started again, as it would be in a match
-            reason = bot.advice_if_late
-        return f"It did not answer within the time limit of {turn.time_ms:,} ms. {reason or ''}".strip()
+        return _lateness(turn, reason)
     if isinstance(answer, Move):
         try:
             turn.read_move(answer.move)

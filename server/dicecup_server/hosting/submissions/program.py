@@ -42,6 +42,7 @@ class SandboxedProgram:
         self._held = contextlib.ExitStack()
         self._program: RunningProgram | None = None
         self._limits: ProcessLimits | None = None
+        self.has_overrun = False  # in its latest turn, so far that it was killed
         self._log_is_full, self._last_output = False, b""
         self._heap_megabytes = int(SHARE_FOR_JAVAS_HEAP * sandbox.megabytes)
 
@@ -66,7 +67,8 @@ class SandboxedProgram:
         if not (program := self._program) or not (limits := self._limits):
             return Resign(turn.id, "It is not running.")
         start, deadline = time.monotonic(), deadline_of(turn)
-        timer = AwakeTimer(seconds_to_give_up(turn.time_ms), lambda: limits.kill(str(overran(self._bot))))
+        self.has_overrun = False
+        timer = AwakeTimer(seconds_to_give_up(turn.time_ms), lambda: self._give_up(limits))
         try:
             return move_of(turn, await self._think(program, limits, turn, deadline), start)
         except BotFault as fault:
@@ -89,6 +91,10 @@ class SandboxedProgram:
     def excess(self) -> str | None:
         """The limit for which it has been killed."""
         return self._limits.excess if self._limits else None
+
+    def _give_up(self, limits: ProcessLimits) -> None:
+        self.has_overrun = limits.excess is None
+        limits.kill(str(overran(self._bot)))
 
     async def _launch(self, core: int) -> None:
         scratch = Path(self._held.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
