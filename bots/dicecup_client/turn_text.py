@@ -1,13 +1,13 @@
 """A turn as plain numbers and words, for a program that has said `ready text`."""
 
-from functools import lru_cache
 from itertools import chain
 
 from dicecup_protocol import Turn, load_game
 from dicecup_protocol.games import Board
 from dicecup_protocol.games.situation import Cube, Decision, Score
+from dicecup_protocol.messages import encode
 
-_as_word = lru_cache(1024)(str)
+_COMMAS_TO_SPACES = bytes.maketrans(b",", b" ")
 
 
 def turn_as_text(turn: Turn) -> str:
@@ -28,7 +28,11 @@ def _cube_line(decision: Decision, cube: Cube, score: Score) -> str:
 
 
 def _flat(board: Board) -> str:
-    return _counted(_words(board))
+    """A turn may have hundreds of boards. Nearly all hold only whole numbers, and their JSON is the quick way."""
+    values = encode([*board.values()])
+    if values.translate(None, b"0123456789-,[]") or b"[]" in values:
+        return _counted(_words(board))
+    return f"{values.count(b',') + 1} {values.translate(_COMMAS_TO_SPACES, b'[]').decode()}"
 
 
 def _counted(words: list[str]) -> str:
@@ -39,6 +43,4 @@ def _words(value: object) -> list[str]:
     if not isinstance(value, dict | list | tuple):
         return [str(int(value)) if isinstance(value, bool) else "_".join(str(value).split()) or "_"]
     items = value.values() if isinstance(value, dict) else value
-    if set(map(type, items)) == {int}:  # as nearly always, and a turn may have hundreds of boards
-        return [*map(_as_word, items)]
     return [*chain.from_iterable(map(_words, items))]

@@ -88,6 +88,21 @@ async def test_it_is_stopped_by_the_end_of_its_input_and_leaves_no_child():
     assert Path("home/stopped").exists()  # noqa: ASYNC240
 
 
+@pytest.mark.parametrize(
+    ("board", "line"),
+    [
+        ({"a": [1, -20], "b": 3, "c": [[4], [5, 6]]}, "board 6 1 -20 3 4 5 6"),
+        ({"a": [], "b": [7]}, "board 1 7"),
+        ({}, "board 0"),
+        ({"a": [True, 0.5], "b": {"c": "x y", "d": ""}}, "board 4 1 0.5 x_y _"),
+    ],
+)
+def test_any_board_is_a_count_and_its_words(board, line):
+    turn = Turn.of(load_game("nim", "split"), "1-5", (), 500)
+    turn.board = board
+    assert line in turn_as_text(turn).splitlines()
+
+
 def test_a_turn_as_text():
     assert turn_as_text(Turn.of(load_game("nim", "split"), "1-5", (), 500)).splitlines() == [
         "turn - nim split 500",

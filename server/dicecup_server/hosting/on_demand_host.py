@@ -46,7 +46,15 @@ class OnDemandHost:
         self._idle: dict[Runner, int] = {}  # with the bytes of each, the longest idle first
         budget = CoreBudget((changed := asyncio.Event()).set)
         budget.limit(len(self._free_cores), cores_per_search({name: each.bot for name, each in players.items()}))
-        self.resources = Resources(changed, budget, local_workers(niceness=2), self._hosting, lambda bot: LOAD_SECONDS)
+        self._has_made_room = False
+        self.resources = Resources(
+            changed,
+            budget,
+            local_workers(niceness=2),
+            self._hosting,
+            lambda bot: LOAD_SECONDS,
+            lambda: self._has_made_room,
+        )
 
     @contextlib.asynccontextmanager
     async def connected(self, url: str, tokens: Mapping[str, str]) -> AsyncIterator[list[Watcher]]:
@@ -95,4 +103,5 @@ class OnDemandHost:
             del unchecked[:IDLE_CHECKS_A_STEP]
             while len(self._idle) > IDLE_BOTS or sum(self._idle.values()) > IDLE_BYTES:
                 del self._idle[runner := next(iter(self._idle))]
+                self._has_made_room = True
                 await runner.stop()

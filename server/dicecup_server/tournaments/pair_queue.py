@@ -50,8 +50,13 @@ class PairQueue:
         row, column = divmod(int(claims.argmin()), len(free))
         return None if claims[row, column] == NO_CLAIM else self._fixture(*sorted((free[row], free[column])))
 
+    def next_of_first_pairing(self, free: Sequence[int]) -> Fixture | None:
+        """Whatever the claims. So two bots that have just played go on together, until their pairs are done."""
+        rows, columns = np.nonzero(self._claims[np.ix_(free, free)] != NO_CLAIM)
+        return self._fixture(*sorted((free[rows[0]], free[columns[0]]))) if len(rows) else None
+
     def start(self, fixture: Fixture) -> None:
-        """Only for a pair that `next_among` has just given."""
+        """Only for a pair that it has just given as the next."""
         self._in_flight[fixture.first, fixture.second] += 1
         self._remove(fixture)
 

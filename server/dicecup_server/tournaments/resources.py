@@ -37,6 +37,8 @@ class Resources:
     host_of: Callable[[Collection[str], Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
     # By a bot's name: how long it may be away before that counts, because it is being started for this arena.
     loading_seconds: Callable[[str], float] = _no_time
+    # Whether bots are being ended to make room for others. A pairing then plays its pairs in a row, to save starts.
+    is_short_of_memory: Callable[[], bool] = lambda: False
     hosting: Hosting = field(default_factory=Hosting)
 
     @classmethod

@@ -129,6 +129,8 @@ class RunningTournament:
     def next_among_free(self, reserved: Collection[str]) -> Fixture | None:
         lobby, game, bots, present = self._venue.lobby, self.spec.game, self.spec.bots, self._present()
         free = [place for place in present if bots[place] not in reserved and lobby.has_room(bots[place], game)]
+        if self._venue.resources.is_short_of_memory():
+            return self._queue.next_of_first_pairing(free)
         return self._queue.next_among(free, present)
 
     def next_among_present(self) -> Fixture | None:

@@ -43,3 +43,20 @@ def test_the_queue_agrees_with_a_plain_list():
             queue.finish(playing.pop(rng.randrange(len(playing))))
     assert queue.entrants() == sorted({place for fixture in waiting for place in fixture[2:]})
     assert (len(queue), sorted(queue.drain()), len(queue)) == (10, waiting, 0)
+
+
+def test_pairings_that_go_first_play_their_pairs_in_a_row():
+    (queue, fixtures), playing, played = filled(12, 10), [], []
+    assert queue.next_of_first_pairing([]) is queue.next_of_first_pairing([3]) is None
+    while queue or playing:
+        free = [bot for bot in range(12) if not any(bot in fixture[2:] for fixture in playing)]
+        if len(playing) < 2 and (fixture := queue.next_of_first_pairing(free)):
+            queue.start(fixture)
+            playing.append(fixture)
+            played.append(fixture)
+        else:
+            queue.finish(playing.pop(0))
+    assert sorted(played) == fixtures
+    pairings = [fixture[2:] for fixture in played]
+    fresh_starts = sum(pairing not in pairings[max(0, at - 3) : at] for at, pairing in enumerate(pairings))
+    assert fresh_starts < 2 * 66  # round by round, all 660 pairs would be
