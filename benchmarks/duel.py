@@ -72,6 +72,6 @@ class Ours(Timed):
     def play(self, turn):
         allowed = self._rival.seconds / self._rival.moves if self._rival.moves else 0.0002
         moves_in_hand = (0.98 * allowed * self.moves - self.seconds) / allowed
-        bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 2))))
+        bot = ChampionBot(name="", workers=1, time=allowed * 1.5 * math.exp(max(-2, min(moves_in_hand / 20, 3))))
         search = bot.decide_cube if turn.is_about_cube else bot.begin
         return self.timed(lambda: search(turn, math.inf).move)

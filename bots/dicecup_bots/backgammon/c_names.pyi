@@ -112,6 +112,9 @@ def choose_loops(most_bits: int) -> Any: ...
 def add_reversed(total: Any, theirs: Any, weight: float) -> None: ...
 
 # network/lookahead.pxd
+ENDING_FROM: int
+LINES_A_SAMPLE: int
+MORE_PLACES_IF_SAMPLED: int
 KEPT_IN_CONTACT: int
 KEPT_IN_RACE: int
 PLAYS_A_PLACE: int

@@ -14,6 +14,7 @@ from dicecup_bots.backgammon.cube.lookahead import CubefulLookahead
 from dicecup_bots.backgammon.cube.search import OUTCOMES, cubeful_lookahead, mean_equities
 from dicecup_bots.backgammon.evaluators import net_evaluator
 from dicecup_bots.backgammon.network.lookahead import Lookahead
+from dicecup_bots.backgammon.network.weights import FIRST_STAGE
 from dicecup_bots.search.per_thread import kept_per_thread
 from dicecup_protocol import Turn
 from dicecup_protocol.games import load_game
@@ -34,11 +35,13 @@ PLAN = [
     *(Stage(2, 2, 0.008, 0.6), Stage(2, 2, 0.02, 0.9), Stage(2, 4, 0.03, 1.2), Stage(2, 6, 0.06, 2), Stage(2, 8, 0.09)),
     *(Stage(3, 2, 0.008), Stage(3, 2, 0.015, 14), Stage(3, 3, 0.025, 18), Stage(3, 4, 0.04, 24)),
     *(Stage(2, 14, 0.2, 40), Stage(3, 6, 0.07, 50)),
-    *(Stage(4, 2, 0.012), Stage(4, 3, 0.025), Stage(3, 10, 0.12, 400), Stage(4, 5, 0.045, 600)),
-    *(Stage(5, 2, 0.01), Stage(5, 4, 0.02), Stage(6, 2, 0.01)),
+    *(Stage(4, 2, 0.008), Stage(4, 3, 0.016, 110), Stage(3, 10, 0.12, 200), Stage(4, 5, 0.035, 300)),
+    *(Stage(5, 2, 0.005), Stage(5, 2, 0.01, 2000), Stage(5, 4, 0.02, 3000), Stage(6, 2, 0.01)),
 ]
 DEEPEST = PLAN[-1].depth
 SHARED_FROM_DEPTH = 4
+SAMPLED_FROM_DEPTH = 4
+SAMPLED_COST = 0.2  # of a search that is not
 TOO_CLOSE_TO_MATTER = 1e-5
 NODES_A_MS = 2_500  # a fixed rate, so that the stages which a budget of nodes allows are the same on any machine
 
@@ -47,7 +50,8 @@ RollValues = list[tuple[float, float]]  # the opponent's after each of its rolls
 
 @kept_per_thread
 def lookahead(rules: str, weights: Path | None) -> Lookahead:
-    return Lookahead(net_evaluator(new_kernel(load_game("backgammon", rules)), weights))
+    net = net_evaluator(new_kernel(load_game("backgammon", rules)), weights)
+    return Lookahead(net, prefilters_endings=weights == FIRST_STAGE)
 
 
 def lookahead_for(turn: Turn, weights: Path | None) -> Lookahead:
@@ -64,6 +68,10 @@ def roll_values(search: Lookahead, position: str, depth: int, outcomes: range = 
 def value_of(rolls: RollValues) -> float:
     """Of the play that the opponent's rolls follow."""
     return -mean_equities(rolls).value
+
+
+def _cost(depth: int) -> float:
+    return math.pow(len(ROLLS), depth) * (SAMPLED_COST if depth >= SAMPLED_FROM_DEPTH else 1)
 
 
 class Pace(NamedTuple):
@@ -122,7 +130,7 @@ class Ranking:
             self._due = self._unvalued(stage)
             self.stage += 1
         depth = PLAN[self.stage - 1].depth
-        growth = len(ROLLS) ** (depth - self.pace.depth) * (1 if self.values[depth - 1] else 2)
+        growth = _cost(depth) / _cost(self.pace.depth) * (1 if self.values[depth - 1] else 2)
         if self.max_nodes < math.inf:
             fits = max(growth * self.pace.nodes, len(ROLLS)) <= self.nodes_left
         else:
@@ -164,7 +172,7 @@ def rank(
     ranking = Ranking(values, max_depth, deadline, allowed_ms, max_nodes, nodes=1 + len(static))
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()
-        search.begin(deadline, ranking.nodes_left)
+        search.begin(deadline, ranking.nodes_left, sampled=task[1] >= SAMPLED_FROM_DEPTH)
         rolls = roll_values(search, turn.legal[task[0]].position, task[1])
         ranking.record(rolls, time.monotonic() - start, search.nodes, search.stopped)
     ranking.cpu_seconds = time.process_time() - cpu_start

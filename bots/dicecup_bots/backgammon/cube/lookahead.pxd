@@ -12,6 +12,7 @@ cdef enum:
     CONTACT, LATE_CONTACT, RACE, BEAR_OFF, FOUR_ROLLS, TWO_ROLLS, LAST_ROLL, CLASSES
 
 cdef int class_of(Board* board) noexcept nogil
+cdef void subtract(double* total, double* values, unsigned int states, double share) noexcept nogil
 
 @cython.final
 cdef class CubefulLookahead(Lookahead):

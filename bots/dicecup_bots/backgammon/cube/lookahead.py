@@ -44,6 +44,14 @@ def class_of(board: pointer[Board]) -> cython.int:
     return FOUR_ROLLS if fewest > 4 else TWO_ROLLS if fewest > 2 else LAST_ROLL
 
 
+def subtract(
+    total: pointer[cython.double], values: pointer[cython.double], states: cython.uint, share: cython.double
+) -> cython.void:
+    for state in range(STATES):
+        if states >> state & 1:
+            total[state] -= share * values[state]
+
+
 class CubefulLookahead(Lookahead):
     efficiencies: list[float]
     stakes: Stakes | None
@@ -181,7 +189,12 @@ class CubefulLookahead(Lookahead):
         self.reply(state, outcome, address(chosen), address(chances))
         if self.stopped:
             return
-        self.turn(address(chosen), address(chances), 1 - side, depth - 1, states, theirs)
-        for cube in range(STATES):
-            if states >> cube & 1:
-                total[cube] -= share * theirs[cube]
+        line = self.enter(outcome)
+        weight = self.weight_of_line(depth - 1)
+        if weight != 1:
+            self.turn(address(chosen), address(chances), 1 - side, 1, states, theirs)
+            subtract(total, theirs, states, share * (1 - weight))
+        if weight:
+            self.turn(address(chosen), address(chances), 1 - side, depth - 1, states, theirs)
+            subtract(total, theirs, states, share * weight)
+        self.line = line

@@ -2,6 +2,9 @@
 
 Each move deeper costs 21 times more, not some 400 times as in expectimax, and loses little: most of the gain comes from
 averaging over the rolls. Self-play learns from it, and the champion plays by it.
+
+The last move changes a line's value only a little. So a *sampled* search plays it in only some lines, and counts
+each change that many times more. The sample goes by the rolls alone, so that rival plays share its error.
 """
 
 from __future__ import annotations
@@ -12,12 +15,21 @@ import cython
 from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
-    from dicecup_bots.backgammon.c_names import KEPT_IN_CONTACT, KEPT_IN_RACE, PLAYS_A_PLACE, Chances, add_reversed
+    from dicecup_bots.backgammon.c_names import (
+        ENDING_FROM,
+        KEPT_IN_CONTACT,
+        KEPT_IN_RACE,
+        LINES_A_SAMPLE,
+        MORE_PLACES_IF_SAMPLED,
+        PLAYS_A_PLACE,
+        Chances,
+        add_reversed,
+    )
     from dicecup_bots.backgammon.network.evaluator import NetEvaluator
     from dicecup_bots.backgammon.network.inputs import has_contact
     from dicecup_bots.search.c_names import INFINITY, Candidate, monotonic
     from dicecup_bots.search.depth_limited import bring_forward
-    from dicecup_protocol.games.kernel.c_names import Board, State, free, memset
+    from dicecup_protocol.games.kernel.c_names import OFF, THEIR_OFF, Board, State, free, memset
     from dicecup_protocol.games.kernel.kernel import allocate
 
 
@@ -28,13 +40,17 @@ class Lookahead:
     # Since `begin`.
     deadline: float
     max_nodes: float
+    is_sampled: bool
+    line: int  # a number for the rolls that lead to the position in hand
     nodes: int
     stopped: bool  # the deadline has passed or the nodes are spent, and results mean nothing
 
-    def __init__(self, net: NetEvaluator) -> None:
+    def __init__(self, net: NetEvaluator, prefilters_endings: bool = False) -> None:
+        """Training and release 0.1.0's analyses have `prefilters_endings`, and repeat only with it."""
         if net is None:
             raise TypeError("a lookahead needs a network")
         self.net, self.kernel, self.deadline, self.max_nodes = net, net.kernel, INFINITY, INFINITY
+        self.prefilters_endings = prefilters_endings
         self.afters = cast(pointer[State], allocate(self.kernel.max_plays * sizeof(State)))
         self.candidates = cast(pointer[Candidate], allocate(self.kernel.max_plays * sizeof(Candidate)))
 
@@ -42,8 +58,9 @@ class Lookahead:
         free(self.afters)
         free(self.candidates)
 
-    def begin(self, deadline: cython.double, max_nodes: cython.double = INFINITY) -> None:
+    def begin(self, deadline: cython.double, max_nodes: cython.double = INFINITY, sampled: cython.bint = False) -> None:
         """`deadline` is on the clock of `time.monotonic`."""
+        self.is_sampled, self.line = sampled, 0
         self.deadline, self.max_nodes, self.nodes, self.stopped = deadline, max_nodes, 0, False
 
     def static_values(self, position: str, outcome: cython.int) -> list[float]:
@@ -104,9 +121,33 @@ class Lookahead:
         known = self.reply(state, outcome, address(chosen), address(chances))
         if self.stopped:
             return
-        if depth > 2 and not known:
+        line = self.enter(outcome)
+        weight = 0 if known or depth <= 2 else self.weight_of_line(depth - 1)
+        if weight != 1:
+            add_reversed(total, address(chances), share * (1 - weight))
+        if weight:
             self.expect(address(chosen), depth - 1, address(chances))
-        add_reversed(total, address(chances), share)
+            add_reversed(total, address(chances), share * weight)
+        self.line = line
+
+    def enter(self, outcome: cython.int) -> cython.int:
+        """Returns the line to come back to."""
+        before: cython.int = self.line
+        self.line = (2 * before + outcome) % LINES_A_SAMPLE
+        return before
+
+    def weight_of_line(self, depth: cython.int) -> cython.int:
+        """How many times a search of this depth from here counts. If 0, the static value stands."""
+        if depth != 2 or not self.is_sampled:
+            return 1
+        return 0 if self.line else LINES_A_SAMPLE
+
+    def places(self, board: pointer[Board], plays: cython.int) -> cython.int:
+        """How many of the plays pass the prefilter."""
+        if not self.prefilters_endings and max(board.cell[OFF], -board.cell[THEIR_OFF]) >= ENDING_FROM:
+            return plays
+        kept: cython.int = KEPT_IN_CONTACT if has_contact(board) else KEPT_IN_RACE
+        return min(plays, kept + plays // PLAYS_A_PLACE + MORE_PLACES_IF_SAMPLED * self.is_sampled)
 
     def must_stop(self) -> cython.bint:
         self.stopped = self.stopped or (self.deadline < INFINITY and monotonic() > self.deadline)
@@ -125,8 +166,7 @@ class Lookahead:
         """
         chances = cython.declare(Chances)
         count = self.kernel.plays(state, outcome, self.afters)
-        kept: cython.int = KEPT_IN_CONTACT if has_contact(cast(pointer[Board], state)) else KEPT_IN_RACE
-        kept = min(count, kept + count // PLAYS_A_PLACE)
+        kept = self.places(cast(pointer[Board], state), count)
         cost: cython.int = 1 + kept + (count if kept < count else 0)
         if self.nodes + cost > self.max_nodes:
             self.stopped = True
