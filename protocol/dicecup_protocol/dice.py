@@ -5,7 +5,7 @@ import hmac
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 DICE_VERSION = 1
 
@@ -62,7 +62,7 @@ class Draws:
         return 1 + self.below(6)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class PairDice:
     """The draws of the pair at one place in a schedule."""
 
@@ -76,14 +76,16 @@ class PairDice:
 
     def roll(self, mirror: int, number: int, leg: int = 0) -> Draws:
         """The draws for roll `number` of game `leg`, in the pair's first match (`mirror` 0) or its second (1)."""
-        return Draws(self.seed, f"{self._match(mirror)}/leg/{leg}/roll/{number}")
+        return Draws(self.seed, f"{self._matches[mirror]}/leg/{leg}/roll/{number}")
 
     def opener(self, mirror: int, leg: int) -> Draws:
         """The draws for the seat that begins a game, after the first."""
-        return Draws(self.seed, f"{self._match(mirror)}/leg/{leg}/opener")
+        return Draws(self.seed, f"{self._matches[mirror]}/leg/{leg}/opener")
 
-    def _match(self, mirror: int) -> str:
-        return f"{self._place}/match/{mirror}" if self.mode is DiceMode.INDEPENDENT else self._place
+    @cached_property
+    def _matches(self) -> list[str]:
+        is_shared = self.mode is not DiceMode.INDEPENDENT
+        return [self._place if is_shared else f"{self._place}/match/{mirror}" for mirror in (0, 1)]
 
     @property
     def _place(self) -> str:

@@ -4,10 +4,9 @@ import math
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
 from dicecup_bots.search.evaluator import Evaluator
@@ -66,8 +65,7 @@ class Iteration(Struct, frozen=True):
     reached_horizon: bool
 
 
-@dataclass
-class Deepening:
+class Deepening(Struct):
     """The deepest finished answer so far, and the work behind it."""
 
     limit: Limit

@@ -53,6 +53,7 @@ class Action(NamedTuple):
     move: str | None  # None for the turn that was forfeited
 
 
+_OPEN, _ROLL, _PLAY = Phase.OPEN, Phase.ROLL, Phase.PLAY  # an enum's attributes are slow, and every move needs these
 _DECISIONS = {Phase.DOUBLE: Decision.DOUBLE, Phase.TAKE: Decision.TAKE}
 
 
@@ -101,20 +102,20 @@ class Match:
 
     def throw(self, dice: PairDice, mirror: int) -> None:
         """Takes from the seed whatever chance has to say before the next decision."""
-        if self.phase is Phase.OPEN:
+        if self.phase is _OPEN:
             self.open(dice.opener(mirror, len(self.games)).below(2))
-        if self.phase is Phase.ROLL:
+        if self.phase is _ROLL:
             self.roll(self.game.roll(dice.roll(mirror, self.rolls, len(self.games)), self.position, self.rolls))
 
     def open(self, seat: int) -> None:
         self.seat, self.phase = seat, Phase.ROLL
 
     def roll(self, dice: Dice) -> None:
-        self.dice, self.phase = dice, Phase.PLAY
+        self.dice, self.phase = dice, _PLAY
 
     def decide(self, play: Play) -> None:
         """`play` is one of the `options`."""
-        if self.phase is Phase.PLAY:
+        if self.phase is _PLAY:
             self._play(play.position)
         elif self.phase is Phase.DOUBLE:
             if play.move == DOUBLE:
@@ -149,7 +150,7 @@ class Match:
         elif game.is_draw(position):
             self.end_game(Result(None, 0))
         else:
-            self.phase = Phase.DOUBLE if rules and cube and not rules.why_no_double(cube, self.score) else Phase.ROLL
+            self.phase = Phase.DOUBLE if rules and cube and not rules.why_no_double(cube, self.score) else _ROLL
 
     def _hand_over(self, position: str) -> None:
         self.seat, self.position = 1 - self.seat, position

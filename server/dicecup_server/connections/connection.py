@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.games import cube_rules
@@ -46,8 +47,7 @@ class Line(Protocol):
     def close_with_error(self, code: ErrorCode, reason: str) -> None: ...
 
 
-@dataclass(slots=True)
-class _Exchange:
+class _Exchange(Struct):
     """A turn that waits for its answer."""
 
     answered: asyncio.Future[Reply]

@@ -51,7 +51,9 @@ class Seat:
             return Reply(NoAnswer.DROPPED)
         allowed_ms = turn.time_ms + 1000 * self._settings.lag
         reply = await connection.exchange(turn, allowed_ms, self._settings.move_time)
-        self._is_confirmed = not isinstance(reply.answer, NoAnswer)
+        self._is_confirmed = type(reply.answer) is not NoAnswer
+        if self._is_confirmed:
+            return reply
         return await self._ask_again(turn, allowed_ms, reply) if reply.answer is NoAnswer.DROPPED else reply
 
     async def _ask_again(self, turn: Turn, allowed_ms: float, reply: Reply) -> Reply:

@@ -94,6 +94,7 @@ class Referee:
         self._programs = programs
         self._spec, self._fixture, self._turn_ids = spec, fixture, turn_ids
         self._game, self._dice = spec.game, spec.dice(fixture)
+        self._shares_dice = self._dice.mode is not DiceMode.INDEPENDENT
         self.bots = spec.seats(fixture, 0)
         self._move_ms, self._lag_ms = 1000 * spec.settings.move_time, 1000 * spec.settings.lag
         self.start = spec.start(fixture)
@@ -152,7 +153,7 @@ class Referee:
     def _throw(self, due: list[_Table]) -> bool:
         """Returns whether there was a roll to throw."""
         first, last = due[0].match, due[-1].match
-        shares_roll = first.phase is Phase.ROLL and self._dice.mode is not DiceMode.INDEPENDENT
+        shares_roll = self._shares_dice and first.phase is Phase.ROLL
         first.throw(self._dice, due[0].mirror)
         if shares_roll:
             last.roll(first.dice)  # hashing it again would be a tenth of the referee's work
@@ -185,32 +186,35 @@ class Referee:
         )
 
     def _take_reply(self, table: _Table, turn: PackedTurn, reply: Reply) -> None:
-        answer, side = reply.answer, table.side
+        answer = reply.answer
+        if type(answer) is not Move or reply.charged_ms > turn.time_ms + self._lag_ms:
+            self._forfeit_unanswered(table, turn, reply)
+            return
+        try:
+            play = turn.read_move(answer.move)
+        except IllegalMove as mistake:
+            self._forfeit(table, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
+            return
+        side, info = table.side, answer.info or NO_INFO
+        if (overtime_ms := reply.charged_ms - self._move_ms - self._lag_ms) > 0:
+            table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
+        move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _to_microseconds(reply.wall_ms))
+        move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
+        move.search_value = None if info.value is None else float(info.value)
+        move.forgiven_ms = _to_microseconds(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
+        self._apply(table, move, play)
+
+    def _forfeit_unanswered(self, table: _Table, turn: Turn, reply: Reply) -> None:
+        answer = reply.answer
         if answer is NoAnswer.DROPPED:
             grace = self._spec.settings.grace
             self._forfeit(table, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
-        elif answer is NoAnswer.SILENCE or reply.charged_ms > turn.time_ms + self._lag_ms:
+        elif isinstance(answer, Resign) and reply.charged_ms <= turn.time_ms + self._lag_ms:
+            reason = f"It resigned: {answer.reason}" if answer.reason else "It resigned."
+            self._forfeit(table, turn, Ending.RESIGNED, reason)
+        else:
             reason = f"It did not answer within {turn.time_ms:,} ms."
             self._forfeit(table, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
-        elif isinstance(answer, Resign):
-            self._forfeit(
-                table, turn, Ending.RESIGNED, f"It resigned: {answer.reason}" if answer.reason else "It resigned."
-            )
-        else:
-            try:
-                play = turn.read_move(answer.move)
-            except IllegalMove as mistake:
-                self._forfeit(table, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
-                return
-            overtime_ms = reply.charged_ms - self._move_ms - self._lag_ms
-            if overtime_ms > 0:
-                table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
-            info = answer.info or NO_INFO
-            move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _to_microseconds(reply.wall_ms))
-            move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
-            move.search_value = None if info.value is None else float(info.value)
-            move.forgiven_ms = _to_microseconds(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
-            self._apply(table, move, play)
 
     def _apply(self, table: _Table, move: MoveRecord, play: Play) -> None:
         match = table.match

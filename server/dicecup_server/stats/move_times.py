@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
@@ -39,7 +40,7 @@ class MoveTimes(Struct):
         for wall_ms in times:
             bucket = round(math.log(max(wall_ms, SHORTEST_MS)) / LOG_BUCKET_RATIO)
             self.histogram[bucket] = self.histogram.get(bucket, 0) + 1
-        given = {name: [value for move in timed if (value := getattr(move, name)) is not None] for name in REPORTED}
+        given = {name: [value for value in map(attrgetter(name), timed) if value is not None] for name in REPORTED}
         given["forgiven_ms"] = [move.forgiven_ms for move in timed if move.forgiven_ms is not None]
         given["wall_ms_with_think"] = [move.wall_ms for move in timed if move.think_ms is not None]
         given["wall_ms_with_cpu"] = [move.wall_ms for move in timed if move.cpu_ms is not None]

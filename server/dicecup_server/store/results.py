@@ -96,7 +96,9 @@ def _move_rows(stored: StoredTournament, match: MatchRecord) -> Iterator[Row]:
             move.depth,
             move.forgiven_ms,
             move.search_value,
-            *((move.decision.value, move.game, move.cube) if has_cube else (None, None, None)),
+            move.decision.value if has_cube else None,
+            move.game if has_cube else None,
+            move.cube if has_cube else None,
         )
 
 

@@ -127,11 +127,13 @@ class RunningTournament:
         return f"{waiting} {NEEDS_CUBE}" if is_unable else waiting
 
     def next_among_free(self, reserved: Collection[str]) -> Fixture | None:
-        lobby, game, bots, present = self._venue.lobby, self.spec.game, self.spec.bots, self._present()
-        free = [place for place in present if bots[place] not in reserved and lobby.has_room(bots[place], game)]
+        has_room, game = self._venue.lobby.has_room, self.spec.game
+        free = [place for place, bot in enumerate(self.spec.bots) if bot not in reserved and has_room(bot, game)]
+        if len(free) < 2:
+            return None
         if self._venue.resources.is_short_of_memory():
             return self._queue.next_of_first_pairing(free)
-        return self._queue.next_among(free, present)
+        return self._queue.next_among(free, self._present())
 
     def next_among_present(self) -> Fixture | None:
         present = self._present()

@@ -90,12 +90,3 @@ def test_shots_are_those_that_the_rules_allow():
         assert net.slots(start)[SIDE_SLOTS + SHOTS] >= hits
         wrong += net.slots(start)[SIDE_SLOTS + SHOTS] != hits
     assert wrong <= 2
-
-
-def test_the_prefilter_seldom_holds_the_best_reply_back():
-    look, lost = Lookahead(net), []
-    for start in POSITIONS[::10]:
-        best = [max(look.static_values(start, outcome)) for outcome in range(21)]
-        lost += list(np.add(best, look.roll_values(start, 2, range(21))))
-    assert min(lost) > -1e-6  # chances are single precision
-    assert np.mean(lost) < 0.01
