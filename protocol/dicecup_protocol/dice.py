@@ -5,9 +5,10 @@ import hmac
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 DICE_VERSION = 1
+ROLLS_A_BATCH = 16  # one hash at a time, between other work, costs several times as much
 
 
 class DiceMode(StrEnum):
@@ -26,20 +27,16 @@ def commitment(seed: str, salt: str) -> str:
     return hashlib.sha256(f"{salt}:{seed}".encode()).hexdigest()
 
 
-@lru_cache(256)
-def _keyed_with(seed: str) -> hmac.HMAC:
-    """Setting the key takes longer than hashing a label."""
-    return hmac.new(seed.encode(), digestmod="sha256")
+def _block(seed: str, label: str, number: int) -> bytes:
+    return hmac.digest(seed.encode(), f"dicecup/{DICE_VERSION}/{label}/{number}".encode(), "sha256")
 
 
 class Draws:
     """An endless stream of uniform numbers that depends only on a seed and a label."""
 
     def __init__(self, seed: str, label: str) -> None:
-        self._keyed = _keyed_with(seed)
-        self._label = label
-        self._blocks_made = 0
-        self._unread = iter(b"")
+        self._seed, self._label = seed, label
+        self._unread, self._blocks_made = iter(_block(seed, label, 0)), 1
 
     def below(self, bound: int) -> int:
         """A number from 0 to `bound` - 1, for a bound of at most 256."""
@@ -50,9 +47,7 @@ class Draws:
             for byte in self._unread:
                 if byte < unbiased:
                     return byte % bound
-            block = self._keyed.copy()
-            block.update(f"dicecup/{DICE_VERSION}/{self._label}/{self._blocks_made}".encode())
-            self._unread = iter(block.digest())
+            self._unread = iter(_block(self._seed, self._label, self._blocks_made))
             self._blocks_made += 1
 
     def between(self, low: int, high: int) -> int:
@@ -76,11 +71,20 @@ class PairDice:
 
     def roll(self, mirror: int, number: int, leg: int = 0) -> Draws:
         """The draws for roll `number` of game `leg`, in the pair's first match (`mirror` 0) or its second (1)."""
-        return Draws(self.seed, f"{self._matches[mirror]}/leg/{leg}/roll/{number}")
+        match = self._matches[mirror]
+        if (match, leg, number) not in self._ready:
+            for ahead in range(number, number + ROLLS_A_BATCH):
+                self._ready[match, leg, ahead] = Draws(self.seed, f"{match}/leg/{leg}/roll/{ahead}")
+        return self._ready.pop((match, leg, number))
 
     def opener(self, mirror: int, leg: int) -> Draws:
         """The draws for the seat that begins a game, after the first."""
         return Draws(self.seed, f"{self._matches[mirror]}/leg/{leg}/opener")
+
+    @cached_property
+    def _ready(self) -> dict[tuple[str, int, int], Draws]:
+        """Each is given out once, since reading uses it up."""
+        return {}
 
     @cached_property
     def _matches(self) -> list[str]:

@@ -39,4 +39,4 @@ def packed_options(match: Match) -> bytes:
 
 
 def forced_play(packed: bytes) -> Play | None:
-    return None if NEXT_PLAY in packed else _read_play(packed[1:-1])
+    return None if packed.find(NEXT_PLAY) > 0 else _read_play(packed[1:-1])

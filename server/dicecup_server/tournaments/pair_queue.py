@@ -51,7 +51,7 @@ class PairQueue:
         return None if claims[row, column] == NO_CLAIM else self._fixture(*sorted((free[row], free[column])))
 
     def next_of_first_pairing(self, free: Sequence[int]) -> Fixture | None:
-        """Whatever the claims. So two bots that have just played go on together, until their pairs are done."""
+        """Whatever the claims. So two bots that have just played mostly go on together."""
         rows, columns = np.nonzero(self._claims[np.ix_(free, free)] != NO_CLAIM)
         return self._fixture(*sorted((free[rows[0]], free[columns[0]]))) if len(rows) else None
 
