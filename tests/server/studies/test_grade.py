@@ -2,6 +2,7 @@
 
 import csv
 import html
+import json
 import os
 import re
 import shlex
@@ -146,6 +147,28 @@ def test_a_yardstick_remembers_nothing_of_earlier_pairs():
         "leaderboard"
     ]
     assert {row["bot"]: row["forfeits"] for row in board} == {"a": 0, "yardstick": 0}
+
+
+def test_bots_that_do_not_fit_in_memory_play_the_same_matches_with_few_starts():
+    bot = "print('starting')\ndef choose(turn):\n    return turn.legal[{} % len(turn.legal)]\n"
+    write_files({f"class/s{number}.py": bot.format(number) for number in range(4)})
+    options = "class", "--game", "nim", "--pairs", "10", "--seed", "1", "--output"
+    json_of("grade", *options, "roomy")
+    no_room = (
+        "import dicecup_server.hosting.on_demand_host as host; host.IDLE_BOTS = 0; import dicecup_server.cli as cli"
+    )
+    subprocess.run([sys.executable, "-c", f"{no_room}; cli.main()", "grade", *options, "tight"], check=True)
+
+    def starts(folder):
+        return sum(page.read_text().count("starting") for page in Path(folder, "feedback").iterdir())
+
+    def played(folder):
+        matches = map(json.loads, dicecup("export", 1, "--db", f"{folder}/grades.db").stdout.splitlines())
+        return [(match["bots"], [move["move"] for move in match["moves"]]) for match in matches]
+
+    assert len(played("tight")) == 120
+    assert played("tight") == played("roomy")
+    assert starts("roomy") < starts("tight") < 60  # round by round, it would be two for each of the 60 pairs
 
 
 def test_without_bubblewrap_it_refuses_and_says_what_to_do():
