@@ -48,6 +48,7 @@ cdef void* memory_of(object array) except NULL
 
 @cython.final
 cdef class NetEvaluator(Evaluator):
+    cdef bint trusts_gammons
     cdef object tables
     cdef BearOffTable bear_off
     cdef Loops loops

@@ -41,9 +41,10 @@ class NetEvaluator(Evaluator):
     accumulators: list[Accumulator]  # each holds the position that it saw last
     prefilter_accumulator: Accumulator
 
-    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 256) -> None:
-        """Every `vector_bits` gives the same values; it is there to test that."""
+    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 256, trusts_gammons: bool = True) -> None:
+        """Every `vector_bits` gives the same values. Training repeats only without `trusts_gammons`."""
         super().__init__(kernel)
+        self.trusts_gammons = trusts_gammons
         self.tables, self.bear_off, self.loops = tables, shared_table(), choose_loops(vector_bits)
         for phase in range(2):
             network = tables.by_phase[phase]
@@ -93,6 +94,12 @@ class NetEvaluator(Evaluator):
         raw = cython.declare(cython.float[PADDED_OUTPUTS])  # type: ignore[misc, valid-type]
         slots = cast(pointer[cython.uchar], address(inputs))
         self.loops.forward(address(self.layers[phase]), address(self.accumulators[phase]), slots, raw)
+        if self.layers[phase].is_large and self.trusts_gammons:
+            # In a rare, lopsided position the chance of a win can be far out. Whoever wins a gammon wins, too.
+            if not opponent.borne_off and mover.borne_off:
+                raw[WIN] = max(raw[WIN], raw[WIN_GAMMON])
+            if not mover.borne_off and opponent.borne_off:
+                raw[WIN] = min(raw[WIN], 1 - raw[LOSE_GAMMON])
         out.of[WIN] = self.bear_off.wins_from_second(mover.checkers, opponent.checkers) if both_home else raw[WIN]
         if not opponent.borne_off:
             out.of[WIN_GAMMON] = min(raw[WIN_GAMMON], out.of[WIN])

@@ -62,7 +62,7 @@ class Stage(ABC):
         tables = Tables(self.weights)
 
         def play(seed: int) -> Samples:
-            net = NetEvaluator(Backgammon("money").new_kernel(), tables)
+            net = NetEvaluator(Backgammon("money").new_kernel(), tables, trusts_gammons=False)
             return self._play(net, seed, POSITIONS_A_CYCLE // self.tasks_a_cycle)
 
         return [executor.submit(play, seed) for seed in rng.integers(2**63, size=self.tasks_a_cycle).tolist()]

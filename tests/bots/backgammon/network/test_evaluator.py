@@ -72,6 +72,22 @@ def test_chances_are_ordered_and_give_the_value_under_both_rules():
         assert one_point.evaluate(start) == pytest.approx(2 * win - 1)
 
 
+@pytest.mark.parametrize("anchored", [1, 2, 3])
+def test_a_side_with_eleven_off_is_far_ahead_of_one_whose_board_has_crashed(anchored):
+    crashed = {1: 4, 2: 9 - anchored, 14: 1, 17: 1, 22: anchored}
+    assert net.evaluate(position(crashed, {2: 1, 4: 3})) > 1.5
+
+
+def test_late_contact_of_random_play_is_never_valued_far_from_its_own_next_roll():
+    def is_late_contact(start):
+        mine, theirs = BACKGAMMON.board(start).values()
+        return min(sum(mine), sum(theirs)) < 9 and net.slots(start)[PIPS_TO_PASS]
+
+    look, late = Lookahead(net), [start for start, _ in random_turns(BACKGAMMON, 1000) if is_late_contact(start)]
+    assert len(late) > 300
+    assert max(abs(look.appraise(start, 1)[0] - look.appraise(start, 2)[0]) for start in late) < 0.5
+
+
 @pytest.mark.parametrize(("distance", "shots"), list(enumerate([11, 12, 14, 15, 15, 17, 6, 6, 5, 3, 2, 3], 1)))
 def test_the_textbook_table_of_shots(distance, shots):
     assert net.slots(position({20: 1}, {BAR - 20 + distance: 1}))[SIDE_SLOTS + SHOTS] == shots
