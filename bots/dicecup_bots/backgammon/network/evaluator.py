@@ -41,7 +41,9 @@ class NetEvaluator(Evaluator):
     accumulators: list[Accumulator]  # each holds the position that it saw last
     prefilter_accumulator: Accumulator
 
-    def __init__(self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 256, trusts_gammons: bool = True) -> None:
+    def __init__(
+        self, kernel: BackgammonKernel, tables: Tables, vector_bits: int = 256, trusts_gammons: bool = True
+    ) -> None:
         """Every `vector_bits` gives the same values. Training repeats only without `trusts_gammons`."""
         super().__init__(kernel)
         self.trusts_gammons = trusts_gammons
