@@ -17,5 +17,6 @@ export ASAN_OPTIONS=detect_leaks=0 # CPython frees little when it exits
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
 export LD_PRELOAD
 "$python" -c 'import dicecup_bots.search.star as kernel; assert b"__asan_" in open(kernel.__file__, "rb").read()'
+# GNU Backgammon does not start with the sanitizer preloaded.
 "$python" -m pytest --quiet --numprocesses=2 tests/protocol/games tests/bots/{search,parallel,backgammon,nim} \
-  -k "not own_weights"
+  tests/server/referee/test_packed_turn.py -k "not own_weights and not as_gnu_backgammon_judges"
