@@ -110,7 +110,7 @@ class _BorrowedConnection:
                 break
             self._is_open = bool(data)
             self._unread.extend(self._reader.messages_in(data))
-            for answer in self._framing.data_to_send():  # to pings
+            for answer in self._reader.protocol.data_to_send():  # to pings
                 self._send(answer)
         return bool(self._unread)
 

@@ -21,7 +21,10 @@ class Framing:
         self._protocol, self._is_server = protocol, protocol.side is Side.SERVER
         self._unparsed_bytes = 0  # that the library holds
         self._in_fragments = False
-        self.is_open = protocol.state is State.OPEN
+
+    @property
+    def is_open(self) -> bool:
+        return self._protocol.state is State.OPEN
 
     def lone_text(self, data: bytes) -> bytes | None:
         """The message, if `data` is just that. If not, `data` must be given to `events_in`."""
@@ -40,7 +43,7 @@ class Framing:
     def events_in(self, data: bytes) -> list[Event]:
         self._protocol.receive_data(data)
         self._unparsed_bytes += len(data)
-        events, self.is_open = self._protocol.events_received(), self._protocol.state is State.OPEN
+        events = self._protocol.events_received()
         for event in events:
             if not isinstance(event, Frame):
                 self._unparsed_bytes = 0  # the request, after which a client must wait
@@ -49,11 +52,6 @@ class Framing:
             if event.opcode in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
                 self._in_fragments = not event.fin
         return events
-
-    def data_to_send(self) -> list[bytes]:
-        """Call it after any use of the library, which may have changed its state."""
-        self.is_open = self._protocol.state is State.OPEN
-        return self._protocol.data_to_send()
 
     def text_frame(self, text: bytes) -> bytes:
         length, masked = len(text), 0 if self._is_server else MASKED

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 DICE_VERSION = 1
-ROLLS_A_BATCH = 16  # one hash at a time, between other work, costs several times as much
+ROLLS_A_BATCH = 16  # hashes cost less in a row than one at a time, between other work
 
 
 class DiceMode(StrEnum):

@@ -39,7 +39,7 @@ class Lobby:
         return next((connection.program for connection in reversed(self._connections.get(bot, ()))), Program())
 
     def is_present(self, bot: str, game: Game) -> bool:
-        for connection in self._connections.get(bot, ()):  # noqa: SIM110 (a generator would double the director's work)
+        for connection in self._connections.get(bot, ()):  # noqa: SIM110 (a generator is slow on this hot path)
             if connection.plays(game):
                 return True
         return False

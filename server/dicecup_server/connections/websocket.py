@@ -9,7 +9,6 @@ from typing import Protocol
 
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request
-from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from dicecup_client.framing import Framing
@@ -56,7 +55,7 @@ class BotSocket(asyncio.Protocol):
             self._write(self._framing.text_frame(encode(message)))
 
     def ping(self) -> None:
-        if self._protocol.state is State.OPEN:
+        if self._framing.is_open:
             self._frames_due += 1
             self._protocol.send_ping(b"")
             self._flush()
@@ -70,7 +69,7 @@ class BotSocket(asyncio.Protocol):
 
     def close(self, code: int = CloseCode.GOING_AWAY, reason: str = "") -> None:
         """Whatever still comes is thrown away unread."""
-        if self._protocol.state is State.OPEN:
+        if self._framing.is_open:
             self._protocol.fail(code, reason)
             self._flush()
         self._begin_closing()
@@ -88,7 +87,6 @@ class BotSocket(asyncio.Protocol):
                     self._take_frame(event)
                 elif isinstance(event, Request):
                     self._protocol.send_response(self._protocol.accept(event))
-                    self._flush()
             self._flush()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -127,7 +125,7 @@ class BotSocket(asyncio.Protocol):
         return self._spare_frames >= 0
 
     def _flush(self) -> None:
-        for data in self._framing.data_to_send():
+        for data in self._protocol.data_to_send():
             if data:
                 self._write(data)
             elif not self.transport.is_closing():

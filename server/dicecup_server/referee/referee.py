@@ -186,9 +186,9 @@ class Referee:
         )
 
     def _take_reply(self, table: _Table, turn: PackedTurn, reply: Reply) -> None:
-        answer = reply.answer
-        if type(answer) is not Move or reply.charged_ms > turn.time_ms + self._lag_ms:
-            self._forfeit_unanswered(table, turn, reply)
+        answer, is_late = reply.answer, reply.charged_ms > turn.time_ms + self._lag_ms
+        if type(answer) is not Move or is_late:
+            self._forfeit_unanswered(table, turn, reply, is_late)
             return
         try:
             play = turn.read_move(answer.move)
@@ -198,18 +198,18 @@ class Referee:
         side, info = table.side, answer.info or NO_INFO
         if (overtime_ms := reply.charged_ms - self._move_ms - self._lag_ms) > 0:
             table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
-        move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _to_microseconds(reply.wall_ms))
+        move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _rounded_ms(reply.wall_ms))
         move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
         move.search_value = None if info.value is None else float(info.value)
-        move.forgiven_ms = _to_microseconds(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
+        move.forgiven_ms = _rounded_ms(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
         self._apply(table, move, play)
 
-    def _forfeit_unanswered(self, table: _Table, turn: Turn, reply: Reply) -> None:
+    def _forfeit_unanswered(self, table: _Table, turn: Turn, reply: Reply, is_late: bool) -> None:
         answer = reply.answer
         if answer is NoAnswer.DROPPED:
             grace = self._spec.settings.grace
             self._forfeit(table, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
-        elif isinstance(answer, Resign) and reply.charged_ms <= turn.time_ms + self._lag_ms:
+        elif isinstance(answer, Resign) and not is_late:
             reason = f"It resigned: {answer.reason}" if answer.reason else "It resigned."
             self._forfeit(table, turn, Ending.RESIGNED, reason)
         else:
@@ -272,5 +272,5 @@ def _furthest_behind(live: list[_Table]) -> list[_Table]:
     return live[:1] if first.step < last.step else live[1:]
 
 
-def _to_microseconds(ms: float) -> float:
-    return round(1000 * ms) / 1000  # round(ms, 3) goes through text, and is ten times slower
+def _rounded_ms(ms: float) -> float:
+    return round(1000 * ms) / 1000  # round(ms, 3) goes through text, which is slow
