@@ -1,6 +1,8 @@
 """Compiles the kernels: every `.py` file that has a `.pxd` beside it. All else is in pyproject.toml."""
 
 import os
+import platform
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -17,12 +19,15 @@ COMPILER_FLAGS = [
     "-ffp-contract=off",  # fused multiply-adds would let C and Python round one sum differently
     "-fno-strict-aliasing",  # each game lays its own struct over State
 ]
+if sys.platform == "linux" and platform.machine() == "x86_64":
+    COMPILER_FLAGS += ["-msse4.2", "-mpopcnt"]  # as NumPy's own wheels need
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
     "boundscheck": False,
     "cdivision": True,
     "auto_pickle": False,
+    "binding": False,  # a third less C to compile
 }
 
 
@@ -49,7 +54,7 @@ def kernels() -> list[Extension]:
     ]
 
 
-setup(
-    ext_modules=cythonize(kernels(), build_dir="build/c", include_path=KERNEL_ROOTS, compiler_directives=DIRECTIVES),
-    cmdclass={"build_ext": IncrementalBuild},
-)
+if __name__ == "__main__":  # Cython's own workers may import this file
+    options = {"build_dir": "build/c", "include_path": KERNEL_ROOTS, "nthreads": min(os.cpu_count() or 1, 8)}
+    modules = cythonize(kernels(), compiler_directives=DIRECTIVES, **options)
+    setup(ext_modules=modules, cmdclass={"build_ext": IncrementalBuild})

@@ -18,7 +18,7 @@ from scipy import stats
 from dicecup_protocol import load_game
 from dicecup_server.analysis.judging import analyse_matches
 
-PAIRS = {"money": (4000, 600, 1000), "cube": (1500, 500, 25), "match-7": (200, 100, 6)}  # by ply
+PAIRS = {"money": (4000, 600, 1000), "cube": (1500, 500, 300), "match-7": (200, 100, 75)}  # by ply
 SEED = "against gnubg"
 
 

@@ -10,7 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -21,6 +21,12 @@ from tests.support.classes import broken_hand_ins, moodle, zipped
 
 # Every sound bot hits and leaves few blots, but makes this many moves in a hundred at random.
 CARELESSNESS = (0, 20, 40, 65, 100)
+ASSIGNMENT = """
+roster = "class.csv"
+against = "random"
+memory = 300
+mark = [{ for = "check", points = 40 }, { for = "random", at-least = 0.5, points = 60 }]
+"""
 LANGUAGES = {
     "mine.py": """
 import random
@@ -116,10 +122,10 @@ def megabytes_of(process):
 
 def grade(folder, options):
     """What it printed, its seconds, and its peak megabytes."""
-    command = [sys.executable, "-m", "dicecup_server", "grade", "class.zip", "--roster", "class.csv", "--output", "out"]
+    command = [sys.executable, "-m", "dicecup_server", "grade", "class.zip", "--config", "hw.toml", "--output", "out"]
     start, peak = time.monotonic(), 0
     with tempfile.TemporaryFile() as output:
-        grading = psutil.Popen([*command, "--memory", "300", "--json", *options], cwd=folder, stdout=output)
+        grading = psutil.Popen([*command, "--json", *options], cwd=folder, stdout=output)
         while grading.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, megabytes_of(grading))
@@ -151,14 +157,17 @@ def main(count="85", *options):
         Path(folder, "class.zip").write_bytes(moodle(hand_ins))
         roster = "Name;ID\n" + "".join(f"{name};s{number}\n" for number, name in enumerate(hand_ins))
         Path(folder, "class.csv").write_text(roster)
-        options = "--against", "random", *options
+        Path(folder, "hw.toml").write_text(ASSIGNMENT)
         report, seconds, megabytes = grade(folder, options)
         with Path(folder, "out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = {row["bot"]: row for row in csv.DictReader(file)}
+        with Path(folder, "out/gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
+            marks = Counter((careless.get(row[0], "broken"), row[-1]) for row in [*csv.reader(file, delimiter=";")][1:])
         pages = len(list(Path(folder, "out/feedback").iterdir()))
 
     matches = sum(row["matches"] for row in report["leaderboard"]) // 2
     print(f"{len(hand_ins)} hand-ins, {matches:,} matches, {pages} pages: {seconds:.0f} s and {megabytes:,.0f} MB")
+    print("students, by how careless they are and their mark:", dict(marks))
     wrong = [name for name, (_, words) in broken.items() if words not in rows[name]["reason"]]
     wronged = [name for name in careless if rows[name]["status"] != "ok" or rows[name]["forfeits"] != "0"]
     print(f"broken ones with the right reason: {len(broken) - len(wrong)} of {len(broken)}")

@@ -1,4 +1,4 @@
-"""Whether the clock can be bent: by readers who never pause, by spectators and guests, or by a frozen, full arena."""
+"""Whether the clock can be bent: by readers who never pause, by visitors, by a frozen arena or a busy machine."""
 
 import argparse
 import asyncio
@@ -10,13 +10,15 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import psutil
 import uvloop
-from load import loaded_arena
+from load import DICECUP, loaded_arena
 
-READERS, SPECTATORS, GUESTS = 32, 50, 10
+READERS, SPECTATORS, GUESTS, BUSY_LOOPS = 32, 50, 10, 12
 PATHS = "/api/v1/leaderboard", "/api/v1/timing", "/api/v1/tournaments/1/report", "/", "/tournaments/1"
 LIMIT, LAG = 0.2, 0.05
 MOVES = 50_000
@@ -160,10 +162,64 @@ async def with_freezes():
         print(f"longest stall of the bots' own process: {max(stalls_ms):.0f} ms")
 
 
+WORK = """import concurrent.futures, hashlib, time
+def work(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        hashlib.sha256(bytes(10_000))  # which lets go of the GIL
+def in_threads(*seconds):
+    with concurrent.futures.ThreadPoolExecutor() as threads:
+        list(threads.map(work, seconds))
+def choose(turn):
+    if turn.match != "check" or {is_honest}:
+        {thinking}
+    return turn.legal[0]
+"""
+HONEST = {
+    "honest": "work(0.08)",
+    "honest-too": "work(0.081)",
+    "in-a-thread": "in_threads(0.08)",
+    "in-two": "in_threads(0.04, 0.04)",
+}
+DISHONEST = {"sleeper": "time.sleep(0.4)", "hog": "work(0.4)", "hog-in-four-threads": "in_threads(*[0.1] * 4)"}
+
+
+def beside_busy_loops():
+    """On a limit of 250 ms. In four threads a hog could finish in time on an idle machine, but not on this one."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as loops:
+        (bots := Path(folder, "class")).mkdir()
+        for name, thinking in (HONEST | DISHONEST).items():
+            (bots / f"{name}.py").write_text(WORK.format(thinking=thinking, is_honest=name in HONEST))
+        Path(folder, "start.txt").write_text("12")
+        for _ in range(BUSY_LOOPS):
+            loops.callback(loops.enter_context(subprocess.Popen(["sh", "-c", "while :; do :; done"])).kill)
+        options = "--game", "nim", "--positions", "start.txt", "--move-time", "0.25", "--pairs", "2", "--json"
+        doors = {
+            "play": ["play", "random", *bots.iterdir(), "--format", "gauntlet"],
+            "grade": ["grade", "class", "--output", "out", "--rounds", "1", "--against", "random"],
+        }
+        for door, command in doors.items():
+            subprocess.run([*DICECUP, *command, *options], cwd=folder, check=True, capture_output=True)
+            db, number = ("dicecup.db", "1") if door == "play" else ("out/grades.db", "2")
+            lines = subprocess.check_output([*DICECUP, "export", number, "--db", db], cwd=folder).splitlines()
+            matches = [*map(json.loads, lines)]
+            for name in HONEST | DISHONEST:
+                own = [match for match in matches if name in match["bots"]]
+                times = [
+                    move["wall_ms"]
+                    for match in own
+                    for move in match["moves"]
+                    if move["bot"] == name and move["wall_ms"]
+                ]
+                longest = f", of up to {max(times):,.0f} ms" if times else ""
+                forfeits = sum(match["ending"] != "played" for match in own)
+                print(f"{door}, {name}: {forfeits} of {len(own)} matches forfeited; {len(times)} moves taken{longest}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", default=["readers", "visitors", "freezes"], help="readers, visitors, freezes"
+        "parts", nargs="*", default=["readers", "visitors", "freezes", "busy"], help="readers, visitors, freezes, busy"
     )
     parser.add_argument("--crowd", help=argparse.SUPPRESS)
     parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
@@ -171,4 +227,7 @@ if __name__ == "__main__":
     if arguments.crowd:
         uvloop.run({"readers": poll_for_ever, "visitors": visit_for_ever}[arguments.crowd](arguments.port))
     for part in arguments.parts:
-        uvloop.run(with_freezes() if part == "freezes" else with_crowd(part))
+        if part == "busy":
+            beside_busy_loops()
+        else:
+            uvloop.run(with_freezes() if part == "freezes" else with_crowd(part))

@@ -9,8 +9,8 @@ import psutil
 from common import BACKGAMMON, START, median_rates
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.player import Player
 from dicecup_protocol import Turn
+from dicecup_runner.runner import Runner
 
 
 def launch(*command):
@@ -19,8 +19,8 @@ def launch(*command):
 
 
 async def worker_megabytes(description):
-    async with Player(parse_bot(description)) as player:
-        await player.choose(Turn(0, "", "backgammon", "money", START, {}, (3, 1), 0, BACKGAMMON.legal(START, (3, 1))))
+    async with Runner(parse_bot(description)) as runner:
+        await runner.ask(Turn.of(BACKGAMMON, START, (3, 1)))
         return max(worker.memory_info().rss for worker in psutil.Process().children()) / 1e6
 
 

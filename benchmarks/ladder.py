@@ -1,10 +1,11 @@
-"""The ladder: `order`, how soon it finds planted strengths; and `pages`, how quick it is after a million matches."""
+"""The ladder: how soon it finds the `order`, its `pages` after a million matches, and its `memory` as it goes on."""
 
 import argparse
 import asyncio
 import itertools
 import sqlite3
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ from contextlib import closing
 
 import numpy as np
 import uvloop
-from load import loaded_arena
+from load import loaded_arena, megabytes
 
 from dicecup_server.records.ladder import PROVISIONAL_MATCHES, LadderSettings
 from dicecup_server.stats.ladder import Wins, allowed_pairings, fit, most_telling
@@ -111,9 +112,27 @@ async def pages(matches):
                 print(f"{path}: {before[path]:.0f} ms after {few} matches, and {ms:.0f} ms after {matches:,}")
 
 
+async def memory(tournaments):
+    """The arena takes no rest between its steps, or this would take hours."""
+    hurried = (
+        "from dicecup_server import cli; from dicecup_server.tournaments import ladder as it; it.STEP_SECONDS = 0.005"
+    )
+    async with loaded_arena(command=[sys.executable, "-c", f"{hurried}; cli.main()"]) as load:
+        await load.bots(6)
+        await load.post("/ladder/start", {"game": "nim", "rules": "dice", "pairs": 1, "rest": 0})
+        for played in 100, *range(tournaments // 10, tournaments + 1, tournaments // 10):
+            while (await load.get("/ladder"))["matches"] < 2 * played:  # noqa: ASYNC110
+                await asyncio.sleep(1)
+            others = sum(map(megabytes, load.server.children()))
+            print(
+                f"{played:,} tournaments: {megabytes(load.server):.0f} MB, and {others:.0f} in its helpers", flush=True
+            )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["order", "pages"], help="order, pages")
+    parser.add_argument("parts", nargs="*", default=["order", "pages"], help="order, pages, memory")
+    parser.add_argument("--tournaments", type=int, default=10_000)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--gaps", type=int, nargs="+", default=[25, 50, 100], help="between neighbours, in Elo")
     parser.add_argument("--matches", type=int, default=1_000_000)
@@ -122,3 +141,5 @@ if __name__ == "__main__":
         order(arguments.seeds, arguments.gaps)
     if "pages" in arguments.parts:
         uvloop.run(pages(arguments.matches))
+    if "memory" in arguments.parts:
+        uvloop.run(memory(arguments.tournaments))

@@ -123,12 +123,12 @@ class Load:
 
 
 @contextlib.asynccontextmanager
-async def loaded_arena(database=None, options=()):
+async def loaded_arena(database=None, options=(), command=DICECUP):
     allow_many_sockets()
     gc.disable()  # a pause of this process would make all of its bots late at once
     token = secrets.token_hex(16)
     with tempfile.TemporaryDirectory() as folder:
-        command = [*DICECUP, "serve", "--port", "0", "--json", "--db", database or f"{folder}/load.db", *options]
+        command = [*command, "serve", "--port", "0", "--json", "--db", database or f"{folder}/load.db", *options]
         with on_its_own_core(command, env=os.environ | {"DICECUP_ADMIN_TOKEN": token}) as (server, url):
             client = {"headers": {"Authorization": f"Bearer {token}"}, "trust_env": False, "timeout": 120}
             async with httpx.AsyncClient(base_url=f"{url}/api/v1", **client) as http:

@@ -1,6 +1,7 @@
 """What taking luck out saves and costs, whether it is fair, and whether intervals and the sequential test hold."""
 
 import argparse
+import math
 import random
 import time
 
@@ -13,7 +14,7 @@ from dicecup_bots.judges import load_judge
 from dicecup_protocol import load_game
 from dicecup_server.analysis.judging import analyse_matches
 from dicecup_server.records.settings import Hypotheses
-from dicecup_server.stats.intervals import Pairings, estimate_means
+from dicecup_server.stats.intervals import Pairings, estimate_means, intervals_of
 from dicecup_server.stats.luck import LuckFit, adjust, trusted_luck
 from dicecup_server.stats.ratings import connected_groups, fit_ratings
 from dicecup_server.stats.sequential import TestState
@@ -45,11 +46,16 @@ def adjusted_totals(pairs):
     return np.array(totals)
 
 
-def estimate(totals):
-    found = estimate_means(
+def means_of(totals):
+    return estimate_means(
         2, Pairings(*np.array([[0], [1]]), *np.array([[len(totals)], [totals.sum()], [totals @ totals]]))
     )
-    return found.values[0], found.errors[0]
+
+
+def estimate(totals, raw=None):
+    """`raw` has the same pairs' points with luck left in."""
+    found = means_of(totals)
+    return found.values[0], intervals_of(found, found if raw is None else means_of(raw), math.inf).errors[0]
 
 
 def measure(name, count, game=BACKGAMMON, depth=1):
@@ -62,15 +68,20 @@ def measure(name, count, game=BACKGAMMON, depth=1):
     cpu_ms = 500 * (time.process_time() - start) / count
     raw, adjusted = np.array([points[0] - points[1] for points, _ in pairs]), adjusted_totals(pairs)
     print(f"the network against {name}: {raw.var() / adjusted.var():.2f} times fewer matches, {cpu_ms:.1f} ms each")
-    print("  raw {:+.3f} ± {:.3f}, adjusted {:+.3f} ± {:.3f}; ".format(*estimate(raw), *estimate(adjusted)), end="")
+    print(
+        "  raw {:+.3f} ± {:.3f}, adjusted {:+.3f} ± {:.3f}; ".format(*estimate(raw), *estimate(adjusted, raw)), end=""
+    )
     print("luck {:+.3f} ± {:.3f}".format(*estimate(raw - adjusted)))
     # Tournaments drawn from these pairs. Their own luck is not quite zero, so the truth is the mean of the tournaments.
-    for size, tournaments in (1, 4000), (20, 2000), (100, 1000):
-        runs = [adjusted_totals(RNG.choices(pairs, k=size)) for _ in range(tournaments)]
+    for size, tournaments in (1, 4000), (2, 4000), (3, 4000), (5, 4000), (10, 2000), (20, 2000), (100, 1000):
+        drawn = [RNG.choices(pairs, k=size) for _ in range(tournaments)]
+        runs, raw_runs = [*map(adjusted_totals, drawn)], [np.array([a - b for (a, b), _ in some]) for some in drawn]
         means = np.array([run.mean() / 2 for run in runs])
-        covered = np.mean([abs(mean - means.mean()) < error for mean, error in map(estimate, runs)])
+        covered = np.mean([abs(mean - means.mean()) < error for mean, error in map(estimate, runs, raw_runs)])
+        raw_covered = np.mean([abs(mean - raw.mean() / 2) < error for mean, error in map(estimate, raw_runs)])
         saved = raw.var() / 4 / size / means.var()
-        print(f"  tournaments of {size} pairs: {saved:.2f} times fewer" + f", {covered:.1%} covered" * (size > 1))
+        coverage = f", {covered:.1%} covered; of raw points, {raw_covered:.1%}"
+        print(f"  tournaments of {size} pairs: {saved:.2f} times fewer" + coverage * (size > 1))
     return adjusted
 
 
@@ -98,7 +109,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=600)
     parser.add_argument("--rules", default="money", help="under any other, only the strong rival is measured")
-    parser.add_argument("--judge-depth", type=int, default=1, help="above 1, likewise")
+    parser.add_argument("--judge-depth", type=float, default=1, help="above 1, likewise")
     arguments = parser.parse_args()
     if (arguments.rules, arguments.judge_depth) == ("money", 1):
         strong, *_ = [measure(name, arguments.pairs) for name in RIVALS]

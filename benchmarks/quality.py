@@ -5,12 +5,12 @@ import re
 import shutil
 import statistics
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from common import BACKGAMMON, median_rates
 from duel import Ours, Theirs
 
-from dicecup_bots.backgammon.evaluators import net_evaluator
 from dicecup_bots.backgammon.filtered import lookahead
 from dicecup_bots.backgammon.training.quality import read_decisions
 from dicecup_bots.builtin.gnubg import SEARCH_PATH
@@ -28,40 +28,40 @@ def their_evaluations_a_second():
     return float(re.findall(r"([0-9.]+) static evaluations/second", said)[-1])
 
 
-def main(decisions):
-    rivals = [Theirs(ply) for ply in (0, 1)]
-    turns, net = (
-        [Turn.of(BACKGAMMON, decision.position, decision.dice) for decision in decisions],
-        lookahead("money", None),
-    )
+def with_empty_cache(work, *arguments):
+    """Each thread has an evaluator of its own. One that had seen these positions would remember their values."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work, *arguments).result()
 
-    def static_values(turn):
-        return net.static_values(turn.position, BACKGAMMON.outcome(turn.dice))
 
-    def static_choice(turn):
-        values = static_values(turn)
-        return turn.legal[values.index(max(values))].position
+def static_values(turns):
+    net = lookahead("money", None)
+    return [net.static_values(turn.position, BACKGAMMON.outcome(turn.dice)) for turn in turns]
 
-    losses = [decision.loss(static_choice(turn)) for decision, turn in zip(decisions, turns, strict=True)]
-    print(f"{len(decisions):,} decisions; losses with their standard errors\nnetwork alone: {mean_with_error(losses)}")
-    judge = net_evaluator(BACKGAMMON.new_kernel()).evaluate
-    rate = median_rates(
-        {
-            "a turn's plays, as in a search": lambda: sum(len(static_values(turn)) for turn in turns * 5),
-            "unrelated positions, each read from its ID": lambda: len([judge(turn.position) for turn in turns * 50]),
-        }
-    ) | {"theirs": statistics.median(their_evaluations_a_second() for _ in range(3))}
-    print(f"evaluations a second: GNU Backgammon {rate['theirs']:,.0f}")
-    for way in "a turn's plays, as in a search", "unrelated positions, each read from its ID":
-        print(f"  ours on {way}: {rate[way]:,.0f}, {rate[way] / rate['theirs']:.1f} times")
-    for ply, rival in enumerate(rivals):
-        players = {f"GNU Backgammon {ply}-ply": rival, "champion in that time": Ours(rival)}
-        losses = {name: [] for name in players}
-        for decision, turn in zip(decisions, turns, strict=True):
-            for name, player in players.items():
-                losses[name].append(decision.loss(turn.read_move(player.play(turn)).position))
+
+def beside(ply, decisions, turns):
+    rival = Theirs(ply)
+    players = {f"GNU Backgammon {ply}-ply": rival, "champion in that time": Ours(rival)}
+    losses = {name: [] for name in players}
+    for decision, turn in zip(decisions, turns, strict=True):
         for name, player in players.items():
-            print(f"{name}: {mean_with_error(losses[name])} at {player.mean_ms:.2f} ms")
+            losses[name].append(decision.loss(turn.read_move(player.play(turn)).position))
+    for name, player in players.items():
+        print(f"{name}: {mean_with_error(losses[name])} at {player.mean_ms:.2f} ms")
+
+
+def main(decisions):
+    turns = [Turn.of(BACKGAMMON, decision.position, decision.dice) for decision in decisions]
+    losses = [
+        decision.loss(turn.legal[values.index(max(values))].position)
+        for decision, turn, values in zip(decisions, turns, static_values(turns), strict=True)
+    ]
+    print(f"{len(decisions):,} decisions; losses with their standard errors\nnetwork alone: {mean_with_error(losses)}")
+    ours = median_rates({"ours": lambda: sum(map(len, with_empty_cache(static_values, turns)))})["ours"]
+    theirs = statistics.median(their_evaluations_a_second() for _ in range(3))
+    print(f"evaluations a second, of a turn's plays: {ours:,.0f} against {theirs:,.0f}; {ours / theirs:.1f} times")
+    for ply in 0, 1:
+        with_empty_cache(beside, ply, decisions, turns)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from planted_bot import PLANTED, RANGES, chance_at, distance, solved
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode, PairDice
 from dicecup_protocol.games.match import Phase, Step
+from dicecup_server.experiments.optimising import optimise, plan_for
+from dicecup_server.experiments.parameters import read_parameters
 from dicecup_server.stats.luck import JudgedTurn, LuckFit, TurnAnalysis, adjust, trusted_luck
-from dicecup_server.studies.experiments.optimising import optimise, plan_for
-from dicecup_server.studies.experiments.parameters import read_parameters
 
 NIM = load_game("nim", "dice")
 # For each case: the settings that are tuned, and where they start.
@@ -120,6 +120,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=2000)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--case", choices=CASES, action="append", help="by default, all of them")
     arguments = parser.parse_args()
-    for case in CASES.items():
-        report(*case, arguments.pairs, arguments.seeds)
+    for name in arguments.case or CASES:
+        report(name, CASES[name], arguments.pairs, arguments.seeds)

@@ -1,21 +1,35 @@
-"""Makes tests/releases/VERSION: what this release offers, and a small database of its making with its reports.
+"""Makes tests/releases/VERSION: one of each thing that users store, as this release writes it, with its results.
 
 From the repository's root: python -m scripts.pin_release
 """
 
 import asyncio
 import json
+import os
+import shutil
 import sqlite3
-import tempfile
-from contextlib import chdir, closing
+import subprocess
+from contextlib import chdir, closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 import dicecup_server as dicecup
 from tests.support.arena import eventually, running_arena
-from tests.support.surface import surface
+from tests.support.commands import COMMAND, stored_pairs, wait_for
 
 SEED = "the dice of a release's database"
+FOLDER = Path("/tmp/dicecup-release")  # a journal is found by the folder that its command ran in
+NIM = ["--game", "nim", "--rules", "dice"]
+HAND_INS = {
+    "ada.py": "def choose(turn):\n    return turn.legal[0]\n",
+    "bob.py": "def choose(turn):\n    return turn.legal[-1]\n",
+    "cy.py": "def choose(turn)\n",
+}
+# Each with the number of stored pairs after which it is killed.
+EXPERIMENTS = {
+    "sweep": (["mcts:simulations=2000/4000", "--against", "random", "--pairs", "12", *NIM], 8),
+    "tune": (["mcts", "--param", "simulations=500..4000", "--against", "random", "--pairs", "64", *NIM], 30),
+}
 
 
 async def play_ladder(db):
@@ -52,14 +66,66 @@ def play_tournaments(db):
     return [*reports, {key: value for key, value in compared.items() if key not in compared["test"]}]
 
 
-if __name__ == "__main__":
-    release = Path("tests/releases", version("dicecup"))
-    release.mkdir()
-    with tempfile.TemporaryDirectory() as folder:
-        with chdir("/"):  # a tournament stores the directory that its bots start in
-            ladder, reports = asyncio.run(play_ladder(f"{folder}/db")), play_tournaments(f"{folder}/db")
-        with closing(sqlite3.connect(f"{folder}/db")) as database:
-            database.execute("VACUUM INTO ?", [str(release / "results.sqlite")])
+def json_of(*arguments):
+    return json.loads(subprocess.run([*COMMAND, *arguments, "--json"], stdout=subprocess.PIPE, check=True).stdout)
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value) + "\n")
+
+
+def copy_database(path, copy):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("VACUUM INTO ?", [str(copy)])
+
+
+@contextmanager
+def in_neutral_folder():
+    FOLDER.mkdir()
+    os.environ["XDG_STATE_HOME"] = str(FOLDER / "state")
+    try:
+        with chdir(FOLDER):
+            yield
+    finally:
+        shutil.rmtree(FOLDER)
+
+
+def pin_database(release):
+    with in_neutral_folder():
+        ladder, reports = asyncio.run(play_ladder("db")), play_tournaments("db")
+        copy_database("db", release / "results.sqlite")
     (release / "reports.json").write_text("[\n" + ",\n".join(map(json.dumps, reports)) + "\n]\n")
-    (release / "ladder.json").write_text(json.dumps(ladder) + "\n")
-    (release / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(surface())))
+    write_json(release / "ladder.json", ladder)
+
+
+def pin_grades(release):
+    command = ["grade", "class", "--output", "out", "--against", "random", "--pairs", "2", *NIM]
+    with in_neutral_folder():
+        Path("class").mkdir()
+        for name, text in HAND_INS.items():
+            Path("class", name).write_text(text)
+        write_json(Path("command.json"), {"command": command, "result": json_of(*command)})
+        shutil.make_archive(str(release / "grade"), "zip")
+
+
+def pin_experiment(release, name):
+    """Killed half-way. Its result is what the release itself then made of that."""
+    arguments, pairs = EXPERIMENTS[name]
+    with in_neutral_folder():
+        with subprocess.Popen([*COMMAND, name, *arguments]) as running:
+            wait_for(lambda: stored_pairs() >= pairs, 120)
+            running.kill()
+        shutil.copytree("state", "kept/state")
+        copy_database("dicecup.db", "kept/dicecup.db")
+        about = {"folder": str(FOLDER), "command": [name, *arguments], "result": json_of(name, *arguments)}
+        write_json(Path("kept/command.json"), about)
+        shutil.make_archive(str(release / name), "zip", "kept")
+
+
+if __name__ == "__main__":
+    release = Path("tests/releases", version("dicecup")).absolute()
+    release.mkdir()
+    pin_database(release)
+    pin_grades(release)
+    for name in EXPERIMENTS:
+        pin_experiment(release, name)

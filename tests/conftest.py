@@ -1,8 +1,10 @@
 import os
+import shutil
+import sys
+from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does; NumPy reads it when it is imported
 
-import shutil
 import subprocess
 
 import psutil
@@ -11,7 +13,7 @@ import uvloop
 from hypothesis import settings
 
 from dicecup_server.analysis import analyst
-from dicecup_server.http.guests import worker as guest_worker
+from dicecup_server.http.guests import judge as guest_judge
 from dicecup_server.store import writer
 from dicecup_server.tournaments import ladder
 from tests.support.arena import running_arena
@@ -51,7 +53,7 @@ def no_resting(monkeypatch):
     for module in writer, analyst:
         monkeypatch.setattr(module, "REST_SECONDS", 0.01)
     monkeypatch.setattr(ladder, "STEP_SECONDS", 0.01)
-    monkeypatch.setattr(guest_worker, "NICENESS", 0)  # or it would starve on a busy machine
+    monkeypatch.setattr(guest_judge, "NICENESS", 0)  # or it would starve on a busy machine
 
 
 @pytest.fixture(autouse=True)
@@ -101,3 +103,17 @@ def start():
         if process.poll() is None:
             process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def plug_in(monkeypatch, tmp_path):
+    """Installs one of the examples' games, for this test and the commands that it runs."""
+
+    def install(example):
+        source = shutil.copytree(Path(__file__).parents[1] / "examples" / example, "source")
+        command = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
+        subprocess.run([sys.executable, "-m", *command, f"./{source}"], check=True)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        monkeypatch.syspath_prepend(tmp_path / "site")
+
+    return install

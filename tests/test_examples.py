@@ -73,22 +73,11 @@ def test_the_programs_play_and_those_in_c_and_java_choose_as_the_python_file_doe
         assert json_of("bot", "check", bot)["ok"]
 
 
-@pytest.fixture
-def plug_in(monkeypatch, tmp_path):
-    def install(example):
-        source = shutil.copytree(EXAMPLES / example, "source")
-        command = "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"
-        subprocess.run([sys.executable, "-m", *command, f"./{source}"], check=True)
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-        monkeypatch.syspath_prepend(tmp_path / "site")
-
-    return install
-
-
 @pytest.mark.slow
 def test_boxes_has_draws_and_extra_turns_in_its_matches_its_ratings_and_its_test(plug_in):
     plug_in("boxes")
     assert json_of("game", "check", "boxes")["ok"]
+    assert dicecup_server.speedup(["star2:depth=3", "star2:depth=3"], game="boxes", games=9, moves=99)["agreed"]
     options = {"game": "boxes", "rules": "coin", "seed": "x"}
     report = dicecup_server.play(["star2:depth=3", "star2:depth=1"], pairs=30, **options)
     matches, (first, second) = dicecup_server.export(1), report["leaderboard"]
@@ -115,3 +104,11 @@ def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(plug_in):
     assert json_of("verify", 1)["ok"]
     with pytest.raises(DicecupError, match="from 2 to"):
         dicecup_server.play(["random"])
+
+
+@pytest.mark.slow
+def test_the_td_player_learns_to_beat_random_play():
+    folder = shutil.copytree(EXAMPLES / "td_player", "td", ignore=shutil.ignore_patterns("ckpt"))
+    subprocess.run([sys.executable, f"{folder}/train.py", "1200"], check=True)
+    first, _ = dicecup_server.play(["td", "random"], pairs=15, seed="x", luck=False)["leaderboard"]
+    assert (first["bot"], first["wins"] > 24) == ("td", True)

@@ -12,9 +12,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.bots import FIRST_PLAY, write_files
-from tests.support.browser import DESKTOP, PHONE, fits, open_page, play_to_the_end
+from tests.support.browser import fits, open_page, play_to_the_end
 from tests.support.commands import dicecup, json_of, mistake_of, wait_for
-from tests.support.nginx import nginx_before
 from tests.support.outside import missing
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
@@ -37,23 +36,11 @@ def token(url):
     return json_of("bot", "register", "ada")["token"]
 
 
-@pytest.fixture
-def root(url, viewport):
-    """The desktop reaches the arena through a proxy, under a path."""
-    if viewport is PHONE:
-        yield url
-    else:
-        with nginx_before(url) as (plain, _):
-            yield plain
-
-
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
-async def test_a_visitor_uploads_a_bot_sees_it_ranked_and_plays_a_whole_game(root, token, viewport):
+async def test_a_visitor_uploads_a_bot_sees_it_ranked_and_plays_a_whole_game(url, token):
     write_files({"mine.py": "print('ready when you are')\n" + FIRST_PLAY})
-    is_phone = viewport is PHONE
-    async with open_page(root, viewport, has_touch=is_phone, reduced_motion="reduce") as page:
+    async with open_page(url, has_touch=True, reduced_motion="reduce") as page:
         page.set_default_timeout(300_000)  # the guests' opponent has the lowest priority
-        await page.goto(f"{root}/")
+        await page.goto("/")
         await page.get_by_role("link", name="Upload a bot").click()
         await page.get_by_label("The bot's token").fill(token)
         await page.keyboard.press("Enter")
@@ -68,12 +55,12 @@ async def test_a_visitor_uploads_a_bot_sees_it_ranked_and_plays_a_whole_game(roo
         await expect(page.locator(".chart path")).to_have_count(2)
         assert await fits(page)
         await asyncio.to_thread(dicecup, "ladder", "stop")
-        await page.goto(f"{root}/")
+        await page.goto("/")
         await expect(page.locator(".leader", has_text="ada")).to_be_visible()
 
         await page.get_by_role("link", name="Play", exact=True).click()
         await page.get_by_role("button", name="Start").click()
-        result = await play_to_the_end(page, lambda element: element.tap() if is_phone else element.click())
+        result = await play_to_the_end(page, lambda element: element.tap())
         await page.get_by_text("Your luck:").wait_for()
         async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
             found = (await client.get(page.url.replace("/guest/", "/api/v1/guests/"))).json()

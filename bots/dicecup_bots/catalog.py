@@ -9,9 +9,9 @@ from dicecup_bots.builtin.mcts import MctsBot
 from dicecup_bots.builtin.parallel import AphidBot, DtsBot, ParallelExpectimaxBot, YbwcBot
 from dicecup_bots.builtin.random import RandomBot
 from dicecup_bots.builtin.ubgi import UbgiBot
-from dicecup_client.bot import Bot
-from dicecup_client.description import read_description
-from dicecup_client.program_bot import ProgramBot
+from dicecup_runner.description.bot import Bot
+from dicecup_runner.kinds.program_bot import ProgramBot
+from dicecup_runner.kinds.reading import read_description
 
 BUILTINS: dict[str, type[Bot]] = {
     bot.kind: bot

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
-from dicecup_bots.backgammon.evaluators import NamedEvaluator
+from dicecup_bots.backgammon.evaluators import NamedEvaluator, net_evaluator
 from dicecup_bots.nim.solved import solved_value
 from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.errors import quoted
@@ -24,17 +24,32 @@ class PositionEvaluator:
     A finished game has its true result. A position that is not valid raises BadPosition.
     """
 
-    def __init__(self, value_of: Callable[[str], float]) -> None:
-        self._value_of = value_of
+    def __init__(
+        self, value_of: Callable[[str], float], chances_of: Callable[[str], list[float]] | None = None
+    ) -> None:
+        self._value_of, self._chances_of = value_of, chances_of
 
     def evaluate(self, position: str) -> float:
-        return self._value_of(position)
+        return self._value_of(str(position))  # which may be NumPy's
 
     def evaluate_batch(self, positions: Iterable[str]) -> list[float]:
         """The network is quickest on positions that are alike, such as the plays of one roll."""
-        if isinstance(positions, str):
-            raise DicecupError("evaluate_batch takes a list of positions; for one position, call evaluate.")
-        return [*map(self._value_of, positions)]
+        return [*map(self.evaluate, _several(positions, "evaluate"))]
+
+    def chances(self, position: str) -> list[float]:
+        """Of a win, a gammon and a backgammon, and of losing a gammon and a backgammon. A gammon is a win too."""
+        if self._chances_of is None:
+            raise DicecupError("Only the evaluator `net` has chances.")
+        return self._chances_of(str(position))
+
+    def chances_batch(self, positions: Iterable[str]) -> list[list[float]]:
+        return [*map(self.chances, _several(positions, "chances"))]
+
+
+def _several(positions: Iterable[str], function: str) -> Iterable[str]:
+    if isinstance(positions, str):
+        raise DicecupError(f"{function}_batch takes a list of positions; for one position, call {function}.")
+    return positions
 
 
 def load_evaluator(
@@ -53,4 +68,7 @@ def load_evaluator(
         raise DicecupError("Only the evaluator `net` takes weights.")
     if name == "solved":
         return PositionEvaluator(lambda position: solved_value(played.rules, tuple(played.board(position)["heaps"])))
-    return PositionEvaluator(NamedEvaluator(name, Path(weights) if weights else None)(new_kernel(played)).evaluate)
+    if name == "linear":
+        return PositionEvaluator(NamedEvaluator(name)(new_kernel(played)).evaluate)
+    net = net_evaluator(new_kernel(played), Path(weights) if weights else None)
+    return PositionEvaluator(net.evaluate, net.chances_after)

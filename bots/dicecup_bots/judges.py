@@ -1,31 +1,34 @@
-"""The judges, by game and rules. Each is imported on first use, since most processes need none."""
+"""The judges, by game and rules. Those of the built-in games are imported on first use, since they are heavy."""
 
 from functools import cache
 from pkgutil import resolve_name
 
+from dicecup_bots.search.estimate_judge import has_estimate
 from dicecup_bots.search.judge import Judge
 from dicecup_protocol import Game, load_game
-from dicecup_protocol.games.cube_rules import CUBE_RULES
 
-_JUDGES = {
-    ("backgammon", "money"): "dicecup_bots.backgammon.judge:NetworkJudge",
-    ("backgammon", "one-point"): "dicecup_bots.backgammon.judge:NetworkJudge",
-    **{("backgammon", rules): "dicecup_bots.backgammon.judge:CubefulJudge" for rules in CUBE_RULES},
-    ("nim", "dice"): "dicecup_bots.nim.judge:NimJudge",
-}
+
+def _kind_of_judge(game: Game) -> str | None:
+    if game.name == "backgammon":
+        return f"dicecup_bots.backgammon.judge:{'Cubeful' if game.cube_rules else 'Network'}Judge"
+    if game.name == "nim":
+        return "dicecup_bots.nim.judge:NimJudge"
+    # An estimate says nothing of what a cube is worth.
+    is_judged = (len(game.rolls) > 1 or has_estimate(game)) and not game.cube_rules
+    return "dicecup_bots.search.estimate_judge:EstimateJudge" if is_judged else None
 
 
 def has_judge(game: Game) -> bool:
-    return (game.name, game.rules) in _JUDGES
+    return _kind_of_judge(game) is not None
 
 
 @cache
-def load_judge(game: str, rules: str, depth: int = 1) -> Judge:
-    kind: type[Judge] = resolve_name(_JUDGES[game, rules])
-    return kind(load_game(game, rules), depth)
+def load_judge(game: str, rules: str, depth: float = 1) -> Judge:
+    kind: type[Judge] = resolve_name(_kind_of_judge(played := load_game(game, rules)) or "")
+    return kind(played, depth)
 
 
-def judge_named(identity: str, game: Game, depth: int) -> Judge | None:
+def judge_named(identity: str, game: Game, depth: float) -> Judge | None:
     """The one that made a stored analysis, if this release has it."""
     if not has_judge(game):
         return None

@@ -1,6 +1,7 @@
 """Mistakes that a user or a bot can put right. Any other exception is a bug of ours."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 
 
@@ -14,6 +15,12 @@ class BadPosition(DicecupError):
 
 class IllegalMove(DicecupError):
     pass
+
+
+def in_words(error: OSError) -> str:
+    """For a refusal of the system's that nobody has more to say about."""
+    subject = "The system refused" if error.filename is None else f"{quoted(str(error.filename), 200)} cannot be used"
+    return f"{subject}: {error.strerror or error}."
 
 
 def quoted(text: str, limit: int = 60) -> str:
@@ -42,3 +49,10 @@ def one_line(text: str, limit: int) -> str:
     """Like `quoted`, but for a whole sentence, which needs no quotes."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * limit]).split())
     return line if len(line) <= limit and len(text) <= 2 * limit else line[: limit - 3] + "..."
+
+
+def kind_of_fault(reason: str) -> str:
+    """As much of a reason for resigning as others may know: it ends at the first colon, quotation or full stop."""
+    marked = reason.replace(" returned ", " returned a wrong value: ", 1)  # which need not be in quotes
+    kind, *details = re.split(r"""(?:^| )['"]|:|\. """, marked, maxsplit=1)
+    return f"{kind}. Only its owner has the details.".removeprefix(". ") if details else reason

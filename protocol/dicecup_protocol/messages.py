@@ -13,21 +13,25 @@ from dicecup_protocol.games.decisions import options_of, read_answer
 from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 
 PROTOCOL_VERSION = 1
-FEATURES = (cube_rules.FEATURE,)
+RESTART_FEATURE = "restart"  # in a hello: it does as CloseCode.RESTART asks
+FEATURES = (cube_rules.FEATURE, RESTART_FEATURE)
 MAX_CAPACITY = 1024
 MESSAGE_BYTES = 64 * 1024  # from a bot
 REASON_LENGTH = 1000
 FINGERPRINT_LENGTH = 64
 MOST_NODES, MOST_DEPTH, LARGEST_VALUE = 2**53, 10_000, 1e9
 HELLO_SECONDS = 10.0
+DEFAULT_MOVE_SECONDS = 5.0
 DEFAULT_LAG_SECONDS = 0.05
 DEFAULT_GRACE_SECONDS = 10.0
+WITHHELD_MOVE = "(shown only to its owner)"  # in place of an illegal one
 A_DAY_MS = 86_400_000
+LEAST_FORGIVEN_MS = 0.1  # less is only the time between reading two clocks
 
 ShortText = Annotated[str, Meta(max_length=200)]
 TurnId = Annotated[int, Meta(ge=0, le=2**53)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1e12)]
-# Release 0.1.0 ignored these keys, whatever they held. So a wrong type is dropped, and is no error.
+# In these optional keys, a wrong type is dropped, and is no error.
 LooseText = Annotated[Any, Meta(extra_json_schema={"type": ["string", "null"]})]
 LooseWords = Annotated[Any, Meta(extra_json_schema={"type": ["array", "null"], "items": {"type": "string"}})]
 LooseNumber = Annotated[Any, Meta(extra_json_schema={"type": ["number", "null"]})]
@@ -59,22 +63,33 @@ class ErrorCode(StrEnum):
 
 class CloseCode(IntEnum):
     GOING_AWAY = 1001
+    NOT_UTF8 = 1007
+    RESTART = 1012  # connect again from a new process, which remembers nothing
     TRY_AGAIN = 1013
     REFUSED = 1008  # connecting again with the same hello will not help
 
 
 class Info(Struct, omit_defaults=True, frozen=True):
-    """A bot's own account of one search. It is stored as given; only the arena's clock is official."""
+    """A bot's own account of one search. It is stored as given, and an arena goes by it only for bots that it runs."""
 
     think_ms: Milliseconds | None = None
     cpu_ms: Milliseconds | None = None
     nodes: Annotated[int, Meta(ge=0, le=MOST_NODES)] | None = None
     depth: Annotated[int, Meta(ge=0, le=MOST_DEPTH)] | None = None
     value: LooseNumber = None  # the points that it expects after its move
+    forgiven_ms: LooseNumber = None  # of `think_ms`, what it spent waiting for a core
 
     def __post_init__(self) -> None:
         if self.value is not None and not (type(self.value) in (int, float) and abs(self.value) <= LARGEST_VALUE):
             msgspec.structs.force_setattr(self, "value", None)
+        if self.forgiven_ms is not None and not (
+            type(self.forgiven_ms) in (int, float) and 0 <= self.forgiven_ms < 1e12
+        ):
+            msgspec.structs.force_setattr(self, "forgiven_ms", None)
+
+
+def rounded_ms(ms: float) -> float:
+    return round(1000 * ms) / 1000  # round(ms, 3) goes through text, which is slow
 
 
 class Hello(Struct, tag="hello", omit_defaults=True):
@@ -86,12 +101,14 @@ class Hello(Struct, tag="hello", omit_defaults=True):
     version: ShortText | int | float | None = None  # the bot's own, stored with its matches
     fingerprint: LooseText = None  # a hash of its code, data and settings
     features: LooseWords = None  # the newer kinds of turn that it can answer
+    former_fingerprint: LooseText = None  # one that the same program has had, whose rating it takes over
 
     def __post_init__(self) -> None:
         if self.features is not None:
             offered = self.features if isinstance(self.features, list) else []
             self.features = [each for each in FEATURES if each in offered]
         self.fingerprint = _bounded(self.fingerprint, FINGERPRINT_LENGTH)
+        self.former_fingerprint = _bounded(self.former_fingerprint, FINGERPRINT_LENGTH)
         if isinstance(self.version, int) and abs(self.version) >= 10**199:
             raise ValueError("`version` has too many digits")
 
@@ -105,6 +122,7 @@ class Move(Struct, tag="move", omit_defaults=True):
 class Resign(Struct, tag="resign", omit_defaults=True):
     id: TurnId
     reason: LooseText = None
+    info: Info | None = None
 
     def __post_init__(self) -> None:
         self.reason = _bounded(self.reason, REASON_LENGTH)
@@ -143,6 +161,7 @@ class Turn(Struct, tag="turn", omit_defaults=True):
     @classmethod
     def of(cls, game: Game, position: str, dice: Dice, time_ms: int = A_DAY_MS) -> "Turn":
         """A turn outside any match, to try a bot on. If the rules have a cube, it is centred, and nobody has scored."""
+        dice = game.checked_dice(dice)
         if game.cube_rules is None:
             return cls.asking(game, Situation(position, dice), time_ms)
         return cls.asking(game, Situation(position, dice, Decision.PLAY, Cube(), game.cube_rules.first_score), time_ms)
@@ -180,6 +199,10 @@ class Turn(Struct, tag="turn", omit_defaults=True):
     def board_after(self, play: Play) -> Board:
         """The board that `play` leaves, seen from the next player to move. That is nearly always the opponent."""
         return load_game(self.game, self.rules).board(play.position)
+
+    def boards_after(self) -> memoryview:
+        """Those that the `legal` plays leave, in their order, as `Game.boards` gives them."""
+        return load_game(self.game, self.rules).boards([play.position for play in self.legal])
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Turn"], tuple[bytes]]:
         """As JSON, a turn reaches a worker several times faster than as a pickle of each play."""

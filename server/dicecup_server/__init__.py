@@ -3,10 +3,33 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dicecup_server.scripting.experiments import sweep, tune
-    from dicecup_server.scripting.functions import compare, errors, export, hint, leaderboard, play, speedup, timing
+    from dicecup_server.scripting.experiments import rollout, sweep, tune
+    from dicecup_server.scripting.functions import (
+        compare,
+        errors,
+        export,
+        hint,
+        leaderboard,
+        markdown,
+        play,
+        speedup,
+        timing,
+    )
 
-__all__ = ["compare", "errors", "export", "hint", "leaderboard", "play", "speedup", "sweep", "timing", "tune"]
+__all__ = [
+    "compare",
+    "errors",
+    "export",
+    "hint",
+    "leaderboard",
+    "markdown",
+    "play",
+    "rollout",
+    "speedup",
+    "sweep",
+    "timing",
+    "tune",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -6,9 +6,9 @@ import logging
 from collections.abc import AsyncIterator, Iterator
 
 from dicecup_protocol.errors import first_error
+from dicecup_runner.processes.clock import Clock
 from dicecup_server.analysis.analyst import Analyst
 from dicecup_server.analysis.backlog import Backlog
-from dicecup_server.connections.clock import Clock
 from dicecup_server.connections.handshake import Handshake
 from dicecup_server.connections.listener import allow_many_sockets, listen, url_of
 from dicecup_server.connections.lobby import Lobby
@@ -36,16 +36,20 @@ FLUSH_SECONDS = 2.0
 class Arena:
     """The parts of a running arena, wired together."""
 
-    def __init__(self, url: str, database: Database, resources: Resources, absent_after: float) -> None:
+    def __init__(self, url: str, database: Database, resources: Resources, absent_after: float, private: bool) -> None:
         self.url, self.database = url, database
         metrics, backlog = Metrics(), Backlog()
         self.registry = Registry(database)
-        self.lobby = Lobby(Clock(metrics.loop_lag.observe), resources.changed.set, resources.loading_seconds)
+        self.lobby = Lobby(
+            Clock(metrics.loop_lag.observe), resources.changed.set, resources.hosting.is_loading, private
+        )
         self.handshake = Handshake(self.lobby, self.registry.owner_of)
         self.writer = Writer(database, resources.changed.set, backlog.add_if_analysed)
         venue = Venue(database, self.writer, self.lobby, metrics, resources, absent_after)
         self.director = Director(venue)
-        self.analyst = Analyst(database, backlog, resources.analysis_workers, resources.budget, self.director.conclude)
+        self.analyst = Analyst(
+            database, backlog, resources.analysis_workers, resources.budget, self.director, resources.findings
+        )
         self.hosting, self.ladder = resources.hosting, LadderKeeper(venue, self.director, self.analyst, self.registry)
         self.control = Control(venue, self.director, self.analyst, self.registry, self.handshake, self.ladder)
         metrics.watch("connections", "Connections that have said hello.", self.lobby.__len__)
@@ -74,8 +78,8 @@ async def open_arena(
             if not private:
                 await stack.enter_async_context(DatabaseLock(database).holding())
             listener = stack.enter_context(listen(host, port))
-            await schema.upgrade(database)
-            arena = Arena(url_of(listener), database, resources or Resources.of_this_machine(), absent_after)
+            await schema.upgrade(database, holds_lock=not private)
+            arena = Arena(url_of(listener), database, resources or Resources.of_this_machine(), absent_after, private)
             http = HttpSupervisor(location, admin_token, arena.control, http_runner, at_once=not private)
             tasks = await stack.enter_async_context(asyncio.TaskGroup())
             for part in arena.writer, arena.director, arena.analyst, arena.handshake, arena.hosting, http:
@@ -95,8 +99,8 @@ async def _carry_on(arena: Arena) -> None:
     await arena.hosting.open(arena.database, arena.lobby, arena.registry)
     for tournament in await left_running(arena.database):
         await arena.director.carry_on(tournament)
-    for tournament in await analyses.unfinished(arena.database):
-        arena.analyst.wake(tournament)
+    for tournament, on_ladder in await analyses.unfinished(arena.database):
+        arena.analyst.wake(tournament, on_ladder)
     await arena.ladder.load()
 
 

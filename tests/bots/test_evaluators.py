@@ -2,6 +2,7 @@ import math
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from dicecup_bots.catalog import parse_bot
@@ -42,9 +43,15 @@ def test_a_bad_position_is_refused(arguments):
 
 def test_the_example_finds_our_value_from_as_many_nodes():
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples/expectimax.py"))
-    setup = parse_bot("expectimax").setup("backgammon", "money")
+    setup = parse_bot("expectimax").setup(opening())
     ours = Expectimax(setup.new_evaluator(), Options(ordering=False))
     for position, dice in sample_turns(BACKGAMMON, 5):
         choice = example["choose"](turn := Turn.of(BACKGAMMON, position, dice))
         play, value = ours.best_play(position, BACKGAMMON.outcome(dice), 2, math.inf)
         assert (choice.play, choice.value, choice.nodes) == (turn.legal[play], pytest.approx(value), ours.nodes)
+
+
+def test_positions_may_come_in_an_array():
+    net, positions = load_evaluator(), ["4HPwATDgc/ABMA", "sGfwATDgc/ABMA"]
+    assert net.evaluate_batch(np.array(positions)) == net.evaluate_batch(positions)
+    assert net.chances_batch(np.array(positions)) == net.chances_batch(positions)

@@ -1,12 +1,11 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, create_engine, inspect, text
@@ -16,6 +15,7 @@ from dicecup_protocol import DicecupError
 from dicecup_server.store import schema
 from dicecup_server.store.database import Database
 from dicecup_server.store.tables import metadata
+from tests.releases.test_releases import as_much_as
 from tests.support.arena import running_arena
 from tests.support.commands import json_of, mistake_of
 
@@ -33,7 +33,9 @@ def differences(connection):
 
 async def test_the_migrations_make_the_declared_schema(location):
     async with Database(location) as database:
-        assert [await schema.upgrade(database), await schema.upgrade(database)] == [None, schema.REVISIONS[-1]]
+        async with database.migrate() as connection:
+            await connection.run_sync(schema.migrate_to, "head")
+        assert await schema.upgrade(database) == schema.REVISIONS[-1]
         async with database.read() as connection:
             assert await connection.run_sync(differences) == []
 
@@ -80,9 +82,7 @@ def test_other_files_are_left_alone():
 
 
 def first_release_on(connection):
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "dicecup_migrations:")
-    command.upgrade(config, "0001")
+    schema.migrate_to(connection, "0001")
     stored, ours = MetaData(), MetaData()
     with create_engine(f"sqlite:///file:{FIRST_RELEASE}/results.sqlite?immutable=1&uri=true").connect() as source:
         stored.reflect(source)
@@ -94,13 +94,42 @@ def first_release_on(connection):
                 connection.execute(ours.tables[table.name].insert(), rows)
 
 
-async def test_the_first_releases_results_are_upgraded_whole_even_by_a_command_that_reads(location):
-    async with Database(location) as database, database.migrate() as connection:
-        await connection.run_sync(first_release_on)
-    for report in json.loads((FIRST_RELEASE / "reports.json").read_text()):
-        today = json_of("tournament", "show", report["tournament"], "--db", location)
-        for key in "leaderboard", "timing", "cross_table":
-            assert [{name: row[name] for name in old} for old, row in zip(report[key], today[key], strict=True)] == [
-                pytest.approx(old, abs=1e-6) if key != "cross_table" else old for old in report[key]
-            ]
-    assert json_of("verify", 1, "--db", location)["ok"]
+@pytest.mark.parametrize("revision", ["0001", schema.REVISIONS[-1]], ids=["read", "upgraded"])
+@pytest.mark.slow
+async def test_the_first_releases_results_are_whole(location, revision):
+    async with Database(location) as database:
+        async with database.migrate() as connection:
+            await connection.run_sync(first_release_on)
+        if revision != "0001":
+            await schema.upgrade(database)
+        for report in json.loads((FIRST_RELEASE / "reports.json").read_text()):
+            today = json_of("tournament", "show", report["tournament"], "--db", location)
+            assert as_much_as(report, today) == report
+        assert json_of("verify", 1, "--db", location)["ok"]
+        assert await schema.revision_of(database) == revision
+
+
+def shape_of(connection):
+    """All that a query or a later migration could tell."""
+    found = inspect(connection)
+    kinds = "pk_constraint", "unique_constraints", "foreign_keys", "indexes", "table_options"
+    shape = {name: found.get_view_definition(name).strip() for name in found.get_view_names()}
+    for name in metadata.tables:
+        shape[name] = [
+            (each["name"], str(each["type"]), each["nullable"], each["default"]) for each in found.get_columns(name)
+        ]
+        for kind in kinds:
+            each = getattr(found, f"get_{kind}")(name)
+            shape[name, kind] = (
+                sorted(re.sub(r" at 0x\w+", "", str(it)) for it in each) if isinstance(each, list) else each
+            )
+    return shape
+
+
+async def test_a_new_database_is_like_a_migrated_one(location, request):
+    other = request.getfixturevalue("postgres").new_database() if "://" in location else "other.db"
+    async with Database(location) as new, Database(other) as migrated:
+        assert [await schema.upgrade(new), await schema.upgrade(new)] == [None, schema.REVISIONS[-1]]
+        async with migrated.migrate() as old, new.read() as fresh:
+            await old.run_sync(schema.migrate_to, "head")
+            assert await fresh.run_sync(shape_of) == await old.run_sync(shape_of)

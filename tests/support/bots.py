@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.client import Client, warm_players
-from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import Turn
 from dicecup_protocol.addresses import ArenaAddress
+from dicecup_runner.runner import Runner
+from dicecup_runner.wire.client import Client, loaded_runners
 from tests.support.positions import BACKGAMMON, START
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
@@ -31,27 +31,15 @@ def fingerprint(description):
     return parse_bot(description).built().fingerprint
 
 
-async def reply_of(player, turn):
-    """Whatever it costs the player, which is warm again afterwards."""
-    try:
-        return await player.answer(turn)
-    except NeedsRestart as restart:
-        await player.warm()
-        return restart.reply
-
-
 async def first_reply(description, turn=None):
-    async with Player(parse_bot(description)) as player:
-        try:
-            return await player.answer(turn or opening())
-        except NeedsRestart as restart:
-            return restart.reply
+    async with Runner(parse_bot(description)) as runner:
+        return await runner.answer(turn or opening())
 
 
 @contextlib.asynccontextmanager
 async def playing(url, token, bot="random", capacity=1):
-    async with warm_players(parse_bot(bot), capacity) as players:
-        task = asyncio.create_task(Client(players, ArenaAddress(url), token).run())
+    async with loaded_runners(parse_bot(bot), capacity) as runners:
+        task = asyncio.create_task(Client(runners, ArenaAddress(url), token).run())
         yield task
         task.cancel()
         await asyncio.wait([task])

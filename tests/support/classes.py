@@ -44,7 +44,7 @@ def broken_hand_ins():
         "no choose": ({"bot.py": "print('hello')"}, "must define a function choose"),
         "raises": (choosing("turn.board['oops']"), "KeyError: 'oops' (bot.py, line 3)"),
         "illegal": (choosing("return '24/1'"), "'24/1' is not a legal play"),
-        "hangs": (choosing("time.sleep(600)"), "did not answer within the time limit"),
+        "hangs": (choosing("time.sleep(600)"), "did not answer within"),
         "memory": (choosing(hoards), "used more than 300 MB of memory"),
         "forks": (choosing(forks), "more than 64 processes"),
         "compiler": ({"bot.c": "int main(void) { return oops; }"}, "oops"),

@@ -22,8 +22,8 @@ COMMAND = [sys.executable, "-m", "dicecup_server"]
 _FORKING = multiprocessing.get_context("forkserver")
 _FORKING.set_forkserver_preload(
     [
-        *(f"dicecup_server.{module}" for module in ("cli.app", "cli.progress", "client.remote", "studies.play")),
-        "dicecup_server.studies.private_arena",
+        *(f"dicecup_server.{module}" for module in ("cli.app", "cli.progress", "results.remote", "local.play")),
+        "dicecup_server.local.private_arena",
         *("alembic.command", "scipy.special", "scipy.optimize", "pytest"),
     ]
 )
@@ -100,7 +100,9 @@ def is_gone(process):
 def without_times(matches):
     """What two runs on the same seed must agree on."""
     return [
-        {**match, "moves": [[move[key] for key in ("bot", "position", "dice", "move")] for move in match["moves"]]}
+        match
+        | {"moves": [[move[key] for key in ("bot", "position", "dice", "move")] for move in match["moves"]]}
+        | {"machine": None, "forfeited_times": None}
         for match in matches
     ]
 

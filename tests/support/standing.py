@@ -9,8 +9,8 @@ from tests.support.arena import eventually, running_arena
 
 
 @contextlib.asynccontextmanager
-async def standing_arena(*house, location="arena.db", uploads=False, guests=False):
-    offers = Offers(await house_bots(house), uploads, guests)
+async def standing_arena(*house, location="arena.db", **offered):
+    offers = Offers(await house_bots(house), **offered)
     async with running_arena(location, resources=with_hosting(Resources.of_this_machine(niceness=0), offers)) as arena:
         yield arena
 
@@ -42,3 +42,11 @@ async def upload(arena, name, code, **options):
         return latest["status"] != "waiting" and latest
 
     return await eventually(checked)
+
+
+async def as_owner(arena, name, path):
+    return await arena.http.post(f"/uploads/{path}", headers=bearing(await arena.token(name)))
+
+
+async def is_present(arena, name):
+    return name in (await arena.get("/ladder"))["now"]["present"]

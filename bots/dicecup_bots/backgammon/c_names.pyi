@@ -147,3 +147,13 @@ class SearchedTurn:
     best: int
     played: int
     estimates: list[Chances]
+
+BATCH: int
+CACHE_BITS: int
+
+class Remembered:
+    cell: Any
+    chances: Chances
+    is_sure: bool
+
+def prefetch(place: Any) -> None: ...

@@ -14,7 +14,6 @@ from dicecup_bots.backgammon.cube.lookahead import CubefulLookahead
 from dicecup_bots.backgammon.cube.search import OUTCOMES, cubeful_lookahead, mean_equities
 from dicecup_bots.backgammon.evaluators import net_evaluator
 from dicecup_bots.backgammon.network.lookahead import Lookahead
-from dicecup_bots.backgammon.network.weights import FIRST_STAGE
 from dicecup_bots.search.per_thread import kept_per_thread
 from dicecup_protocol import Turn
 from dicecup_protocol.games import load_game
@@ -40,8 +39,10 @@ PLAN = [
 ]
 DEEPEST = PLAN[-1].depth
 SHARED_FROM_DEPTH = 4
+WIDE_FROM_DEPTH = 3
 SAMPLED_FROM_DEPTH = 4
 SAMPLED_COST = 0.2  # of a search that is not
+SHALLOW_SHARE = 1 / 3  # of a sampled value: the errors of odd and even depths partly cancel
 TOO_CLOSE_TO_MATTER = 1e-5
 NODES_A_MS = 2_500  # a fixed rate, so that the stages which a budget of nodes allows are the same on any machine
 
@@ -51,7 +52,7 @@ RollValues = list[tuple[float, float]]  # the opponent's after each of its rolls
 @kept_per_thread
 def lookahead(rules: str, weights: Path | None) -> Lookahead:
     net = net_evaluator(new_kernel(load_game("backgammon", rules)), weights)
-    return Lookahead(net, prefilters_endings=weights == FIRST_STAGE)
+    return Lookahead(net)
 
 
 def lookahead_for(turn: Turn, weights: Path | None) -> Lookahead:
@@ -59,10 +60,15 @@ def lookahead_for(turn: Turn, weights: Path | None) -> Lookahead:
     return cubeful_lookahead(turn.rules, turn.situation, weights) if turn.cube else lookahead(turn.rules, weights)
 
 
-def roll_values(search: Lookahead, position: str, depth: int, outcomes: range = OUTCOMES) -> RollValues:
+def roll_values(search: Lookahead, position: str, depth: int, outcomes: range = OUTCOMES, side: int = 1) -> RollValues:
+    """Of the `side` that is on roll, which is the opponent after a play."""
     if isinstance(search, CubefulLookahead):
-        return search.roll_equities(position, 1, depth, outcomes)
+        return search.roll_equities(position, side, depth, outcomes)
     return [(-value, -value) for value in search.roll_values(position, depth, outcomes)]
+
+
+def begin_at(depth: int, search: Lookahead, deadline: float, max_nodes: float) -> None:
+    search.begin(deadline, max_nodes, sampled=depth >= SAMPLED_FROM_DEPTH, wide=depth >= WIDE_FROM_DEPTH)
 
 
 def value_of(rolls: RollValues) -> float:
@@ -141,8 +147,10 @@ class Ranking:
         self.nodes, self.stopped = self.nodes + nodes, stopped
         if stopped:
             return
-        depth = PLAN[self.stage - 1].depth
-        self.values[depth - 1][self._due.pop(0)] = value_of(rolls)
+        depth, play, value = PLAN[self.stage - 1].depth, self._due.pop(0), value_of(rolls)
+        if depth >= SAMPLED_FROM_DEPTH:
+            value += SHALLOW_SHARE * (self.values[depth - 2][play] - value)
+        self.values[depth - 1][play] = value
         self.pace = Pace(depth, seconds, nodes)
 
     def _unvalued(self, stage: Stage) -> list[int]:
@@ -172,7 +180,7 @@ def rank(
     ranking = Ranking(values, max_depth, deadline, allowed_ms, max_nodes, nodes=1 + len(static))
     while (task := ranking.next_task()) and task[1] < alone_below:
         start = time.monotonic()
-        search.begin(deadline, ranking.nodes_left, sampled=task[1] >= SAMPLED_FROM_DEPTH)
+        begin_at(task[1], search, deadline, ranking.nodes_left)
         rolls = roll_values(search, turn.legal[task[0]].position, task[1])
         ranking.record(rolls, time.monotonic() - start, search.nodes, search.stopped)
     ranking.cpu_seconds = time.process_time() - cpu_start

@@ -3,7 +3,7 @@
 import math
 import operator
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dicecup_bots.backgammon import filtered
 from dicecup_bots.backgammon.cube.match_equity import stakes_in, work_out_table
@@ -17,15 +17,18 @@ from dicecup_bots.parallel.filtered_split import go_on_in_parallel
 from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.search.star import Star
-from dicecup_client.bot import ParallelBot, SearchResult
-from dicecup_client.deadline import sooner
-from dicecup_client.executor import Executor
-from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import Turn
 from dicecup_protocol.games.nim.game import Nim
+from dicecup_runner.description.bot import ParallelBot, SearchResult
+from dicecup_runner.description.setting_values import Seconds, Switch
+from dicecup_runner.processes.executor import Executor
+from dicecup_runner.turn_time import sooner
 
 DEFAULT_DEPTH = 3
 UNSOLVED_NIM_SECONDS = 1.0
+SPENT_OVER_MOVES, MOST_MOVES_SAVED = 4, 36  # so no move takes more than ten times its `time`
+
+_saved_seconds: dict["ChampionBot", float] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,10 @@ class ChampionBot(ParallelBot):
     book: Switch = True
 
     @property
+    def plays_as_in(self) -> str:
+        return "0.3.0"
+
+    @property
     def cores_per_search(self) -> int:
         """A budget of nodes is to give the same play on any machine, so the machine does not set its workers."""
         return 1 if self.nodes and not self.workers else super().cores_per_search
@@ -54,6 +61,18 @@ class ChampionBot(ParallelBot):
         shared_dice_table()
         for rules in "split", "grundy":
             grundy_values(rules)
+
+    async def decide(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
+        """With a `time`, what it saves on clear moves goes to the close ones."""
+        if not self.time:
+            return await super().decide(turn, deadline, executor)
+        saved, start = _saved_seconds.get(self, 0.0), time.monotonic()
+        result = await ParallelBot.decide(
+            replace(self, time=self.time + saved / SPENT_OVER_MOVES), turn, deadline, executor
+        )
+        left = _saved_seconds.get(self, 0.0) + self.time - (time.monotonic() - start)
+        _saved_seconds[self] = min(max(left, 0.0), MOST_MOVES_SAVED * self.time)
+        return result
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
         found = await executor.submit(self.begin, turn, deadline)

@@ -6,10 +6,10 @@ from pathlib import Path
 from dicecup_bots.backgammon.cube.equities import Equities
 from dicecup_bots.backgammon.cube.match_equity import stakes_in
 from dicecup_bots.backgammon.cube.rough import rough_equities
-from dicecup_client.bot import SearchResult
 from dicecup_protocol import Turn, load_game
-from dicecup_protocol.games.decisions import other_side
+from dicecup_protocol.games.decisions import on_roll
 from dicecup_protocol.games.situation import Decision, Situation
+from dicecup_runner.description.bot import SearchResult
 
 # For every search but the champion, so that a tournament among them compares their checker play alone.
 COMMON_DEPTHS = range(1, 4)
@@ -32,8 +32,7 @@ def cube_without_network(turn: Turn) -> SearchResult:
 
 
 def _offer(turn: Turn) -> Situation:
-    is_take = turn.decision is Decision.TAKE
-    return other_side(load_game(turn.game, turn.rules), turn.situation) if is_take else turn.situation
+    return on_roll(load_game(turn.game, turn.rules), turn.situation)
 
 
 def _answer(turn: Turn, offer: Situation, equities: Equities, nodes: int, depth: int) -> SearchResult:

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
+from msgspec import structs
+
 from dicecup_bots.builtin.keys import Depth, ExtraMoves, Probes, Width
 from dicecup_bots.builtin.searching import SearchingBot, warn_that_the_clock_came_first
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen, searcher
@@ -15,10 +17,10 @@ from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
 from dicecup_bots.search.tree import TreeNode, search_tree
-from dicecup_client.bot import SearchResult, SerialBot
-from dicecup_client.deadline import sooner
-from dicecup_client.setting_values import Seconds, Switch
 from dicecup_protocol import DicecupError, Game, Turn
+from dicecup_runner.description.bot import SearchResult, SerialBot
+from dicecup_runner.description.setting_values import Seconds, Switch
+from dicecup_runner.turn_time import sooner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,13 +40,14 @@ class DepthLimitedBot(SearchingBot):
             raise DicecupError(f"{self.name} needs a depth, since without deepening it cannot fit one to its budget.")
 
     def warm_up(self) -> None:
-        searcher(self.setup("backgammon", "money"))
+        searcher(_setup_of(self, "backgammon", "money"))
 
-    def setup(self, game: str, rules: str) -> Setup:
-        return _setup_of(self, game, rules)
+    def setup(self, turn: Turn) -> Setup:
+        setup = _setup_of(self, turn.game, turn.rules)
+        return structs.replace(setup, worth=worth) if (worth := self.worth_in(turn)) else setup
 
     def tree(self, turn: Turn, depth: int) -> list[TreeNode]:
-        return search_tree(self.setup(turn.game, turn.rules), turn.position, turn.dice, depth)
+        return search_tree(self.setup(turn), turn.position, turn.dice, depth)
 
     def limit(self, deadline: float) -> Limit:
         depth = self.depth or (MAX_DEPTH if self.time or self.nodes else self.default_depth)
@@ -54,7 +57,7 @@ class DepthLimitedBot(SearchingBot):
         if self.nodes and not self.time and found.stopped and found.nodes_left > 0:
             warn_that_the_clock_came_first(self.name)
         depth = found.limit.depth if found.solved and found.limit.depth < MAX_DEPTH else found.depth
-        value = found.value + 0.0 if depth else None  # the sum turns -0.0 into 0.0
+        value = self.in_points(turn, found.value) + 0.0 if depth else None  # the sum turns -0.0 into 0.0
         return SearchResult(turn.legal[found.play].move, value, found.nodes, depth, found.cpu_seconds)
 
 
@@ -78,9 +81,7 @@ def _nodes_a_ms(game: str, evaluator: str | Path) -> int:
 @dataclass(frozen=True, kw_only=True)
 class _InOneWorker(DepthLimitedBot, SerialBot):
     def think(self, turn: Turn, deadline: float) -> SearchResult:
-        return self.result_of(
-            turn, deepen(self.setup(turn.game, turn.rules), turn.position, turn.dice, self.limit(deadline))
-        )
+        return self.result_of(turn, deepen(self.setup(turn), turn.position, turn.dice, self.limit(deadline)))
 
 
 @dataclass(frozen=True, kw_only=True)

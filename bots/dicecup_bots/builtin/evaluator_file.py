@@ -13,11 +13,11 @@ from typing import Any
 
 from dicecup_bots.search.callback import CallbackEvaluator
 from dicecup_bots.search.evaluator import Evaluator
-from dicecup_client.faults import BotFault
-from dicecup_client.user_code import cause_of, run_file
 from dicecup_protocol import Game, load_game
 from dicecup_protocol.errors import one_line, quoted
 from dicecup_protocol.games.kernel.kernel import Kernel
+from dicecup_runner.faults import BotFault
+from dicecup_runner.kinds.user_code import cause_of, run_file
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _batch_of_values(path: Path, game: Game, batch: Callable[..., Any], position
         answer = _call(batch, list(positions), [game.board(position) for position in positions])
     except (Exception, SystemExit) as error:
         raise BotFault(f"evaluate_batch() raised {cause_of(error, path.parent)} for {where}.") from None
-    answers = answer.tolist() if hasattr(answer, "tolist") else answer  # NumPy's and PyTorch's arrays
+    answers = answer.reshape(-1).tolist() if hasattr(answer, "reshape") else answer  # an array, or a network's column
     if not isinstance(answers, list | tuple) or len(answers) != len(positions):
         given = f"{len(answers):,} values" if isinstance(answers, list | tuple) else quoted(repr(answer))
         raise BotFault(f"evaluate_batch() in {path.name} returned {given} for {where}; it must return one for each.")

@@ -4,20 +4,19 @@ import os
 import shutil
 import socket
 import subprocess
-import tempfile
 import time
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Annotated
 
-from dicecup_client.bot import SearchResult, SerialBot
-from dicecup_client.faults import BotCrashed, BotFault
-from dicecup_client.setting_values import whole_number
 from dicecup_protocol import Game, Turn, load_game
 from dicecup_protocol.errors import quoted
-from dicecup_protocol.games.decisions import other_side
+from dicecup_protocol.games import decisions
 from dicecup_protocol.games.situation import Cube, Decision, Owner, Score, Situation
+from dicecup_runner.description.bot import SearchResult, SerialBot
+from dicecup_runner.description.setting_values import whole_number
+from dicecup_runner.faults import BotBroken, BotFault
+from dicecup_runner.processes.scratch import scratch_folder
 
 MAX_PLY = 4
 START_SECONDS = 30
@@ -41,8 +40,8 @@ class Gnubg:
             f"evaluation chequerplay evaluation cubeful {'on' if cubeful else 'off'}",
             "evaluation cubedecision evaluation cubeful on",
         ]
-        with tempfile.TemporaryDirectory() as folder:
-            commands = Path(folder, "commands")
+        with scratch_folder() as folder:
+            commands = folder / "commands"
             commands.write_text("".join(f"set {line}\n" for line in settings) + f"external localhost:{port}\n")
             self._process = subprocess.Popen(
                 ["sh", "-c", WATCHDOG, program, commands], stdin=subprocess.PIPE, process_group=0
@@ -69,7 +68,7 @@ class Gnubg:
 def board_line(game: Game, asked: Situation) -> str:
     """In the format of FIBS, with the player on roll going from 24 to 1. For a take, that is the doubler."""
     is_take = asked.decision is Decision.TAKE
-    on_roll = other_side(game, asked) if is_take else asked
+    on_roll = decisions.on_roll(game, asked)
     board, owner = game.board(on_roll.position), (on_roll.cube or Cube()).owner
     mine, theirs = board["mine"], board["theirs"]
     cells = [-theirs[24], *(mine[point] - theirs[23 - point] for point in range(24)), mine[24]]
@@ -121,5 +120,5 @@ class GnubgBot(SerialBot):
         try:
             move = _engine(self.ply, turn.cube is not None).ask(question)
         except BotFault as fault:
-            raise BotCrashed(str(fault)) from None
+            raise BotBroken(str(fault)) from None
         return SearchResult(move or "pass", depth=self.ply + 1)

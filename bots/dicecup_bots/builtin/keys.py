@@ -7,7 +7,7 @@ from typing import Annotated
 from dicecup_bots.backgammon.evaluators import EVALUATORS
 from dicecup_bots.search.depth_limited import MAX_DEPTH
 from dicecup_bots.search.options import MOST_EXTRA_MOVES, MOST_PROBES
-from dicecup_client.setting_values import existing_file, short_text, whole_number
+from dicecup_runner.description.setting_values import existing_file, short_text, whole_number
 
 MOST_NODES = 10**12
 

@@ -13,17 +13,17 @@ from dicecup_bots.builtin.seeds import seed_for
 from dicecup_bots.search.evaluator import Evaluator
 from dicecup_bots.search.mcts import LEAVES, UCB1_POINTS, Mcts
 from dicecup_bots.search.per_thread import kept_per_thread
-from dicecup_client.bot import ParallelBot, SearchResult
-from dicecup_client.deadline import sooner
-from dicecup_client.executor import Executor
-from dicecup_client.setting_values import Seconds, one_of, real_number, whole_number
 from dicecup_protocol import DicecupError, Turn
 from dicecup_protocol.games import load_game
 from dicecup_protocol.games.kernel.adapter import new_kernel, outcome_of
+from dicecup_runner.description.bot import ParallelBot, SearchResult
+from dicecup_runner.description.setting_values import Seconds, one_of, real_number, whole_number
+from dicecup_runner.processes.executor import Executor
+from dicecup_runner.turn_time import sooner
 
 DEFAULT_SIMULATIONS = 1000
 MAX_SIMULATIONS = 2_000_000_000  # a node counts its visits in 31 bits
-# For backgammon with leaf=eval, where values are far less noisy than playouts; docs/searches.md has others.
+# For backgammon with leaf=eval, where values are far less noisy than playouts.
 EVALUATED_DEFAULTS = 0.3, 30, 6  # exploration, priors and width
 
 
@@ -89,7 +89,7 @@ class MctsBot(SearchingBot, ParallelBot):
         nodes, cpu_seconds = sum(tree.nodes for tree in trees), sum(tree.cpu_seconds for tree in trees)
         if self.nodes and nodes < self.nodes and not (self.time or self.simulations):
             warn_that_the_clock_came_first(self.name)
-        value = points / visits if visits else None
+        value = self.in_points(turn, points / visits) if visits else None
         return SearchResult(turn.legal[play].move, value, nodes, max(tree.depth for tree in trees), cpu_seconds)
 
     def grow(self, turn: Turn, worker: int, deadline: float) -> _Tree:
@@ -98,6 +98,7 @@ class MctsBot(SearchingBot, ParallelBot):
         outcome, share = outcome_of(load_game(turn.game, turn.rules), turn.dice), simulations / self.cores_per_search
         seed = seed_for(f"{self.seed}/{worker}" if worker else self.seed, turn)
         max_nodes = (self.nodes + worker) // self.cores_per_search if self.nodes else math.inf
+        search.set_worth(self.worth_in(turn))
         plays = search.search(turn.position, outcome, math.ceil(share), seed, deadline, max_nodes)
         return _Tree(plays, search.nodes, search.depth, time.process_time() - cpu_start)
 

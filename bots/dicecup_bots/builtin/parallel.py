@@ -14,10 +14,10 @@ from dicecup_bots.parallel.dts import dynamic_tree_splitting
 from dicecup_bots.parallel.master import Scheduler, deepen_in_parallel
 from dicecup_bots.parallel.ybwc import parallel_aspiration, young_brothers_wait
 from dicecup_bots.search.deepening import Deepening, Limit, Setup
-from dicecup_client.bot import ParallelBot, SearchResult
-from dicecup_client.executor import Executor
-from dicecup_client.setting_values import one_of
 from dicecup_protocol import Turn
+from dicecup_runner.description.bot import ParallelBot, SearchResult
+from dicecup_runner.description.setting_values import one_of
+from dicecup_runner.processes.executor import Executor
 
 SPLITS: dict[str, Scheduler] = {
     "ybwc": young_brothers_wait,
@@ -32,7 +32,7 @@ class _InSeveralWorkers(DepthLimitedBot, ParallelBot):
     async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening: ...
 
     async def choose(self, turn: Turn, deadline: float, executor: Executor) -> SearchResult:
-        setup = self.setup(turn.game, turn.rules)
+        setup = self.setup(turn)
         return self.result_of(turn, await self.search(setup, turn, self.limit(deadline), executor))
 
 
@@ -61,7 +61,7 @@ class _ParallelPruningBot(PruningBot, _InSeveralWorkers):
     def start_worker(self, shared_file: int | None) -> None:
         assert shared_file is not None
         shared_memory.attach(shared_file)
-        self.warm_up()
+        super().start_worker(shared_file)
 
     async def search(self, setup: Setup, turn: Turn, limit: Limit, executor: Executor) -> Deepening:
         workers = self.cores_per_search

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from dicecup_bots.builtin.keys import Seed
 from dicecup_bots.builtin.seeds import seed_for
-from dicecup_client.bot import SearchResult, SerialBot
 from dicecup_protocol import Turn
+from dicecup_runner.description.bot import SearchResult, SerialBot
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,20 +1,23 @@
-"""The solved table as the judge of dice Nim."""
+"""The exact judges of Nim."""
 
-from dicecup_bots.nim.solved import shared_dice_table
+from dicecup_bots.nim.solved import shared_dice_table, solved_value
 from dicecup_bots.search.judge import Judge
+from dicecup_protocol import Game
 from dicecup_protocol.games.situation import Situation
 
 
 class NimJudge(Judge):
-    identity = "the solved table of dice Nim"
+    def __init__(self, game: Game, depth: float = 1) -> None:
+        super().__init__(game, depth)
+        self.identity = "the solved table of dice Nim" if game.rules == "dice" else "the solved values of Nim's heaps"
 
     def knows(self, position: str) -> bool:
-        return shared_dice_table().solve(self._heaps(position))
+        return self.game.rules != "dice" or shared_dice_table().solve(self._heaps(position))
 
     def values(self, situation: Situation) -> list[float]:
-        table, position, dice = shared_dice_table(), situation.position, situation.dice
-        table.solve(self._heaps(position))
-        return [1 - 2 * table.chances[self._heaps(play.position)] for play in self.game.legal(position, dice)]
+        self.knows(situation.position)
+        plays = self.game.legal(situation.position, situation.dice)
+        return [solved_value(self.game.rules, self._heaps(play.position)) for play in plays]
 
     def _heaps(self, position: str) -> tuple[int, ...]:
         return tuple(self.game.board(position)["heaps"])

@@ -8,8 +8,7 @@ from functools import cache, reduce
 from operator import xor
 
 from dicecup_protocol import DicecupError
-from dicecup_protocol.games.nim.game import START_HEAPS, START_SIZES
-from dicecup_protocol.games.nim.kernel import LARGEST_HEAP
+from dicecup_protocol.games.nim.game import LARGEST_HEAP, START_HEAPS, START_SIZES
 
 MAX_TABLE_HEAPS = 600_000  # positions times their heaps: some 30 MB, and a few seconds to fill
 

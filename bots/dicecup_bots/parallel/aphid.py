@@ -114,7 +114,7 @@ class Aphid:
         """For a new leaf: a roll's value at depth 1; else as bad for the play before it as can be, to move no bound."""
         master = self._master
         if node not in self._guesses and node.outcome is not None and master.has_dice and master.budget.has_free_nodes:
-            search = searcher(master.setup)
+            search = searcher(master.setup, node.side)
             search.halt_on(bytearray(1))
             self._guesses[node] = search.node_value(node.position, node.outcome, 1, math.inf)
             master.count(search.nodes)

@@ -17,9 +17,9 @@ from operator import itemgetter
 from dicecup_bots.parallel.master import alone_up_to
 from dicecup_bots.parallel.top_of_tree import Branch, Node, branches_of
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
-from dicecup_client.executor import Executor
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.kernel.adapter import outcome_of
+from dicecup_runner.processes.executor import Executor
 
 SHORTEST_TASKS_A_TASK = 16  # where a worker gets more than one
 MAX_TASKS_PER_WORKER = 32  # so that the workers finish close together
@@ -98,7 +98,7 @@ def _search_share(
     setup: Setup, positions: list[str], depth: int, deadline: float, max_nodes: float, children: list[int]
 ) -> Share:
     cpu_start = time.process_time()
-    search, share, outcomes = searcher(setup), Share({}), len(setup.game.rolls)
+    search, share, outcomes = searcher(setup, 1), Share({}), len(setup.game.rolls)
     for child in children:
         position, outcome = positions[child // outcomes], child % outcomes
         value = search.node_value(position, outcome, depth, deadline, max_nodes=max_nodes - share.nodes)

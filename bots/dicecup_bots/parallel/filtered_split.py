@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dicecup_bots.backgammon.cube.search import OUTCOMES
-from dicecup_bots.backgammon.filtered import SAMPLED_FROM_DEPTH, Ranking, RollValues, lookahead_for, roll_values
-from dicecup_client.executor import Executor
+from dicecup_bots.backgammon.filtered import Ranking, RollValues, begin_at, lookahead_for, roll_values
 from dicecup_protocol import Turn
+from dicecup_runner.processes.executor import Executor
 
 
 async def go_on_in_parallel(
@@ -37,6 +37,6 @@ def _share(
     turn: Turn, weights: Path | None, position: str, depth: int, deadline: float, nodes_a_roll: float, outcomes: range
 ) -> _Share:
     cpu_start, search = time.process_time(), lookahead_for(turn, weights)
-    search.begin(deadline, nodes_a_roll * len(outcomes), sampled=depth >= SAMPLED_FROM_DEPTH)
+    begin_at(depth, search, deadline, nodes_a_roll * len(outcomes))
     values = roll_values(search, position, depth, outcomes)
     return _Share(values, search.stopped, search.nodes, time.process_time() - cpu_start)

@@ -13,9 +13,9 @@ from dicecup_bots.parallel.top_of_tree import Branch, Node, Window, branches_of
 from dicecup_bots.search.deepening import Deepening, Iteration, Limit, Setup, deepen, searcher
 from dicecup_bots.search.depth_limited import GO_ON, STOP, STOP_TO_OFFER
 from dicecup_bots.search.offer import Offer
-from dicecup_client.executor import Executor
 from dicecup_protocol.games import Dice
 from dicecup_protocol.games.kernel.adapter import outcome_of
+from dicecup_runner.processes.executor import Executor
 
 # A task has many nodes, since most are too small to send alone. After a slice of time it hands back the rest.
 SLICE_SECONDS = 0.02
@@ -66,7 +66,7 @@ class SearchMaster:
         self._sizes: dict[int, int] = {}  # by depth
         self.reached_horizon = False
         self.budget = NodeBudget(progress.nodes_left, workers)
-        self._running: set[int] = set()
+        self._running: dict[int, asyncio.Task[TaskResult]] = {}
         self._executor, self._nodes, self._started = executor, 0, time.monotonic()
         self._branches: dict[Node, list[Branch]] = {}
 
@@ -91,7 +91,7 @@ class SearchMaster:
         return len(self.weights) > 1
 
     def rolls(self, node: Node) -> list[Node]:
-        return [Node(node.position, outcome) for outcome in range(len(self.weights))]
+        return [Node(node.position, outcome, side=node.side) for outcome in range(len(self.weights))]
 
     def mean(self, roll_values: Sequence[float]) -> float:
         return sum(weight * value for weight, value in zip(self.weights, roll_values, strict=True)) / sum(self.weights)
@@ -112,8 +112,8 @@ class SearchMaster:
         first = progress.play if nodes[0] == self.root else None
         seconds = max(SLICE_SECONDS, SLICE_SHARE * (time.monotonic() - self._started))
         work = Work(self.setup, nodes, depth, window, progress.limit.deadline, seconds, progress.salt, number, first)
-        self._running.add(number)
-        return number, asyncio.create_task(self._run(work))
+        self._running[number] = asyncio.create_task(self._run(work))
+        return number, self._running[number]
 
     async def _run(self, work: Work) -> TaskResult:
         """A task that has used up its share of the budget, with nothing to show for it, gets another share."""
@@ -126,15 +126,17 @@ class SearchMaster:
             self.reached_horizon |= found.reached_horizon
             needs_more = found.stopped and 0 < share <= found.nodes
             if found.values or not needs_more:
-                self._running.discard(work.number)
+                del self._running[work.number]
                 return found._replace(stopped=False) if needs_more else found
 
     def halt(self, number: int) -> None:
         shared_memory.halt(number)[0] = STOP
 
     def halt_all(self) -> None:
-        for number in self._running:
+        for number, task in self._running.items():
             self.halt(number)
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # the first fault is the one that is told
 
     def ask_to_share(self, number: int, is_asked: bool) -> None:
         """The task then hands back the nodes that it has not begun, or offers a split point in the one that it has."""
@@ -191,7 +193,8 @@ def _search(work: Work, max_nodes: float) -> TaskResult:
     search.start_move(work.salt, shared_memory.table_memory())
     search.halt_on(halt, max(depth if has_dice else depth + 1 - OFFERED_PLIES, 2), worth_sharing)
     values, play, count, reached_horizon = list[tuple[float, Window]](), 0, 0, False
-    for position, outcome, is_extra_turn in work.nodes:
+    for position, outcome, is_extra_turn, side in work.nodes:
+        search.set_worth(setup.worth, side)
         if work.first is not None and outcome is not None:
             play, value = search.best_play(position, outcome, depth, deadline, *window, work.first, max_nodes)
         else:  # only a node before the roll is looked up in the table, and without dice the two are the same

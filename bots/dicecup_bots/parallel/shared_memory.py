@@ -1,7 +1,4 @@
-"""The memory that a parallel search's master shares with its workers: a transposition table, and bytes that halt tasks.
-
-Workers on another machine have memory of their own instead. They find the same values, with more work.
-"""
+"""What a parallel search's master shares with its workers: a transposition table, and bytes that halt tasks."""
 
 import mmap
 import os
@@ -36,7 +33,7 @@ def attach(descriptor: int) -> None:
 
 def table_memory() -> memoryview:
     if not _memory:
-        attach(-1)  # memory of its own
+        attach(-1)  # for a search whose workers are threads
     return _memory[0]
 
 

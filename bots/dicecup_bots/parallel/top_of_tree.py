@@ -15,16 +15,17 @@ class Node(NamedTuple):
     position: str
     outcome: int | None  # None before the roll
     is_extra_turn: bool = False
+    side: int = 0  # to move; told only where the score makes the two sides' values differ
 
     @property
     def for_mover(self) -> "Node":
-        return Node(self.position, self.outcome)
+        return self._replace(is_extra_turn=False)
 
 
 class Branch(NamedTuple):
     play: int
     node: Node
-    points: int | None  # None unless it ends the game
+    points: float | None  # None unless it ends the game
 
 
 class Window(NamedTuple):
@@ -43,12 +44,13 @@ class Window(NamedTuple):
 def branches_of(setup: Setup, node: Node) -> tuple[list[Branch], int]:
     """The plays of a roll that the serial search would keep, in its order; and the nodes that it took to order them."""
     assert node.outcome is not None
-    game, search = setup.game, searcher(setup)
+    game, search = setup.game, searcher(setup, node.side)
     search.halt_on(bytearray(1))
     legal, outcome = game.legal(node.position, list(game.rolls)[node.outcome]), None if len(game.rolls) > 1 else 0
     branches = []
     for play in search.ordered_plays(node.position, node.outcome):
         reached = legal[play].position
         points = game.result(reached) or (0 if game.is_draw(reached) else None)
-        branches.append(Branch(play, Node(reached, outcome, game.moves_again(reached)), points))
+        after = Node(reached, outcome, game.moves_again(reached), 1 - node.side if setup.worth else 0)
+        branches.append(Branch(play, after, setup.worth[node.side][points - 1] if points and setup.worth else points))
     return branches, search.nodes

@@ -1,1 +1,1 @@
-"""Serial searches, each written once for every game. They know nothing of sockets, processes or asyncio."""
+"""Serial searches, judges and rollouts, each written once for every game. They know nothing of sockets or processes."""

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from dicecup_bots.search.depth_limited import DepthLimitedSearch
-from dicecup_bots.search.evaluator import Evaluator
+from dicecup_bots.search.evaluator import Evaluator, Worth
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.per_thread import kept_per_thread
@@ -31,6 +31,7 @@ class Setup(Struct, frozen=True, cache_hash=True):
     evaluator: Callable[[Kernel], Evaluator] = Evaluator
     options: Options = Options()
     nodes_a_millisecond: float = 100  # a rough speed will do, since splitting never changes the value
+    worth: Worth | None = None  # at the score of the turn in hand
 
     @property
     def game(self) -> Game:
@@ -44,8 +45,15 @@ class Setup(Struct, frozen=True, cache_hash=True):
         return self.evaluator(new_kernel(self.game))
 
 
+def searcher(setup: Setup, side: int = 0) -> DepthLimitedSearch:
+    """`side` is 1 if the opponent is to move in what it is to search."""
+    search = _kept_searcher(structs.replace(setup, worth=None) if setup.worth else setup)
+    search.set_worth(setup.worth, side)
+    return search
+
+
 @kept_per_thread
-def searcher(setup: Setup) -> DepthLimitedSearch:
+def _kept_searcher(setup: Setup) -> DepthLimitedSearch:
     return setup.algorithm(setup.new_evaluator(), setup.options)
 
 

@@ -2,7 +2,7 @@ from cpython.time cimport monotonic
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
 from dicecup_bots.search.evaluator cimport Candidate, Evaluator, is_over, keeps_turn
-from dicecup_protocol.games.kernel.kernel cimport Kernel, State, allocate
+from dicecup_protocol.games.kernel.kernel cimport Kernel, State, address_of, allocate
 
 cdef enum:
     DEEPEST = 100
@@ -30,7 +30,8 @@ cdef class DepthLimitedSearch:
     cdef PlayBuffer levels[MAX_PLIES]  # the first buffer of each ply; the others follow it in memory
 
     cdef double deadline, max_nodes, offer_nodes
-    cdef unsigned char[::1] halt
+    cdef object halt_memory
+    cdef unsigned char* halt
     cdef int ply, extensions_left, traced_plies, offer_depth
     cdef bint can_offer
     cdef int path[2 * MAX_PLIES]

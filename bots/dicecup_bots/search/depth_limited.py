@@ -31,7 +31,7 @@ if not cython.compiled:
         monotonic,
     )
     from dicecup_bots.search.evaluator import Evaluator
-    from dicecup_protocol.games.kernel.c_names import State, free
+    from dicecup_protocol.games.kernel.c_names import State, address_of, free
     from dicecup_protocol.games.kernel.kernel import Kernel, allocate
 
 MAX_DEPTH = DEEPEST
@@ -63,8 +63,8 @@ class DepthLimitedSearch:
             raise ValueError("a search needs an evaluator, and a width of at least 1")
         if not (0 <= options.quiescence <= MOST_EXTRA_MOVES and 0 <= options.singular <= MOST_EXTRA_MOVES):
             raise ValueError(f"a search is extended by at most {MOST_EXTRA_MOVES} moves")
-        self.kernel, self.evaluator, self.bound, self.halt = evaluator.kernel, evaluator, INFINITY, bytearray(1)
-        self.offer_depth, self.offer_nodes = DEEPEST, INFINITY
+        self.kernel, self.evaluator, self.bound = evaluator.kernel, evaluator, INFINITY
+        self.halt_on(bytearray(1))
         self.width = min(options.width or self.kernel.max_plays, self.kernel.max_plays)
         self.ordering, self.quiescence, self.singular = options.ordering, options.quiescence, options.singular
 
@@ -80,7 +80,12 @@ class DepthLimitedSearch:
         """At STOP_TO_OFFER, it first waits for `offer_nodes`, and for a split point of at least `offer_depth`."""
         if len(byte) != 1:
             raise ValueError("a halt is one byte")
-        self.halt, self.offer_depth, self.offer_nodes = byte, offer_depth, offer_nodes
+        self.halt_memory, self.offer_depth, self.offer_nodes = memoryview(byte), offer_depth, offer_nodes
+        self.halt = cast(pointer[cython.uchar], address_of(self.halt_memory))
+
+    def set_worth(self, worth: Any, side: int) -> None:
+        """`side` is the one to move in the positions that it is given next."""
+        self.evaluator.set_worth(worth, side)
 
     def trace_plies(self, plies: int) -> None:
         self.trace, self.traced_plies = {}, plies
@@ -202,7 +207,9 @@ class DepthLimitedSearch:
             if keeps_turn(self.kernel, after):
                 value = self.chance(address(state), depth - 1 + candidate.is_singular, alpha, beta)
             else:
+                self.evaluator.side ^= 1
                 value = -self.chance(address(state), depth - 1 + candidate.is_singular, -beta, -alpha)
+                self.evaluator.side ^= 1
             self.ply, self.extensions_left = self.ply - 1, self.extensions_left + candidate.is_singular
         else:
             is_batched: cython.bint = self.evaluator.prefers_batches and depth <= 1
@@ -264,6 +271,8 @@ class DepthLimitedSearch:
             candidates[index].index, candidates[index].is_singular, candidates[index].score = index, False, 0
         if depth <= 1:
             self.reached_horizon, buffer.count = True, count
+            if self.ply == 0 or self.bound == INFINITY:  # where nothing is pruned
+                self.evaluator.prepare(afters, candidates, count)
             return count
         kept = min(count, self.width)
         if count > 1 and (ordered or kept < count or self.extensions_left):

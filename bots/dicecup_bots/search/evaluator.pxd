@@ -17,9 +17,12 @@ cdef inline bint is_over(Kernel kernel, State* after) noexcept nogil:
 
 cdef class Evaluator:
     cdef Kernel kernel
-    cdef bint prefers_batches
+    cdef bint prefers_batches, has_worth
+    cdef double worth[2][4]
+    cdef int side
 
     cdef double estimate(self, State* after) noexcept nogil
     cdef double value(self, State* after) noexcept nogil
+    cdef void prepare(self, State* afters, Candidate* candidates, int count) noexcept nogil
     cdef void score(self, State* afters, Candidate* candidates, int count) noexcept nogil
     cdef void read_after(self, str position, State* out) except *

@@ -23,10 +23,14 @@ class Judge(ABC):
     """Its values are the asked player's, and depend on nothing but the situation: luck's zero mean needs that."""
 
     identity: str
+    rates_plays = True  # or it knows too little to call a play a mistake
 
-    def __init__(self, game: Game, depth: int = 1) -> None:
-        """Each depth above 1 looks a roll further ahead. An exact judge ignores it."""
-        self.game, self.depth = game, depth
+    def __init__(self, game: Game, depth: float = 1) -> None:
+        """Each depth above 1 looks a roll further ahead, and a half does so only where that matters most.
+
+        An exact judge ignores it.
+        """
+        self.game, self.depth, self.is_selective = game, int(depth), depth % 1 > 0
 
     @abstractmethod
     def values(self, situation: Situation) -> list[float]:
@@ -43,6 +47,14 @@ class Judge(ABC):
     def scale(self, situation: Situation) -> Scale:
         return Scale()
 
+    def quick_values(self, situation: Situation) -> list[float]:
+        """As `values`, for a rollout, which asks very often."""
+        return self.values(situation)
+
+    def points_after(self, situation: Situation, won: int) -> float:
+        """What it is worth to win so many points in this game, or to lose them if they are negative."""
+        return won
+
     def knows(self, position: str) -> bool:
         """Where it does not, it is not asked."""
         return True
@@ -53,6 +65,8 @@ class Judge(ABC):
 
     def luck(self, situation: Situation, step: Step) -> float:
         """In points: the value of this roll, less the mean over all that could have come."""
+        if len(self.game.rolls) == 1:
+            return 0.0
         points, mean = self._points_by_roll(situation, step)
         if step.game and not step.roll:  # the other side might as well have begun this game
             other = replace(situation, score=situation.score and situation.score.flipped())

@@ -10,6 +10,8 @@ in a depth-limited search: listing the plays of one roll, or visiting the positi
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
 from cython import address, cast, pointer, sizeof
 
@@ -130,6 +132,9 @@ class Mcts:
             child = play.next_sibling
         return plays
 
+    def set_worth(self, worth: Any) -> None:
+        self.evaluator.set_worth(worth)
+
     def random_games(self, position: str, games: cython.int, seed: cython.ulonglong) -> float:
         """The mean points of the player to move, over that many games of random play from before the roll."""
         state = cython.declare(State)
@@ -161,6 +166,7 @@ class Mcts:
         while self.take_node():
             plays = self.kernel.plays(address(state), outcome, self.afters)
             if self.priors > 0 and not self.tree[roll].children:
+                self.evaluator.side = sign < 0
                 best = self.expand(roll, plays)
                 if self.leaf == EVALUATED or self.stopped:
                     points = sign * best
@@ -183,8 +189,12 @@ class Mcts:
 
         self.depth = max(self.depth, length + (points < INFINITY))
         if points == INFINITY and not self.stopped:
+            self.evaluator.side = signs[length - 1] < 0
             points = self.evaluator.value(address(after)) if self.leaf == EVALUATED else self.playout(address(after))
             points *= signs[length - 1]
+            if self.leaf != EVALUATED and self.evaluator.has_worth:
+                won = cast(cython.int, points)
+                points = self.evaluator.worth[0][won] if won >= 0 else -self.evaluator.worth[1][-won]
         for step in range(0 if self.stopped else length):
             self.tree[path[step]].visits += 1
             self.tree[path[step]].total += signs[step] * points

@@ -51,7 +51,9 @@ class Star(DepthLimitedSearch):
         known.lower, known.upper, known.best_play, known.reached_horizon = -self.bound, self.bound, NO_PLAY, False
         key: cython.ulonglong = 0
         if self.has_table:
-            key = self.kernel.key(state) + scramble(self.extensions_left)
+            key = self.kernel.key(state) + scramble(
+                self.extensions_left + 64 * (self.evaluator.side & self.evaluator.has_worth)
+            )
             self.table.find(key, depth, address(known))
         if known.lower >= beta or known.upper <= alpha or known.lower >= known.upper:
             self.reached_horizon |= known.reached_horizon

@@ -1,4 +1,5 @@
 cimport cython
+from dicecup_protocol.games.kernel.kernel cimport address_of
 
 cdef enum:
     BUCKET = 4
@@ -16,7 +17,7 @@ cdef unsigned long long digest(Entry* entry) noexcept nogil
 
 @cython.final
 cdef class Table:
-    cdef unsigned char[::1] memory
+    cdef object memory
     cdef Entry* entries
     cdef public unsigned int salt
 

@@ -12,6 +12,7 @@ from cython import address, cast, pointer, sizeof
 
 if not cython.compiled:
     from dicecup_bots.search.c_names import BUCKET, BUCKET_BITS, Entry
+    from dicecup_protocol.games.kernel.c_names import address_of
 
 TABLE_BYTES = sizeof(Entry) * BUCKET << BUCKET_BITS
 
@@ -22,10 +23,10 @@ class Table:
     salt: int  # entries made under another are as good as empty, so the table is never cleared
 
     def __init__(self, memory: Any) -> None:
-        self.memory = memory
+        self.memory = memoryview(memory)  # which keeps it where it is
         if len(self.memory) < TABLE_BYTES:
             raise ValueError("too little memory for a table")
-        self.entries, self.salt = cast(pointer[Entry], address(self.memory[0])), 1
+        self.entries, self.salt = cast(pointer[Entry], address_of(self.memory)), 1
 
     def bucket(self, key: cython.ulonglong) -> pointer[Entry]:
         golden_ratio: cython.ulonglong = 0x9E3779B97F4A7C15

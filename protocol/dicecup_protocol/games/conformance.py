@@ -1,21 +1,27 @@
 """What every game must do, checked over seeded random play."""
 
+import contextlib
 import json
 import math
 import random
+import traceback
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
 
 from dicecup_protocol.dice import DiceMode, Draws, PairDice
 from dicecup_protocol.errors import BadPosition, DicecupError
 from dicecup_protocol.games.game import MAX_MOVE_LENGTH, Game, is_over
 from dicecup_protocol.games.match import Match
+from dicecup_protocol.games.pictures import MOST_BYTES
 from dicecup_protocol.games.registry import load_game
 from dicecup_protocol.games.situation import Decision, Dice
 
 MATCHES = 10
 MOST_TURNS = 2000
 THROWS = 7200
+SVG = "http://www.w3.org/2000/svg"
 NONSENSE = ("?", " ", "\0", "9" * 500, "-1-")
 
 
@@ -24,22 +30,27 @@ def random_turns(game: Game, matches: int, seed: int = 0) -> Iterator[tuple[str,
     for number in range(matches):
         position, turn = game.start(Draws(str(seed), f"{number}")), 0
         while not is_over(game, position):
-            _require(turn < MOST_TURNS, f"Random play must end a match within {MOST_TURNS:,} turns.")
-            dice = game.roll(Draws(str(seed), f"{number}/{turn}"), position, turn)
+            _require(turn < MOST_TURNS, f"Random play must end within {MOST_TURNS:,} turns; it is at {position!r}.")
+            with _naming(position):
+                dice = game.roll(Draws(str(seed), f"{number}/{turn}"), position, turn)
             yield position, dice
-            position, turn = rng.choice(game.legal(position, dice)).position, turn + 1
+            with _naming(position):
+                position, turn = rng.choice(game.legal(position, dice)).position, turn + 1
 
 
 def check_game(game: Game) -> int:
     """Raises DicecupError at the first fault. Returns how many turns it tried."""
     _check_dice(game)
-    boards = {}
+    by_board: dict[str, str] = {}
     for position, dice in random_turns(game, MATCHES):
-        _check_turn(game, position, dice)
-        boards[position] = json.dumps(game.board(position), allow_nan=False)
-    _require(len(set(boards.values())) == len(boards), "board() must tell different positions apart.")
+        with _naming(position):
+            _check_turn(game, position, dice)
+            _check_picture(game, position)
+            twin = by_board.setdefault(json.dumps(game.board(position), allow_nan=False), position)
+        _require(twin == position, f"board() must tell different positions apart, but {twin!r} is as {position!r}.")
     turns = list(random_turns(game, MATCHES))
-    _require(turns == list(random_turns(game, MATCHES)), "The same draws must give the same match.")
+    for turn, again in zip(turns, random_turns(game, MATCHES), strict=False):
+        _require(turn == again, f"The same draws must give the same match, but they gave {turn} and then {again}.")
     for text in NONSENSE:
         try:
             game.canonical(text)
@@ -84,11 +95,11 @@ def _check_cube(game: Game) -> None:
 
 def _check_dice(game: Game) -> None:
     start, total = game.start(Draws("seed", "start")), sum(game.rolls.values())
-    _require(not is_over(game, start), "A match must not be over at its start.")
+    _require(not is_over(game, start), f"A match must not be over at its start, as it is in {start!r}.")
     is_plain = all(roll == tuple(sorted(roll, reverse=True)) and set(roll) <= set(range(10)) for roll in game.rolls)
     _require(is_plain, "A roll must be a tuple of numbers from 0 to 9, the largest first.")
     counts = Counter(game.roll(Draws("seed", str(number)), start, 1) for number in range(THROWS))
-    _require(set(counts) <= set(game.rolls), "roll() must give only what `rolls` has.")
+    _require(set(counts) <= set(game.rolls), f"In {start!r}, roll() must give only what `rolls` has.")
     for roll, ways in game.rolls.items():
         expected = THROWS * ways / total
         is_fair = abs(counts[roll] - expected) < 5 * math.sqrt(expected)
@@ -113,6 +124,28 @@ def _check_turn(game: Game, position: str, dice: Dice) -> None:
         _require(abs(estimate) <= most, after + f"estimate() is {estimate!r}, which is beyond max_points of {most}.")
         claims = bool(result), game.is_draw(play.position), game.moves_again(play.position)
         _require(sum(claims) <= 1, where + "a play may win, draw or give another turn, but only one of these.")
+
+
+def _check_picture(game: Game, position: str) -> None:
+    if (svg := game.board_svg(position)) is not None:
+        is_svg = ElementTree.fromstring(svg).tag == f"{{{SVG}}}svg" and len(svg.encode()) <= MOST_BYTES
+        _require(
+            is_svg, f'In {position!r}, board_svg() must give an <svg xmlns="{SVG}"> of {MOST_BYTES:,} bytes at most.'
+        )
+
+
+@contextlib.contextmanager
+def _naming(position: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if type(error) is DicecupError:
+            raise
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = (
+            f"{frame.name}() raised {type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+        )
+        raise DicecupError(f"In {position!r}, {where}.") from None
 
 
 def _require(holds: bool, rule: str) -> None:

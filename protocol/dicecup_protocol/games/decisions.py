@@ -6,7 +6,7 @@ These are no methods of `Game`, since a plug-in game may have methods of the sam
 from collections.abc import Sequence
 
 from dicecup_protocol.games.cube_rules import DOUBLE, DROP, ROLL, TAKE, read_cube_action
-from dicecup_protocol.games.game import Game, Play, roll_as_text
+from dicecup_protocol.games.game import Game, Play, roll_in_words
 from dicecup_protocol.games.situation import Decision, Dice, Situation
 
 
@@ -33,6 +33,11 @@ def other_side(game: Game, situation: Situation) -> Situation:
     return Situation(game.flipped(situation.position), (), decision, cube and cube.flipped(), score and score.flipped())
 
 
+def on_roll(game: Game, situation: Situation) -> Situation:
+    """As the player who rolls next sees it: for a `take`, that is the `double` that led to it."""
+    return other_side(game, situation) if situation.decision is Decision.TAKE else situation
+
+
 def position_option(game: Game, situation: Situation) -> str:
     """What to give as `--position`. With a cube, that holds the cube and the score too."""
     return game.position_text(situation) if game.cube_rules else situation.position
@@ -42,4 +47,4 @@ def situation_in_words(game: Game, situation: Situation) -> str:
     where = f"position {position_option(game, situation)}"
     if situation.is_about_cube:
         return f"{where}, asked whether to {situation.decision}"
-    return f"{where} with roll {roll_as_text(situation.dice)}" if situation.dice else where
+    return f"{where} with roll {roll_in_words(situation.dice)}" if situation.dice else where

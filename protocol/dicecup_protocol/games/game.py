@@ -1,7 +1,7 @@
 """A game's interface, in plain Python: all that the referee knows of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from msgspec import Struct
@@ -60,6 +60,10 @@ class Game(ABC):
     def board(self, position: str) -> Board:
         """The position as plain numbers."""
 
+    def boards(self, positions: Iterable[str]) -> memoryview:
+        """Many boards as one buffer, which `numpy.asarray` reads without a copy."""
+        raise DicecupError(f"The boards of {self.name} do not fit one array; call board for each.")
+
     def is_draw(self, position: str) -> bool:
         """Whether the game is over, and nobody has won."""
         return False
@@ -75,6 +79,10 @@ class Game(ABC):
     def estimate(self, position: str) -> float:
         """A guess at the points of the player who has just moved, for our searches to go by."""
         return 0.0
+
+    def board_svg(self, position: str) -> str | None:
+        """A picture of the position, as a whole SVG document. Pages show it as an image, in which no script runs."""
+        return None
 
     def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
         """The plays that `move` may stand for, in a game that has more than one spelling."""
@@ -95,7 +103,7 @@ class Game(ABC):
         """Like `canonical`, but refuses a finished game too."""
         position = self.canonical(position)
         if is_over(self, position):
-            raise BadPosition(f"The game is already over in the position {quoted(position)}.")
+            raise already_over(position)
         return position
 
     def flipped(self, position: str) -> str:
@@ -112,18 +120,22 @@ class Game(ABC):
 
     def checked_dice(self, dice: Sequence[int]) -> Dice:
         """The dice as a key of `rolls`."""
-        roll = tuple(sorted(dice, reverse=True))
+        roll = tuple(sorted(map(int, dice), reverse=True))
         if roll in self.rolls:
             return roll
         faces, count = {face for each in self.rolls for face in each}, len(next(iter(self.rolls)))
         needs = {1: "one die", 2: "two dice"}.get(count, f"{count or 'no'} dice")
         needs += f" from {min(faces)} to {max(faces)}" if faces else ""
-        given = f"the roll is {quoted('-'.join(map(str, dice)))}" if dice else "no roll is given"
+        given = f"the roll is {quoted('-'.join(map(str, dice)))}" if roll else "no roll is given"
         raise DicecupError(f"{self.name} with {self.rules} rules takes {needs}, but {given}.")
 
 
 def is_over(game: Game, position: str) -> bool:
     return bool(game.result(position)) or game.is_draw(position)
+
+
+def already_over(position: str) -> BadPosition:
+    return BadPosition(f"The game is already over in the position {quoted(position)}.")
 
 
 def match_points(game: Game) -> int:
@@ -134,5 +146,10 @@ def match_points(game: Game) -> int:
 
 
 def roll_as_text(dice: Dice) -> str:
-    """As people write it, such as 31."""
+    """As one word, such as 31."""
     return "".join(map(str, dice))
+
+
+def roll_in_words(dice: Dice) -> str:
+    """As in a sentence, such as 6-3."""
+    return "-".join(map(str, dice))

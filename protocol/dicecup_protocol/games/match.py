@@ -70,6 +70,14 @@ class Match:
         self.dice: Dice = ()
         self._options: tuple[object, list[Play]] | None = None  # the latest, with what they are for
 
+    @classmethod
+    def at(cls, game: Game, situation: Situation) -> "Match":
+        """In the middle of a game, with seat 0 asked. Only that game's end counts."""
+        match = cls(game, situation.position)
+        match.dice, match.cube, match._score, match.rolls = situation.dice, situation.cube, situation.score, 1
+        match.phase = next((phase for phase, asked in _DECISIONS.items() if asked is situation.decision), _PLAY)
+        return match
+
     @property
     def step(self) -> Step:
         return Step(len(self.games), self.rolls, self.phase)

@@ -29,7 +29,7 @@ def transcript_of(match: MatchRecord) -> Transcript:
     return Transcript(match.start, match.actions())
 
 
-def analyse_matches(game: str, rules: str, matches: Sequence[Transcript], depth: int = 1) -> MatchAnalyses:
+def analyse_matches(game: str, rules: str, matches: Sequence[Transcript], depth: float = 1) -> MatchAnalyses:
     judge = load_judge(game, rules, depth)
     return MatchAnalyses(judge.identity, [analyse_match(judge, transcript) for transcript in matches])
 
@@ -53,7 +53,7 @@ def _analyse_turn(judge: Judge, match: Match, play: Play | None) -> TurnAnalysis
     values = judge.values_to_judge(situation, chosen := options.index(play))
     value, best = values[chosen], max(values)
     found.value = round(scale.points(value), DIGITS)
-    if len(options) > 1:
+    if len(options) > 1 and judge.rates_plays:
         found.loss = round(scale.unit * (best - value), DIGITS)
         if situation.decision:
             found.normalised_loss = round(best - value, DIGITS)

@@ -11,7 +11,8 @@ from typing import Annotated
 
 import typer
 
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.errors import DicecupError, in_words
+from dicecup_runner.processes.scratch import remove_abandoned
 from dicecup_server.cli.commands import (
     bot,
     check,
@@ -26,8 +27,7 @@ from dicecup_server.cli.commands import (
     train,
 )
 from dicecup_server.cli.commands.experiments import sweep, tune
-from dicecup_server.cli.commands.grade import grade
-from dicecup_server.cli.commands.kit import kit
+from dicecup_server.cli.commands.grade import grade, kit
 from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_error
 from dicecup_server.cli.output import say
 
@@ -62,6 +62,7 @@ app = _group(
     results.verify,
     positions.moves,
     positions.hint,
+    positions.rollout,
     sweep,
     tune,
     speedup.speedup,
@@ -70,7 +71,17 @@ app = _group(
     kit,
 )
 _bots = _group(
-    "Register bots, run them and check them.", bot.register, bot.list_, bot.revoke, bot.run, bot.submit, bot.builtins
+    "Register bots, run them and check them.",
+    bot.register,
+    bot.list_,
+    bot.rotate,
+    bot.rename,
+    bot.revoke,
+    bot.run,
+    bot.submit,
+    bot.versions,
+    bot.withdraw,
+    bot.builtins,
 )
 _games = _group("Games of your own.")
 _bots.command("check")(check.bot)
@@ -124,15 +135,17 @@ def run() -> None:
     with unblocked_standard_error():
         try:
             try:
+                remove_abandoned()
                 app(prog_name="dicecup")
             finally:
                 sys.stdout.flush()
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EPIPE):
-                raise
-            if error.errno == errno.ENOSPC:
-                say(f"Error: The output cannot be written: {error.strerror}.")
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or an orderly exit would try to write it again
+            if error.filename is None and error.errno in (errno.ENOSPC, errno.EPIPE):
+                if error.errno == errno.ENOSPC:
+                    say(f"Error: The output cannot be written: {error.strerror}.")
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or an orderly exit would try to write it again
+            else:
+                say(f"Error: {in_words(error)}")
             sys.exit(MISTAKE_STATUS)
         except DicecupError as mistake:
             say(f"Error: {mistake}")

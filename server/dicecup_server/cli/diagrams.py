@@ -9,8 +9,8 @@ from dicecup_protocol.games.game import roll_as_text
 from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_server.cli.output import print_table
 from dicecup_server.cli.reports import heading_of
+from dicecup_server.experiments.hint import RANKING_DEPTH, CubeHint, Hint, HintWithTree, ranked_plays
 from dicecup_server.records.wording import stakes_in_words
-from dicecup_server.studies.hint import RANKING_DEPTH, CubeHint, Hint, HintWithTree, ranked_plays
 
 RELATIONS = {"=": "=", "<=": "≤", ">=": "≥"}
 ROWS = 5

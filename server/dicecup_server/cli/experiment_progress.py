@@ -8,9 +8,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn, Time
 from rich.progress import Progress as Bar
 
 from dicecup_server.cli.output import say
-from dicecup_server.studies.experiments.progress import Progress
+from dicecup_server.cli.progress import ProgressLines
+from dicecup_server.experiments.progress import Progress
 
-DRAW_SECONDS, LOG_SECONDS = 0.25, 30  # between drawings of the bar; or between lines, where none can be drawn
+DRAW_SECONDS = 0.25
 
 
 class ExperimentBar(Progress):
@@ -32,16 +33,16 @@ class ExperimentBar(Progress):
         console = Console(stderr=True)
         self._bar = Bar(*columns, console=console, auto_refresh=False, redirect_stdout=False, speed_estimate_period=600)
         self._task, self._unit, self._shown = self._bar.add_task("", total=total), unit, time.monotonic()
+        self._lines = ProgressLines(total)
         if console.is_terminal:
             self._bar.start()
 
     def advance(self, steps: int) -> None:
         assert self._bar is not None
         self._bar.advance(self._task, steps)
-        is_drawn, task = self._bar.console.is_terminal, self._bar.tasks[0]
-        if time.monotonic() > self._shown + (DRAW_SECONDS if is_drawn else LOG_SECONDS):
+        if not self._bar.console.is_terminal:
+            done = round(self._bar.tasks[0].completed)
+            self._lines.offer(f"{done:,} of {self._lines.total:,} {self._unit}", done)
+        elif time.monotonic() > self._shown + DRAW_SECONDS:
             self._shown = time.monotonic()
-            if is_drawn:
-                self._bar.refresh()
-            else:
-                say(f"{task.completed:,.0f} of {task.total:,.0f} {self._unit}")
+            self._bar.refresh()

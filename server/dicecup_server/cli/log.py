@@ -16,7 +16,7 @@ def log_to_standard_error(verbose: bool) -> None:
     """A command shows only warnings, bare. A service is `verbose`, and says when each thing happened."""
     layout = "%(asctime)s %(levelname)s %(message)s" if verbose else "%(message)s"
     logging.basicConfig(format=layout, handlers=[_StandardError()], force=True)
-    for package in "dicecup_server", "dicecup_bots", "dicecup_client":
+    for package in "dicecup_server", "dicecup_bots", "dicecup_runner":
         logging.getLogger(package).setLevel(logging.INFO if verbose else logging.WARNING)
 
 

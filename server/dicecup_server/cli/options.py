@@ -6,14 +6,15 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from dicecup_protocol.dice import DiceMode
+from dicecup_server.cli.config import ConfigFile
+from dicecup_server.local.new_tournament import new_tournament
 from dicecup_server.records import limits
 from dicecup_server.records.settings import Format, NewTournament, Settings
-from dicecup_server.studies.new_tournament import new_tournament
 
-JUDGE_DEPTH_HELP = f"From 1 to {limits.JUDGE_DEPTH}. A deeper judge takes out more luck, and is about 20 times slower."
+JUDGE_DEPTH_HELP = "1, 2, 2.5 or 3. A deeper judge takes out more luck. Each whole step is about 20 times slower."
 RULES_HELP = (
     "Backgammon: money (default), one-point, cube, cube-jacoby, or match-1 to match-25. "
     "Nim: split (default), grundy, take or dice."
@@ -23,18 +24,36 @@ BOT_HELP = "Such as star2:depth=3, ./mine.py or ./folder; see `dicecup bot built
 Command = Callable[..., None]
 
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
+AsMarkdown = Annotated[bool, Option("--markdown", help="Print a few lines to paste into a pull request.")]
 Db = Annotated[str, Option("--db", envvar="DICECUP_DB", metavar="FILE|URL", help="A SQLite file or a PostgreSQL URL.")]
 Url = Annotated[str, Option("--url", envvar="DICECUP_URL", metavar="URL", help="The arena's address.")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers, or on all `local` cores.")
+]
 ReadDb = Annotated[str | None, Option("--db", metavar="FILE|URL", help="Use this database.  [env: DICECUP_DB]")]
 ReadUrl = Annotated[str | None, Option("--url", metavar="URL", help="Ask this arena.  [env: DICECUP_URL]")]
 GameName = Annotated[str, Option("--game", metavar="NAME", help="backgammon, nim, or one that you have installed.")]
 Rules = Annotated[str | None, Option("--rules", metavar="NAME", help=RULES_HELP)]
+RosterColumns = Annotated[
+    list[str] | None, Option("--column", metavar="HEADER", help="The roster's column of names; twice for two parts.")
+]
 TournamentId = Annotated[int, Argument(metavar="ID", min=0, max=limits.LARGEST_ID, help="The tournament's number.")]
 
 
 def seconds(meaning: str) -> Any:
     return Option(metavar="SECONDS", help=meaning)
+
+
+AskingTime = Annotated[
+    float | None,
+    Option(
+        "--move-time",
+        metavar="SECONDS",
+        min=0.001,
+        max=limits.SECONDS,
+        help="Time for each move.  [default: 5; none for a built-in bot]",
+    ),
+]
 
 
 def _new_tournament(
@@ -54,13 +73,15 @@ def _new_tournament(
         int | None, Option(metavar="N", help="Of a gauntlet: the first N bots meet all the others.  [default: 1]")
     ] = None,
     luck: Annotated[bool, Option(help="Take luck out, and find mistakes, where the game has a judge.")] = Settings.luck,
-    judge_depth: Annotated[int, Option(metavar="N", help=JUDGE_DEPTH_HELP)] = Settings.judge_depth,
+    judge_depth: Annotated[float, Option(metavar="N", help=JUDGE_DEPTH_HELP)] = Settings.judge_depth,
     move_time: Annotated[float, seconds("Time for each move.")] = Settings.move_time,
     bank: Annotated[float, seconds("Extra time for each bot in each match.")] = Settings.bank,
+    increment: Annotated[float, seconds("Added to the bank after each move.")] = Settings.increment,
     lag: Annotated[float, seconds("How late a reply may be, free of charge.")] = Settings.lag,
     grace: Annotated[float, seconds("How long a bot may be disconnected during a pair.")] = Settings.grace,
     absent_after: Annotated[float | None, seconds("Wait for absent bots.  [default: the arena's, 60]")] = None,
     concurrency: Annotated[int | None, Option(metavar="N", help="Pairs in flight.  [default: all that fit]")] = None,
+    config: ConfigFile = None,
 ) -> NewTournament:
     settings = Settings(
         game=game,
@@ -74,6 +95,7 @@ def _new_tournament(
         dice=dice,
         move_time=move_time,
         bank=bank,
+        increment=increment,
         lag=lag,
         grace=grace,
         absent_after=absent_after,
@@ -99,3 +121,8 @@ def with_tournament_options(without: Collection[str] = ()) -> Callable[[Command]
         return expanded
 
     return expand
+
+
+def is_given(context: Context, name: str) -> bool:
+    """On the command line, or in the file of --config."""
+    return getattr(context.get_parameter_source(name), "name", None) != "DEFAULT"

@@ -1,7 +1,7 @@
 """Standard output: JSON for programs, tables for people. Users' text is never read as markup."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -12,6 +12,7 @@ from dicecup_server.files.spreadsheet import to_csv
 Result = TypeVar("Result")
 
 UNLIMITED_WIDTH = 10_000
+TEXT_COLUMNS = {"Bot", "Version", "Fingerprint", "Game", "Rules", "Match", "Phase", "Cube error", "Position", "Played"}
 
 
 def print_json(result: object) -> None:
@@ -55,3 +56,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], text_c
     for row in rows:
         table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
+
+
+def formatted(rows: Sequence[object], field: str, layout: str) -> list[str | None]:
+    return [None if (value := getattr(row, field)) is None else format(value, layout) for row in rows]
+
+
+def print_columns(columns: Mapping[str, Sequence[object]]) -> None:
+    """Without those that are empty."""
+    columns = {header: cells for header, cells in columns.items() if any(cell is not None for cell in cells)}
+    text_columns = [place for place, header in enumerate(columns) if header in TEXT_COLUMNS]
+    print_table(list(columns), zip(*columns.values(), strict=True), text_columns)

@@ -17,17 +17,30 @@ from rich.progress import (
 from dicecup_server.cli.output import say
 from dicecup_server.cli.reports import title
 from dicecup_server.records.reports import Tournament
-from dicecup_server.studies.following import Observer
+from dicecup_server.records.wording import duration
+from dicecup_server.results.following import Observer
 
-LOG_SECONDS = 5  # between lines on a test's progress, where no bar can be drawn
-PAIRS_SECONDS = 30  # and between lines on the pairs played
+FIRST_LINE_SECONDS, LONGEST_SILENCE_SECONDS = 5, 60
+
+
+class ProgressLines:
+    """For where no bar can be drawn: a line now and then, ever more seldom, and only if it says something new."""
+
+    def __init__(self, total: int, done: int = 0) -> None:
+        self.total, self._first, self._start = total, done, time.monotonic()
+        self._due, self._said = self._start + FIRST_LINE_SECONDS, set[str]()
+
+    def offer(self, line: str, done: int | None) -> None:
+        """`done` is None where nobody knows how long it will run."""
+        if (now := time.monotonic()) >= self._due and line not in self._said:
+            self._said.add(line)
+            self._due = now + min(now - self._start, LONGEST_SILENCE_SECONDS)
+            if done is not None and self._first < done < self.total:
+                line += f"; about {duration((now - self._start) * (self.total - done) / (done - self._first))} to go"
+            say(line)
 
 
 class ProgressBar(Observer):
-    def __init__(self, says_pairs: bool = False) -> None:
-        """With `says_pairs`, a log gets a line now and then, though the tournament is no test."""
-        self._says_pairs = says_pairs
-
     def begin(self, tournament: Tournament, page: str | None) -> None:
         if page and sys.stderr.isatty():
             say(f"Watch it at {page}")
@@ -37,8 +50,9 @@ class ProgressBar(Observer):
         self._bar = self._progress.add_task(
             title(tournament), total=tournament.total_pairs, completed=tournament.finished_pairs
         )
-        self._next_line = 0.0
-        self._progress.start()
+        self._lines = ProgressLines(tournament.total_pairs, tournament.finished_pairs)
+        if self._progress.console.is_terminal:
+            self._progress.start()
 
     def update(self, tournament: Tournament) -> None:
         self._progress.update(
@@ -48,17 +62,14 @@ class ProgressBar(Observer):
             description=_label(tournament),
             refresh=True,
         )
-        if self._progress.console.is_terminal or time.monotonic() < self._next_line:
-            return
-        if tournament.test:
-            self._next_line = time.monotonic() + LOG_SECONDS
-            say(f"{_label(tournament)} after {tournament.test.pairs:,} pairs")
-        elif self._says_pairs:
-            self._next_line = time.monotonic() + PAIRS_SECONDS
-            say(f"{_label(tournament)}: {tournament.finished_pairs:,} of {tournament.total_pairs:,} pairs")
+        if not self._progress.console.is_terminal:
+            test, self._lines.total, done = tournament.test, tournament.total_pairs, tournament.finished_pairs
+            pairs = f" after {test.pairs:,} pairs" if test else f": {done:,} of {tournament.total_pairs:,} pairs"
+            self._lines.offer(_label(tournament) + pairs, None if test else done)
 
     def end(self) -> None:
-        self._progress.stop()
+        if self._progress.console.is_terminal:
+            self._progress.stop()
 
 
 def _columns(tournament: Tournament) -> list[str | ProgressColumn]:

@@ -1,1 +1,1 @@
-"""Connected bots: their sockets, their seats in pairs, and the clock that times them."""
+"""Connected bots: their sockets, and their seats in pairs."""

@@ -8,9 +8,12 @@ from typing import Protocol
 from msgspec import Struct
 
 from dicecup_protocol import Game, Turn
+from dicecup_protocol.forfeits import charged_by_own_account
 from dicecup_protocol.games import cube_rules
 from dicecup_protocol.messages import (
+    A_DAY_MS,
     MAX_CAPACITY,
+    RESTART_FEATURE,
     ArenaMessage,
     BadMessage,
     CloseCode,
@@ -22,19 +25,21 @@ from dicecup_protocol.messages import (
     Withdraw,
     decode_from_bot,
 )
-from dicecup_server.connections.clock import Clock, true_ms
+from dicecup_runner.processes.clock import Clock, true_ms
 from dicecup_server.records import limits
 from dicecup_server.records.results import Program
 from dicecup_server.referee.referee import NoAnswer, Reply
+from dicecup_server.referee.spec import CommonDice
 
 logger = logging.getLogger(__name__)
 
 JUST_HEARD_MS = 100
+TRANSIT_MS = 2  # the most that our own client is charged for the way there and back
 WITHDRAWN_TURNS_KEPT = 2 * MAX_CAPACITY
 
 
 class Line(Protocol):
-    """How a bot is reached: by its websocket, or directly if the arena runs it. Nothing here may wait."""
+    """How a bot is reached: by its websocket, unless the arena hosts it. Nothing here may wait."""
 
     def post(self, message: ArenaMessage) -> None: ...
 
@@ -59,15 +64,18 @@ class _Exchange(Struct):
 
 
 class Connection:
-    def __init__(self, bot: str, hello: Hello, socket: Line, clock: Clock) -> None:
-        self.bot = bot
+    def __init__(self, bot: str, hello: Hello, socket: Line, clock: Clock, keeps_time: bool = False) -> None:
+        """If it `keeps_time`, it is our own client, which ends each turn itself and says what to charge for it."""
+        self.bot, self._keeps_time = bot, keeps_time
         self.socket = socket
         self.capacity = hello.capacity
         self.instance = hello.instance
         version = "".join(filter(str.isprintable, str("" if hello.version is None else hello.version)))
-        self.program = Program(version or None, hello.fingerprint)
+        self.program = Program(version or None, hello.fingerprint, hello.former_fingerprint)
         self.is_answering = True  # until it fails a `probe`, and again once it is heard
         self.knows_cube = cube_rules.FEATURE in (hello.features or ())
+        self.restarts = RESTART_FEATURE in (hello.features or ()) and hello.capacity == 1
+        self.dice_seen: set[CommonDice] = set()  # only if it `restarts`
         self._games = None if hello.games is None else {game.lower() for game in hello.games}
         self._clock, self._loop = clock, asyncio.get_running_loop()
         self._pending: dict[int, _Exchange] = {}
@@ -97,6 +105,7 @@ class Connection:
                 self._overdue[turn.id] = self._loop.call_later(hold_seconds, self._stop_holding, turn.id)
                 self._settle(turn.id, NoAnswer.SILENCE)
 
+        allowed_ms += A_DAY_MS * self._keeps_time
         exchange = self._pending[turn.id] = _Exchange(self._loop.create_future(), allowed_ms, time_out, true_ms())
         self._start_clock(exchange)
         self.socket.expect_reply()
@@ -173,6 +182,9 @@ class Connection:
         wall_ms, counted_ms = true_ms() - exchange.sent_true_ms, now_ms - exchange.started_ms
         if not exchange.answered.cancelled():
             charged_ms = max(0.0, counted_ms - self._clock.unread_ms(now_ms))
+            if self._keeps_time:
+                own_ms = 0.0 if isinstance(answer, NoAnswer) else charged_by_own_account(answer) + TRANSIT_MS
+                charged_ms = min(charged_ms, own_ms)
             exchange.answered.set_result(Reply(answer, charged_ms, wall_ms - charged_ms))
         self._call_waiting()
 

@@ -120,9 +120,11 @@ class Handshake:
             session.socket.transport.close()
 
     def disconnect(self, bot: str) -> None:
+        """Those that came with a token. What the arena runs itself is its host's to end."""
         for connection in self._lobby.connections(bot):
-            connection.socket.close_with_error(ErrorCode.BAD_TOKEN, "This bot's token has been revoked.")
-            self._lobby.leave(connection)
+            if isinstance(connection.socket, BotSocket):
+                connection.socket.close_with_error(ErrorCode.BAD_TOKEN, "This bot's token has been revoked.")
+                self._lobby.leave(connection)
 
     def admit(self, socket: BotSocket, hello: Hello) -> Connection:
         if hello.protocol != PROTOCOL_VERSION:
@@ -143,7 +145,7 @@ class Handshake:
             reason = f"The arena takes at most {limits.CONNECTIONS:,} connections."
             raise _Refusal(ErrorCode.OVERLOADED, reason, CloseCode.TRY_AGAIN)
         self._before_hello.pop(socket, None)
-        connection = Connection(bot, hello, socket, self._lobby.clock)
+        connection = Connection(bot, hello, socket, self._lobby.clock, self._lobby.has_only_own_bots)
         socket.post(Welcome(PROTOCOL_VERSION, bot))
         self._lobby.join(connection, replacing=former)
         return connection

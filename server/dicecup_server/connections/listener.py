@@ -7,7 +7,7 @@ import socket
 from dicecup_protocol.errors import DicecupError
 
 BACKLOG = 4096
-OPEN_FILES = 16_384
+OPEN_FILES = 16_384, 10_240, 4096, 1024  # macOS refuses more than its OPEN_MAX, whatever the hard limit says
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -28,7 +28,8 @@ def url_of(listener: socket.socket) -> str:
 
 def allow_many_sockets() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-    if 0 <= soft < wanted:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    for wanted in OPEN_FILES:
+        if 0 <= soft < (wanted := wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)):
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                return

@@ -16,6 +16,8 @@ from dicecup_server.records import limits
 
 LONGEST_FIRST_LINE = 16 * 1024
 LINGER_SECONDS = 2.0
+# As a proxy is asked, which a server must take too.
+ABSOLUTE_FORM = re.compile(rb"\A([A-Z]+ )(?i:https?|wss?)://[^/? ]*/?")
 
 # It is given the protocol for a new connection to the process that answers HTTP.
 ConnectToHttp = Callable[[asyncio.Protocol], Awaitable[object]]
@@ -85,9 +87,10 @@ class _Visitor(_RelayEnd):
         if self.peer:
             super().data_received(data)
             return
-        self._head += data
+        self._head = (self._head + data).lstrip(b"\r\n")  # RFC 9112 lets empty lines come first
         if self._connecting or (b"\n" not in self._head and len(self._head) < LONGEST_FIRST_LINE):
             return
+        self._head = ABSOLUTE_FORM.sub(rb"\1/", self._head, count=1)
         if re.match(rb"GET %b/*[ ?]" % PLAY_PATH.encode(), self._head):
             self._port.forget(self.transport)
             self.transport.set_protocol(bot := BotSocket(self.transport, self._port.handshake.begin))
@@ -95,6 +98,10 @@ class _Visitor(_RelayEnd):
         else:
             self.transport.pause_reading()
             self._connecting = asyncio.create_task(self._connect())
+
+    def eof_received(self) -> bool:
+        """A client may close its own half and still wait for the answer. The HTTP process would give up, if told."""
+        return self._connecting is not None and not (self.peer and self.peer.is_closing())
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._port.forget(self.transport)

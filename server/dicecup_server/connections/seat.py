@@ -7,10 +7,11 @@ import msgspec
 
 from dicecup_protocol import Turn, load_game
 from dicecup_protocol.messages import End, Error
-from dicecup_server.connections.clock import Clock, true_ms
+from dicecup_runner.processes.clock import Clock, true_ms
 from dicecup_server.connections.connection import Connection
 from dicecup_server.records.settings import Settings
 from dicecup_server.referee.referee import NoAnswer, Reply
+from dicecup_server.referee.spec import CommonDice
 
 RECHECK_MS = 100
 
@@ -26,8 +27,8 @@ class Seating(Protocol):
 
 
 class Seat:
-    def __init__(self, bot: str, settings: Settings, seating: Seating) -> None:
-        self.bot = bot
+    def __init__(self, bot: str, settings: Settings, seating: Seating, dice: CommonDice | None = None) -> None:
+        self.bot, self.dice = bot, dice
         self.game = load_game(settings.game, settings.rules)
         self.connection: Connection | None = None
         self._settings, self._seating, self._clock = settings, seating, seating.clock

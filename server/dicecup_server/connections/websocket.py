@@ -11,8 +11,8 @@ from websockets.frames import Frame, Opcode
 from websockets.http11 import Request
 from websockets.server import ServerProtocol
 
-from dicecup_client.framing import Framing
 from dicecup_protocol.messages import MESSAGE_BYTES, ArenaMessage, CloseCode, Error, ErrorCode, encode
+from dicecup_runner.wire.framing import Framing
 from dicecup_server.records import limits
 
 logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class BotSocket(asyncio.Protocol):
         """In steps, since one read can hold 40,000 frames, and a flood should be stopped before they are parsed."""
         if (text := self._framing.lone_text(data)) is not None:
             if self._admit_frame():
-                self._receiver.receive(text.decode("utf-8", "replace"))
+                self._take_text(text)
             return
         while data and not self._is_closing:
             events, data = self._framing.events_in(data[:READ_STEP_BYTES]), data[READ_STEP_BYTES:]
@@ -104,7 +104,7 @@ class BotSocket(asyncio.Protocol):
         if not self._admit_frame():
             return
         if frame.opcode is Opcode.TEXT and frame.fin:
-            self._receiver.receive(str(frame.data, "utf-8", "replace"))
+            self._take_text(bytes(frame.data))
         elif frame.opcode is Opcode.PONG:
             self._receiver.pong()
         elif frame.opcode in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
@@ -116,7 +116,15 @@ class BotSocket(asyncio.Protocol):
         if frame.fin:
             fragments, self._fragments = self._fragments, []
             data = b"".join(fragment.data for fragment in fragments)
-            self._receiver.receive(data.decode(errors="replace") if fragments[0].opcode is Opcode.TEXT else data)
+            (self._take_text if fragments[0].opcode is Opcode.TEXT else self._receiver.receive)(data)
+
+    def _take_text(self, data: bytes) -> None:
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:  # RFC 6455, section 8.1
+            self.close_with_error(ErrorCode.BAD_MESSAGE, "A text frame must be UTF-8.", CloseCode.NOT_UTF8)
+        else:
+            self._receiver.receive(text)
 
     def _take_spare_frame(self) -> bool:
         now = time.monotonic()

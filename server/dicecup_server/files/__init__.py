@@ -1,1 +1,1 @@
-"""Every format of file that Dicecup reads or writes."""
+"""The files that users give and get: rosters, positions, exports, plots and tokens."""

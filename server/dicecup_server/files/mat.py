@@ -10,7 +10,7 @@ from itertools import pairwise, zip_longest
 
 from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.games.backgammon.game import START
-from dicecup_protocol.games.cube_rules import DOUBLE, DROP, ROLL, TAKE
+from dicecup_protocol.games.cube_rules import DOUBLE, DROP, LARGEST_CUBE, ROLL, TAKE, CubeRules
 from dicecup_protocol.messages import Ending
 from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord
 
@@ -35,7 +35,7 @@ class Session:
 
     def _game_text(self, match: MatchRecord, number: int, game: GameRecord) -> str:
         assert game.winner
-        head = "" if self._games else f" {self._game.cube_rules.length if self._game.cube_rules else 0} point match\n"
+        head = "" if self._games else _header(self._game.cube_rules)
         self._games += 1
         left, right = (f"{name} : {self._score[bot]}" for name, bot in zip(self._names, self._bots, strict=True))
         self._score[game.winner] += game.points
@@ -60,6 +60,18 @@ class Session:
         if self._game.rules == "one-point" and match.ending is Ending.PLAYED and _is_gammon(moves[-1]):
             return moves[:-1]  # the importer would score it 2, so the loser resigns just before it
         return moves
+
+
+def _header(rules: CubeRules | None) -> str:
+    """The tags are eXtreme Gammon's, which would otherwise assume its own rules. GNU Backgammon ignores them."""
+    tags: dict[str, object] = {"Variation": "Backgammon"}
+    if rules and rules.length:
+        tags |= {"Crawford": "On", "CubeLimit": 1024}  # no match is long enough to reach it
+    else:
+        tags |= {"Jacoby": "On" if rules and rules.jacoby else "Off", "Beaver": "Off"}
+        tags |= {"CubeLimit": LARGEST_CUBE if rules else 1}
+    lines = [f'; [{name} "{value}"]' for name, value in tags.items()]
+    return "\n".join([*lines, "", f" {rules.length if rules else 0} point match", ""])
 
 
 def _cell(move: MoveRecord) -> str:

@@ -42,6 +42,19 @@ def new_secret_file(path: Path | None) -> Iterator[BinaryIO]:
     with os.fdopen(descriptor, "wb") as file:
         try:
             yield file
-        except DicecupError:
-            path.unlink()
+        except BaseException:
+            if not file.tell():
+                path.unlink()
             raise
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Only a whole file ever has that name, even after a power cut."""
+    try:
+        with (draft := path.with_name(f"{path.name}.new")).open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file)
+        draft.replace(path)
+    except OSError as error:
+        raise DicecupError(f"{path} cannot be written: {error.strerror}.") from None

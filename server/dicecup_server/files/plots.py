@@ -48,6 +48,7 @@ class Series(NamedTuple):
     label: str
     points: Sequence[Point]
     joined: bool = True
+    has_markers: bool = True
 
 
 class Axis(NamedTuple):
@@ -55,6 +56,12 @@ class Axis(NamedTuple):
     is_logarithmic: bool | None = None  # None: if the values fit that
     level: float | None = None  # a value to mark with a line
     limits: tuple[float, float] | None = None
+    possible: tuple[float, float] = -math.inf, math.inf  # no interval reaches beyond
+
+    def reach(self, value: float, error: float | None) -> tuple[float, float]:
+        """Of an interval, downwards and upwards."""
+        least, most = self.possible
+        return min(error or 0, abs(value - least)), min(error or 0, abs(most - value))
 
 
 class Panel(NamedTuple):
@@ -121,8 +128,8 @@ def _draw_lines(axes: "Axes", panel: Panel, x: Axis) -> None:
             axes.errorbar(
                 xs,
                 ys,
-                errors if any(errors) else None,
-                marker=marker,
+                [*zip(*map(panel.y.reach, ys, errors), strict=True)] if any(errors) else None,
+                marker=marker if series.has_markers else None,
                 ms=4.5,
                 mfc=face,
                 capsize=2,
@@ -133,7 +140,8 @@ def _draw_lines(axes: "Axes", panel: Panel, x: Axis) -> None:
             axes.plot(xs, ys, ".", color="0.6", markersize=3, zorder=1, label=str(place))
         for _, y, error in (point for point in series.points if point.x is None):
             axes.axhline(y, **line)
-            axes.axhspan(y - (error or 0), y + (error or 0), color=colour, alpha=0.1, linewidth=0)
+            down, up = panel.y.reach(y, error)
+            axes.axhspan(y - down, y + up, color=colour, alpha=0.1, linewidth=0)
     every = [point for series in panel.series for point in series.points]
     _set_up(axes, axes.xaxis, x, [Point(None, point.x) for point in every if point.x is not None])
     _set_up(axes, axes.yaxis, panel.y, every)
@@ -143,7 +151,7 @@ def _draw_lines(axes: "Axes", panel: Panel, x: Axis) -> None:
 
 def _draw_rows(axes: "Axes", panel: Panel) -> None:
     points, rows = [series.points[0] for series in panel.series], range(0, -len(panel.series), -1)
-    errors = [point.error or 0 for point in points]
+    errors = [*zip(*(panel.y.reach(point.y, point.error) for point in points), strict=True)]
     axes.errorbar([point.y for point in points], rows, xerr=errors, fmt="o", color="black", ms=4.5, capsize=2)
     axes.set_yticks(rows, [textwrap.fill(series.label, LABEL_LETTERS) for series in panel.series])
     axes.set_ylim(0.5 - len(points), 0.5)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dicecup_protocol import Game
-from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.errors import DicecupError, one_line, quoted
 from dicecup_protocol.games.backgammon.game import read_id
 from dicecup_protocol.games.situation import Situation
 from dicecup_server.files.situations import read_situation
@@ -15,6 +15,9 @@ from dicecup_server.files.tables import heading, read_table, table_text, without
 POSITION_KEYS = ("position", "position id", "xgid", "gnubg id", "gnubgid")
 DICE_KEYS = ("dice", "roll")
 NEXT_VALUE = re.compile(r"[^\s,\[\]]")
+XG_DIAGRAM = re.compile(  # up to the next position
+    r"(?ms)^([ \t]*XGID=\S+)(\s*\n[ \t]*X:.*?)(?=^[ \t]*(?:XGID=|Position ID|[A-Za-z0-9+/]{14}(?::\S+)?[ \t]*$)|\Z)"
+)
 
 Entry = dict[str, object]
 
@@ -28,7 +31,7 @@ def read_entries(
     path: Path, game: Game, with_dice: bool = False, roll: str | None = None
 ) -> list[tuple[int, Entry, Situation]]:
     """Each position with the number of its line, and all else that the line says."""
-    text, entries = _join_labelled_lines(_without_comments(table_text(path, _is_header))), []
+    text, entries = _join_labelled_lines(_without_comments(_without_diagrams(table_text(path, _is_header)))), []
     for line, entry in _json_lines(text) if re.search(r"^\s*[{\[]", text, re.M) else _table_rows(path, text):
         try:
             position, dice = (
@@ -37,6 +40,12 @@ def read_entries(
             if type(position) not in (str, int):
                 given = quoted(text.split("\n")[line - 1])
                 raise DicecupError(f'Each line must be one JSON object like {{"position": "..."}}, not {given}.')
+            if with_dice and str(entry.get("rules") or game.rules).lower() != game.rules:
+                advice = f"give --game {entry['game']} --rules" if entry.get("game") else "give --rules"
+                raise DicecupError(
+                    f"It is for other rules than {game.rules}; {advice} {one_line(str(entry['rules']), 30)}."
+                )
+            position = re.sub(r"^'(?=\+)", "", str(position))  # as an export guards it against a spreadsheet
             position = f"{position}:{entry['match id']}" if entry.get("match id") else position
             if with_dice:
                 position = _with_stakes(entry, str(position)) if game.cube_rules else position
@@ -71,6 +80,11 @@ def _without_comments(text: str) -> str:
     return re.sub(r"(?m)^([^\"{#\n]*\w)[ \t]+# .*$", r"\1", text)
 
 
+def _without_diagrams(text: str) -> str:
+    """eXtreme Gammon follows an XGID with the players, a board and its analysis. Every line keeps its number."""
+    return XG_DIAGRAM.sub(lambda found: found[1] + "\n" * found[2].count("\n"), text)
+
+
 def _join_labelled_lines(text: str) -> str:
     return re.sub(r"(?im)^.*position *id *: *(\S+) *\n.*match *id *: *(\S+) *$", r"\1:\2\n", text)
 
@@ -88,7 +102,7 @@ def _json_lines(text: str) -> Iterator[tuple[int, Entry]]:
 
 
 def _table_rows(path: Path, text: str) -> Iterator[tuple[int, Entry]]:
-    header, rows = read_table(path, text, _is_header)
+    header, rows, _ = read_table(path, text, _is_header)
     for line, cells in without_totals(path, rows):
         if header is None and len(cells) > 1:
             raise DicecupError(f"{path}, line {line}: A table needs a header with a column called `position`.")

@@ -29,6 +29,8 @@ def read_situation(game: Game, position: str, own_roll: object = None, other_rol
     roll = own_roll or list(fields.dice) or other_roll
     if (rules := game.cube_rules) is None:
         return Situation(playable, read_roll(roll, game))
+    if fields.is_beavered:
+        raise DicecupError("That XGID is of a beaver or a raccoon, and Dicecup's rules have neither.")
     cube, score = (fields.cube, fields.score) if fields.cube else (Cube(), rules.first_score)
     rules.check(cube, score)
     if roll:

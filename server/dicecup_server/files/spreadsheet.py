@@ -18,6 +18,9 @@ def to_csv(kind: type[Any], records: Iterable[Any]) -> str:
 
 
 def rows_to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows([as_cells(columns), *(as_cells(map(row.get, columns)) for row in rows)])
+    return cells_to_csv([columns, *(map(row.get, columns) for row in rows)])
+
+
+def cells_to_csv(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(map(as_cells, rows))
     return text.getvalue()

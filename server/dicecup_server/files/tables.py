@@ -29,23 +29,24 @@ class Row(NamedTuple):
 class Header(list[str]):
     """The columns' names, as `heading` spells them."""
 
-    def __init__(self, titles: list[str]) -> None:
+    def __init__(self, titles: list[str], line: int = 0) -> None:
         super().__init__(map(heading, titles))
-        self.titles = titles  # as the file spells them
+        self.titles, self.line = titles, line  # as the file spells them
 
 
 class Table(NamedTuple):
     header: Header | None
     rows: list[Row]  # none is blank, and under a header all are as long as it
+    delimiter: str
 
 
 def heading(cell: str) -> str:
     return " ".join(re.split(r"[\s_-]+", cell.casefold())).strip(" :*")
 
 
-def table_text(path: Path, is_header: Callable[[list[str]], bool]) -> str:
+def table_text(path: Path, is_header: Callable[[list[str]], bool], data: bytes | None = None) -> str:
     """A text file's text; or of a workbook, the first sheet that has a header, or else its first."""
-    if not (data := read_bytes(path)).startswith(SIGNATURES):
+    if not (data := read_bytes(path) if data is None else data).startswith(SIGNATURES):
         return as_text(path, data)
     sheets = sheets_of(path, data)
     name = next((name for name, text in sheets.items() if _delimiter_of_header(path, text, is_header)), None)
@@ -59,9 +60,9 @@ def read_table(path: Path, text: str, is_header: Callable[[list[str]], bool]) ->
     """The delimiter is the one under which a header shows, or with a single column the one most used."""
     if delimiter := _delimiter_of_header(path, text, is_header):
         rows = list(_rows(path, text, delimiter))
-        titles = rows[place := _place_of_header(path, rows, is_header)].cells
-        return Table(Header(titles), [_fitted(path, row, len(titles)) for row in rows[place + 1 :]])
-    return Table(None, list(_rows(path, text, _likely_delimiters(text)[0])))
+        line, titles = rows[place := _place_of_header(path, rows, is_header)]
+        return Table(Header(titles, line), [_fitted(path, row, len(titles)) for row in rows[place + 1 :]], delimiter)
+    return Table(None, list(_rows(path, text, delimiter := _likely_delimiters(text)[0])), delimiter)
 
 
 def without_totals(path: Path, rows: list[Row]) -> list[Row]:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_runner.source.encodings import decoded
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +25,9 @@ def read_bytes(path: Path) -> bytes:
 
 def as_text(path: Path, data: bytes) -> str:
     """Lines end in a plain newline."""
-    import charset_normalizer
-
-    found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if found is None:
+    text, encoding = decoded(data)
+    if encoding is None or "\0" in text:
         raise DicecupError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8.")
-    if found.encoding == "cp1252":
+    if encoding == "cp1252":
         logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
-    return re.sub(r"\r\n?", "\n", str(found)).rstrip("\x1a")
+    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")

@@ -33,3 +33,9 @@ def _as_csv(rows: list[list[str]]) -> str:
     """Each row ends in a tab, so that no comma in a lone column is taken for the delimiter."""
     csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\t\n").writerows(rows)
     return text.getvalue()
+
+
+def as_plain_csv(sheet: str) -> str:
+    rows = csv.reader(io.StringIO(sheet.replace("\t\n", "\n")), delimiter="\t")
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()

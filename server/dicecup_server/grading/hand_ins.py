@@ -1,80 +1,97 @@
-"""Whose files are whose in a download from Moodle or Canvas, or in a plain folder."""
+"""Whose files are whose in a learning system's download, or in a plain folder."""
 
 import logging
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import PurePath
 
-from dicecup_client.bot_files import SOURCE_SUFFIXES
-from dicecup_protocol.errors import one_line, quoted
-from dicecup_server.hosting.submissions.main_file import ARCHIVES, MAIN_FILES, first_name_of, latest_versions
-from dicecup_server.hosting.submissions.unpacking import Entry
-from dicecup_server.records import limits
+from dicecup_protocol.errors import listed, quoted
+from dicecup_runner.source.folder import MANIFEST
+from dicecup_runner.source.languages import SOURCE_SUFFIXES
+from dicecup_runner.source.main_file import ARCHIVES, MAIN_FILES, name_as_meant
+from dicecup_runner.source.unpacking import Entry, Parts
+from dicecup_server.grading.downloads import blackboard, brightspace, canvas, gradescope, moodle
+from dicecup_server.grading.downloads.claim import Claim, Person, Reader
 
 logger = logging.getLogger(__name__)
 
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
-CANVAS = re.compile(r"(?P<name>[^_]+)_(?:(?i:late)_)?(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
+READERS: Sequence[Reader] = gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read
+INDEX = ("index.html",)  # Brightspace's
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class HandIn:
-    name: str
-    user_id: str | None  # as its file's name gives it
+    people: tuple[Person, ...]
     entries: list[Entry]
-    is_from_moodle: bool = False
+    page: str = ""  # the name of its feedback, in a zip for its system
+    is_late: bool = False
+    doubt: str | None = None  # why it cannot be judged
+    passed_over: list[str] = field(default_factory=list)  # files, each with why; its build adds to them
+
+    @property
+    def name(self) -> str:
+        return " and ".join(person.name for person in self.people)
 
 
-def hand_ins_among(entries: list[Entry]) -> list[HandIn]:
-    entries = _without_outer_folders(entries)
-    latest, by_student = latest_versions({entry.parts[0] for entry in entries}), defaultdict(list)
-    uploads: dict[tuple[str, str, str], tuple[int, Entry]] = {}
-    from_moodle: set[tuple[str, str]] = set()
-    for (top, *rest), read in entries:
-        if found := MOODLE.fullmatch(top):
-            from_moodle.add(student := (found["name"], found["id"]))
-            by_student[student].append(Entry((*filter(None, [found["file"]]), *rest) or (top,), read))
-        elif not rest and (found := CANVAS.fullmatch(top)):
-            key, upload = (found["name"], found["id"], first_name_of(found["file"])[0]), int(found["upload"])
-            if upload >= uploads.get(key, (0,))[0]:
-                uploads[key] = upload, Entry(key[2:], read)
-        elif rest and top != "..":
-            by_student[top, ""].append(Entry(tuple(rest), read))
-        elif PurePath(top).suffix.lower() not in SOURCE_SUFFIXES | ARCHIVES:
-            logger.warning("%s is nobody's hand-in, so it is skipped.", quoted("/".join([top, *rest])))
-        elif top in latest:
-            by_student[PurePath(latest[top]).stem, ""].append(Entry((latest[top],), read))
-    for (name, user_id, _), (_, entry) in uploads.items():
-        by_student[name, user_id].append(entry)
-    students = sorted(by_student)
-    names = distinct_names(students)
-    return [
-        HandIn(name, key[1] or None, by_student[key], key in from_moodle)
-        for name, key in zip(names, students, strict=True)
-    ]
+def hand_ins_among(entries: list[Entry], left_out: Collection[Parts] = (), due: datetime | None = None) -> list[HandIn]:
+    """Of the folders and links that were `left_out`, it names those that hold no entry."""
+    holding = {parts[:depth] for parts, _ in entries for depth in range(len(parts))}
+    for parts in sorted(parts for parts in left_out if parts not in holding and parts[:-1] in holding):
+        logger.warning("%s is a link or holds no files, so it is passed over.", quoted("/".join(parts), 200))
+    entries, by_people = _without_outer_folders(entries), defaultdict[tuple[Person, ...], list[Claim]](list)
+    for read in *READERS, _plain:
+        claims = list(read(entries))
+        claimed = {claim.entry for claim in claims} | {each for each in entries if claims and each.parts == INDEX}
+        entries = [entry for entry in entries if entry not in claimed]
+        for claim in claims:
+            by_people[claim.people].append(claim)
+    for entry in entries:
+        logger.warning("%s is nobody's hand-in, so it is skipped.", quoted("/".join(entry.parts), 200))
+    return sorted((_hand_in(claims, due) for people, claims in by_people.items() if people), key=lambda each: each.name)
 
 
-def distinct_names(students: Collection[tuple[str, str]]) -> list[str]:
-    """From each one's name and ID. Namesakes are told apart by their IDs, or else by numbers."""
-    plain = [one_line(name, limits.NAME_LENGTH - 20) or "?" for name, _ in students]
-    counts, names = Counter(name.casefold() for name in plain), list[str]()
-    for name, (_, user_id) in zip(plain, students, strict=True):
-        stem = name = f"{name} ({one_line(user_id, 12)})" if counts[name.casefold()] > 1 and user_id else name
-        for copy in range(2, len(plain) + 2):
-            if name.casefold() not in map(str.casefold, names):
-                break
-            name = f"{stem}#{copy}"
-        names.append(name)
-    return names
+def _plain(entries: Sequence[Entry]) -> Iterator[Claim]:
+    """Loose files are one student's each, however alike their names: `team-2.py` need not be a later `team.py`."""
+    for entry in entries:
+        top, *rest = entry.parts
+        if top != ".." and (rest or _may_hold_a_bot(top)):
+            name = top if rest else PurePath(name_as_meant(top)).stem
+            yield Claim(entry, (Person(name, (name,)),), (*rest,) or (top,), f"{name}.html")
+
+
+def _may_hold_a_bot(file: str) -> bool:
+    return PurePath(name_as_meant(file)).suffix.lower() in SOURCE_SUFFIXES | ARCHIVES
+
+
+def _hand_in(claims: list[Claim], due: datetime | None) -> HandIn:
+    """The last attempt that holds a program counts. A later one may have only a report."""
+    rivals = [each for each in claims if each.parts and (_may_hold_a_bot(each.parts[-1]) or MANIFEST in each.parts)]
+    rivals = rivals or claims
+    last, doubt = max(rivals, key=lambda each: ((each.time and each.time.timestamp()) or 0, each.upload)), None
+    if len(attempts := {each.attempt for each in rivals}) > 1 and not all(each.time for each in rivals):
+        doubt = f"It is not known which attempt is the last: {listed(map(quoted, sorted(attempts)))}. Keep one."
+    files = [each for each in claims if each.parts]
+    kept = {each.parts: each for each in sorted(files, key=lambda each: each.upload) if each.attempt == last.attempt}
+    used = {each.entry for each in kept.values()}
+    why = "(an earlier version)" if len(attempts) == 1 and not last.attempt else "(of another attempt)"
+    passed_over = [f"{'/'.join(each.entry.parts)} {why}" for each in files if each.entry not in used]
+    is_late = last.is_late or bool(due and last.time and _is_after(last.time, due))
+    entries = [Entry(parts, each.entry.read) for parts, each in kept.items()]
+    return HandIn(last.people, entries, last.page, is_late, doubt, passed_over)
+
+
+def _is_after(time: datetime, due: datetime) -> bool:
+    """Unless both have a zone, they are taken as the clock on the wall showed them."""
+    return time > due if time.tzinfo and due.tzinfo else time.replace(tzinfo=None) > due.replace(tzinfo=None)
 
 
 def _without_outer_folders(entries: list[Entry]) -> list[Entry]:
     """A lone folder is a student's own if a system named it, or if a bot lies right in it."""
     while len({parts[0] for parts, _ in entries}) == 1 and all(len(parts) > 1 for parts, _ in entries):
         inside = [parts[1] for parts, _ in entries if len(parts) == 2]
-        if MOODLE.fullmatch(entries[0].parts[0]) or any(name.lower() in MAIN_FILES for name in inside):
+        if any(any(read(entries[:1])) for read in READERS) or any(name.lower() in MAIN_FILES for name in inside):
             break
         entries = [Entry(parts[1:], read) for parts, read in entries]
     return entries

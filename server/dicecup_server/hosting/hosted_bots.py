@@ -1,136 +1,128 @@
-"""Shares the cores among a standing arena's own bots. Each is started when a pair needs it, off the clock."""
+"""The bots that an arena hosts. Each is in the lobby like any other, but has no socket, token or process of its own."""
 
-import asyncio
 import contextlib
-import time
-from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NoReturn
+from functools import partial
 
+from dicecup_protocol import Turn
+from dicecup_protocol.dice import DiceMode
+from dicecup_protocol.errors import IllegalMove
+from dicecup_protocol.games import cube_rules
+from dicecup_protocol.messages import PROTOCOL_VERSION, WITHHELD_MOVE, ArenaMessage, ErrorCode, Hello, Move, Resign
+from dicecup_runner.description.bot import Bot
+from dicecup_server.connections.connection import Connection
 from dicecup_server.connections.lobby import Lobby
-from dicecup_server.hosting.hosted_bot import HostedBot
-from dicecup_server.hosting.on_demand import Loan, Runner
-from dicecup_server.records import limits
-
-CHECK_SECONDS = 0.25
-
-
-@dataclass
-class _Pair:
-    loans: list[Loan]
-    stopping: list[asyncio.Task[None]]  # the bots that make room for it
-    is_void: bool = False
-
-    async def settle(self) -> None:
-        if self.stopping:
-            await asyncio.wait(self.stopping)
-            self.stopping = []
-        for loan in self.loans:
-            await loan.settle()
+from dicecup_server.hosting.host import Host, Loan
+from dicecup_server.records.bots import Hosted
+from dicecup_server.records.results import Program
+from dicecup_server.referee.pair import RunnerSide, Side
+from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.tournaments.hosting import Hosting
 
 
-class HostedBots:
-    """A pair takes two cores' worth, so no more bots are ever loaded than there are cores; or two, on a single one."""
+@dataclass(frozen=True)
+class HostedBot:
+    bot: Bot
+    kind: Hosted = Hosted.HOUSE
+    games: Sequence[str] | None = None
+    capacity: int = 1
+    is_fresh_for_each_pair: bool = False
+    # If its faults are private, this gets each, and returns what everybody may read instead.
+    tell_owner: Callable[[str], str] | None = None
 
-    def __init__(self, cores: Sequence[int], on_change: Callable[[], object]) -> None:
-        self.pairs_at_once = max(1, len(cores) // 2)
+
+class HostedBots(Hosting):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self.host, self.pairs_at_once = host, len(host.free_cores)
         self.bots: dict[str, HostedBot] = {}
-        self._free_cores, self._on_change = list(cores[-self.pairs_at_once :]), on_change
         self._lobby: Lobby | None = None
-        self._successors: dict[str, HostedBot | None] = {}  # of bots that are in a pair
-        self._playing: set[Runner] = set()
-        self._idle: dict[Runner, float] = {}  # those that are loaded, and since when; the longest idle first
-        self._stopping: set[asyncio.Task[None]] = set()
-        self._checks = self._waiting_checks = 0  # of uploads
-        self._core_freed = asyncio.Event()
+        self._connections: dict[str, Connection] = {}
+        self._has_common_dice = False
 
-    def open(self, lobby: Lobby) -> None:
-        self._lobby = lobby
+    def join(self, lobby: Lobby) -> None:
+        self._lobby, self.host.clock = lobby, lobby.clock
 
-    def put(self, name: str, bot: HostedBot | None) -> None:
-        """It takes the place of any bot of that name, as soon as that is in no pair."""
+    def put(self, name: str, hosted: HostedBot | None) -> None:
+        """It takes the place of any bot of that name. A pair that has begun keeps the old one."""
         assert self._lobby is not None
-        if old := self.bots.get(name):
-            if old.is_playing:
-                self._successors[name] = bot
-                return
-            self.bots.pop(name).leave(self._lobby)
-            self._stop(old.runner)
-        if bot:
-            self.bots[name] = bot
-            bot.join(self._lobby)
+        self.bots.pop(name, None)
+        if old := self._connections.pop(name, None):
+            self._lobby.leave(old)
+        if hosted:
+            bot, games = hosted.bot, hosted.games or hosted.bot.games
+            hello = Hello(PROTOCOL_VERSION, "", [*games] if games else None, hosted.capacity, None, bot.version)
+            hello.fingerprint, hello.former_fingerprint = bot.fingerprint, bot.former_fingerprint
+            hello.features = [cube_rules.FEATURE] if bot.knows_cube else None
+            self.bots[name], self._connections[name] = hosted, Connection(name, hello, _NoLine(), self._lobby.clock)
+            self._lobby.join(self._connections[name])
+
+    def kinds(self) -> Mapping[str, Hosted]:
+        return {name: hosted.kind for name, hosted in self.bots.items()}
 
     def crowded_out(self) -> Collection[str]:
-        """An upload goes ahead of any pair that has yet to start."""
-        if len(self._free_cores) <= self._waiting_checks:
-            return self.bots
-        return [name for name, bot in self.bots.items() if bot.is_playing]
+        return () if self.host.free_cores else self.bots
+
+    def saves_starts(self) -> bool:
+        return self.host.has_made_room or self._has_common_dice
+
+    def plays(self, name: str, game: str) -> bool:
+        return name in self.bots and game in (self.bots[name].games or [game])
+
+    def cast(self, name: str, game: str, tournament: int | None) -> HostedBot | None:
+        """Of a bot that it `plays`."""
+        return self.bots[name]
+
+    def program(self, name: str, game: str, tournament: int | None) -> Program | None:
+        hosted = self.cast(name, game, tournament) if self.plays(name, game) else None
+        return Program(hosted.bot.version, hosted.bot.fingerprint, hosted.bot.former_fingerprint) if hosted else None
 
     @contextlib.contextmanager
-    def hosting(self, matches: Collection[str], names: Collection[str]) -> Iterator[_Pair | None]:
-        if not (bots := [self.bots[name] for name in names if name in self.bots]):
-            yield None
+    def lending(self, spec: TournamentSpec, fixture: Fixture) -> Iterator[Mapping[str, Side]]:
+        game = spec.settings.game
+        if not (names := [name for name in spec.seats(fixture, 0) if self.plays(name, game)]):
+            yield {}
             return
-        with contextlib.ExitStack() as stack:
-            stack.callback(self._free, core := self._free_cores.pop())
-            loans = []
-            for bot in bots:
-                self._idle.pop(bot.runner, None)
-                self._playing.add(bot.runner)
-                stack.callback(self._put_aside, bot, bot.runner)
-                loans.append(stack.enter_context(bot.lent(core)))
-            yield _Pair(loans, self._make_room())
+        hosted = {name: each for name in names if (each := self.cast(name, game, spec.tournament))}
+        self._has_common_dice = spec.settings.dice is DiceMode.COMMON
+        bots = [each.bot for each in hosted.values()]
+        dice = [each.is_fresh_for_each_pair or spec.common_dice(fixture) for each in hosted.values()]
+        with self.host.lending(bots, dice, spec.settings.lag) as loans:
+            answers = {name: _answering(hosted[name], loan) for name, loan in zip(hosted, loans, strict=True)}
+            yield {name: RunnerSide(answers.get(name, _resign)) for name in names}
 
-    @contextlib.asynccontextmanager
-    async def core_for_a_check(self) -> AsyncIterator[int]:
-        self._waiting_checks += 1
-        try:
-            while not self._free_cores:
-                self._core_freed.clear()
-                await self._core_freed.wait()
-        finally:
-            self._waiting_checks -= 1
-        core, self._checks = self._free_cores.pop(), self._checks + 1
-        try:
-            if stopping := self._make_room():
-                await asyncio.wait(stopping)
-            yield core
-        finally:
-            self._checks -= 1
-            self._free(core)
+    async def run(self) -> None:
+        await self.host.run()
 
-    async def run(self) -> NoReturn:
-        try:
-            while True:
-                await asyncio.sleep(CHECK_SECONDS)
-                for runner in (*self._playing, *self._idle):
-                    runner.check()
-                for runner, since in list(self._idle.items()):
-                    if time.monotonic() > since + limits.HOSTED_IDLE_SECONDS:
-                        self._stop(runner)
-        finally:
-            await asyncio.gather(*(runner.stop() for runner in (*self._playing, *self._idle)), *self._stopping)
 
-    def _put_aside(self, bot: HostedBot, runner: Runner) -> None:
-        self._playing.remove(runner)
-        if runner is bot.runner:
-            self._idle[runner] = time.monotonic()
-        else:
-            self._stop(runner)
-        if bot.name in self._successors:
-            self.put(bot.name, self._successors.pop(bot.name))
+class _NoLine:
+    def post(self, message: ArenaMessage) -> None: ...
 
-    def _make_room(self) -> list[asyncio.Task[None]]:
-        while self._idle and len(self._idle) + len(self._playing) + self._checks > 2 * self.pairs_at_once:
-            self._stop(next(iter(self._idle)))
-        return list(self._stopping)
+    def ping(self) -> None: ...
 
-    def _stop(self, runner: Runner) -> None:
-        self._idle.pop(runner, None)
-        self._stopping.add(task := asyncio.create_task(runner.stop()))
-        task.add_done_callback(self._stopping.discard)
+    def expect_reply(self) -> None: ...
 
-    def _free(self, core: int) -> None:
-        self._free_cores.append(core)
-        self._core_freed.set()
-        self._on_change()
+    def close(self, code: int = 0, reason: str = "") -> None: ...
+
+    def close_with_error(self, code: ErrorCode, reason: str) -> None: ...
+
+
+async def _resign(turn: Turn) -> Resign:
+    return Resign(turn.id, "It is withdrawn, or its version for this tournament cannot be built again.")
+
+
+def _answering(hosted: HostedBot, loan: Loan) -> Callable[[Turn], Awaitable[Move | Resign]]:
+    return partial(_in_public, loan, hosted.tell_owner) if hosted.tell_owner else loan.answer
+
+
+async def _in_public(loan: Loan, tell_owner: Callable[[str], str], turn: Turn) -> Move | Resign:
+    """A reason may quote the bot's code or its log, and an illegal move is often a stray line of that log."""
+    if isinstance(answer := await loan.answer(turn), Resign):
+        return Resign(turn.id, tell_owner(answer.reason or ""), answer.info)
+    try:
+        turn.read_move(answer.move)
+    except IllegalMove as mistake:
+        tell_owner(f"Its move was illegal: {mistake}")
+        return Move(turn.id, WITHHELD_MOVE, answer.info)
+    return answer

@@ -1,27 +1,26 @@
 """What `serve` runs itself: its house bots, and the bots that their owners have uploaded."""
 
 import asyncio
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.bot import Bot
-from dicecup_client.player import Player
-from dicecup_client.workers import LOAD_SECONDS
 from dicecup_protocol.errors import DicecupError, first_error, quoted
+from dicecup_runner.description.bot import Bot
+from dicecup_runner.preparing import built_and_tried
 from dicecup_server.connections.lobby import Lobby
-from dicecup_server.hosting.hosted_bot import HostedBot
-from dicecup_server.hosting.hosted_bots import HostedBots
-from dicecup_server.hosting.on_demand import TrustedRunner
-from dicecup_server.hosting.on_demand_host import usable_cores
+from dicecup_server.hosting.host import Host, usable_cores
+from dicecup_server.hosting.hosted_bots import HostedBot, HostedBots
 from dicecup_server.hosting.uploads import UploadDesk
 from dicecup_server.records import limits
-from dicecup_server.records.bots import Hosted, checked_name
+from dicecup_server.records.bots import checked_name
 from dicecup_server.records.errors import Conflict
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.referee.spec import TournamentSpec
 from dicecup_server.store.database import Database
 from dicecup_server.store.registry import Registry
-from dicecup_server.tournaments.hosting import Hosting, Offers
+from dicecup_server.store.uploads import Version
+from dicecup_server.tournaments.hosting import NO_UPLOADS, Hosting, Offers
 from dicecup_server.tournaments.resources import Resources
 
 
@@ -32,60 +31,75 @@ async def house_bots(descriptions: Sequence[str]) -> dict[str, Bot]:
         name = checked_name(bot.name if bot.is_named else bot.name[: limits.NAME_LENGTH].rstrip())
         if name in bots:
             raise DicecupError(f"Two house bots are called {quoted(name)}; give one a name, as in BOT:name=other.")
-        bots[name] = replace(bot, name=name).built()
-    for bot in bots.values():
-        async with Player(bot):
-            pass
+        bots[name] = await built_and_tried(replace(bot.without_odds(), name=name))
     return bots
 
 
 def with_hosting(resources: Resources, offers: Offers) -> Resources:
-    bots = HostedBots(usable_cores(), resources.changed.set)
-    hosting = StandingHosting(offers, bots)
-    return replace(resources, hosting=hosting, host_of=bots.hosting, loading_seconds=hosting.loading_seconds)
+    hosting = StandingHosting(offers, resources.changed.set) if offers.house or offers.uploads else Hosting(offers)
+    return replace(resources, hosting=hosting)
 
 
-class StandingHosting(Hosting):
-    def __init__(self, offers: Offers, bots: HostedBots) -> None:
-        self.offers, self.pairs_at_once, self._bots = offers, bots.pairs_at_once, bots
+class StandingHosting(HostedBots):
+    """Its pairs take half of the cores, so no more bots are loaded than there are cores; or two, on a single one."""
+
+    def __init__(self, offers: Offers, on_change: Callable[[], object]) -> None:
+        cores = usable_cores()
+        for_pairs = cores[len(cores) - max(1, len(cores) // 2) :]
+        super().__init__(Host(for_pairs, 2 * len(for_pairs), limits.HOSTED_IDLE_SECONDS, on_change=on_change))
+        self.offers, self._spare_core = offers, cores[0]
         self._desk: UploadDesk | None = None
         self._is_open = asyncio.Event()
 
-    def kinds(self) -> Mapping[str, Hosted]:
-        return {name: bot.kind for name, bot in self._bots.bots.items()}
+    def is_loading(self, bot: str) -> bool:
+        return self._desk is not None and self._desk.lineup.is_loading(bot)
 
-    def crowded_out(self) -> Collection[str]:
-        return self._bots.crowded_out()
-
-    def loading_seconds(self, bot: str) -> float:
-        return LOAD_SECONDS if self._desk and self._desk.is_restoring(bot) else 0
+    def cast(self, name: str, game: str, tournament: int | None) -> HostedBot | None:
+        if self._desk is None or name in self.offers.house:
+            return self.bots[name]
+        built = self._desk.lineup.cast(name, game, tournament)
+        return built.hosted if built else None
 
     async def open(self, database: Database, lobby: Lobby, registry: Registry) -> None:
-        self._bots.open(lobby)
+        self.join(lobby)
         for name, bot in self.offers.house.items():
             if not registry.without_token([name]):
                 raise Conflict(
                     f"{quoted(name)} is a registered bot; give the house bot another name, as in BOT:name=other."
                 )
             await registry.temporary_token(name)  # so that it can be entered; nobody is given the token
-            self._bots.put(name, HostedBot(bot, Hosted.HOUSE, bot.games, partial(TrustedRunner, bot)))
+            self.put(name, HostedBot(bot))
         if self.offers.uploads:
-            self._desk = await UploadDesk.open(database, registry, self._bots)
+            self._desk = await UploadDesk.open(database, registry, self, self._spare_core)
         self._is_open.set()
 
     async def run(self) -> None:
         await self._is_open.wait()
         with first_error():
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._bots.run())
+                tasks.create_task(self.host.run())
                 if self._desk:
                     tasks.create_task(self._desk.run())
 
     async def submit(self, bot: str, file: str, game: str, code: bytes) -> int:
-        if self._desk is None:
-            return await super().submit(bot, file, game, code)
-        return await self._desk.submit(bot, file, game, code)
+        return await self._open_desk().submit(bot, file, game, code)
 
-    async def reconsider(self, bots: Collection[str]) -> None:
+    async def use(self, version: Version) -> None:
+        await self._open_desk().use(version)
+
+    def _open_desk(self) -> UploadDesk:
+        if self._desk is None:
+            raise Conflict(NO_UPLOADS)
+        return self._desk
+
+    def unbuildable(self, bot: str) -> list[int]:
+        built = self._desk.lineup.built if self._desk else {}
+        return [version.number for version in built if version.bot == bot and built[version] is None]
+
+    def note_results(self, spec: TournamentSpec, pair: list[MatchRecord], on_ladder: bool) -> None:
         if self._desk:
-            self._desk.reconsider(bots)
+            self._desk.note_results(spec, pair, on_ladder)
+
+    async def reconsider(self) -> None:
+        if self._desk:
+            await self._desk.reconsider()

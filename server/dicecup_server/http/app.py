@@ -15,9 +15,9 @@ from dicecup_protocol.addresses import API_PATH
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_server.http.api import guest_routes, ladder_routes, result_routes, routes, spectator_routes, upload_routes
 from dicecup_server.http.guard import Guard
+from dicecup_server.http.pages import bot_routes, front_routes, standing_routes
 from dicecup_server.http.pages import guest_routes as guest_pages
 from dicecup_server.http.pages import routes as pages
-from dicecup_server.http.pages import standing_routes
 from dicecup_server.http.pages.rendering import note_root, page
 from dicecup_server.http.parameters import ServicesOf
 from dicecup_server.http.services import Services
@@ -39,15 +39,17 @@ def create_app(services: Services, admin_token: str) -> FastAPI:
     app.state.services = services
     for module in routes, result_routes, spectator_routes, ladder_routes, upload_routes, guest_routes:
         app.include_router(module.router)
-    for module in pages, standing_routes, guest_pages:
+    for module in front_routes, pages, bot_routes, standing_routes, guest_pages:
         app.include_router(module.router)
     app.mount("/static", StaticFiles(packages=[("dicecup_server.http.pages", "static")]))
     app.add_api_route("/healthz", health)
-    app.add_api_route("/healthz", health, methods=["HEAD"], include_in_schema=False)
     app.add_api_route("/metrics", metrics, response_class=Response)
-    app.add_middleware(
-        Guard, admin_token, {upload_routes.PATH: limits.UPLOAD_BYTES, guest_routes.PATH: guest_routes.BODY_BYTES}
-    )
+    open_paths = {
+        upload_routes.PATH: limits.UPLOAD_BYTES,
+        guest_routes.PATH: guest_routes.BODY_BYTES,
+        routes.JOIN_PATH: routes.JOIN_BYTES,
+    }
+    app.add_middleware(Guard, admin_token, open_paths)
     app.exception_handler(DicecupError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(HTTPException)(_refuse_unrouted)

@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
-from dicecup_client.worker_main import LENGTH, frame
 from dicecup_protocol.errors import DicecupError
+from dicecup_runner.processes.worker_main import LENGTH, frame
 from dicecup_server.records.errors import Unavailable
 from dicecup_server.tournaments.control import Control
 

@@ -42,7 +42,8 @@ class Guard:
                 )
             return message
 
-        await self._app(scope, receive_within_limit, send)
+        # The server sees the first scope, and so leaves the body out.
+        await self._app({**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, receive_within_limit, send)
 
     def _refusal_of_change(self, scope: Scope, is_open: bool) -> JSONResponse | None:
         headers = Headers(scope=scope)

@@ -1,25 +1,43 @@
 """What spectators may see. They only ever ask, and nothing is sent to them unasked, so none can hold up a match."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
-from dicecup_server.client.reader import Reader
-from dicecup_server.client.replays import replay_of, replay_so_far
 from dicecup_server.records.errors import Conflict, NotFound
-from dicecup_server.records.reports import Described, Status, Tournament
-from dicecup_server.records.results import MatchRecord
-from dicecup_server.records.scope import Scope
-from dicecup_server.records.views import Analysis, Career, Distribution, Forfeit, LivePair, PairReplay
+from dicecup_server.records.reports import Described, Incident, Report, Status, Tournament
+from dicecup_server.records.results import MatchRecord, public_reason
+from dicecup_server.records.views import Analysis, Career, Forfeit, LivePair, PairReplay
+from dicecup_server.results.live import LiveReader
+from dicecup_server.results.reader import Reader
+from dicecup_server.results.replays import replay_of, replay_so_far
+from dicecup_server.stats.tallies import Results
 from dicecup_server.store import browsing
-from dicecup_server.store.aggregates import Aggregates
 from dicecup_server.store.database import Database
-from dicecup_server.store.tournaments import is_abandoned
+from dicecup_server.store.lock import DatabaseLock
 from dicecup_server.tournaments.control import Control
+
+WithReason = TypeVar("WithReason", MatchRecord, Incident, Forfeit)
 
 
 def keeps_rolls_secret(tournament: Tournament) -> bool:
     return tournament.settings.dice is DiceMode.COMMON and not tournament.status.ended
+
+
+def _made_public(found: list[WithReason]) -> list[WithReason]:
+    return [replace(each, reason=public_reason(each.ending, each.reason)) for each in found]
+
+
+class PublicReader(LiveReader):
+    """Others learn only the kind of a bot's fault, whoever stored it."""
+
+    async def report_and_results(self, tournament: int, with_timing: bool = True) -> tuple[Report, Results]:
+        report, results = await super().report_and_results(tournament, with_timing)
+        return replace(report, incidents=_made_public(report.incidents)), results
+
+    async def matches(self, tournament: int, from_pair: int, pairs: int) -> list[MatchRecord]:
+        return _made_public(await super().matches(tournament, from_pair, pairs))
 
 
 class Spectators:
@@ -42,7 +60,7 @@ class Spectators:
     async def finished_pairs(self, tournament: int, bots: list[str], offset: int, limit: int) -> list[MatchRecord]:
         await self.open_tournament(tournament)
         async with self._database.read() as connection:
-            return await browsing.finished_pairs(connection, tournament, bots, offset, limit)
+            return _made_public(await browsing.finished_pairs(connection, tournament, bots, offset, limit))
 
     async def replay(self, tournament: int, pair: int) -> PairReplay:
         about = await self.open_tournament(tournament)
@@ -56,7 +74,7 @@ class Spectators:
             async with self._database.read() as connection:
                 matches = [replay_of(game, match) for match in await browsing.one_pair(connection, tournament, pair)]
         if not matches:
-            raise _no_such_pair(about, pair)
+            raise await self._no_such_pair(about, pair)
         if matches[0].adjusted_points or not about.settings.luck:
             analysis = Analysis.DONE if about.settings.luck else Analysis.NONE
         else:
@@ -71,20 +89,19 @@ class Spectators:
         async with self._database.read() as connection:
             if stored := await browsing.one_pair(connection, about.tournament, pair, with_moves=False):
                 return stored[0].bots
-        raise _no_such_pair(about, pair)
+        raise await self._no_such_pair(about, pair)
 
     async def noting_if_abandoned(self, about: Described) -> Described:
         """A `dicecup play` that was killed leaves its tournament marked as running."""
-        if about.status is Status.RUNNING and not about.note and await is_abandoned(self._database, about.tournament):
+        if (
+            about.status is Status.RUNNING
+            and about.has_own_bots
+            and not about.note
+            and not await self._is_locked(about)
+        ):
             resume = f"`dicecup play --resume {about.tournament}`"
             return replace(about, status=Status.PAUSED, note=f"The command that played it has gone; {resume} goes on.")
         return about
-
-    async def distributions(self, scope: Scope) -> list[Distribution]:
-        async with self._database.read() as connection:
-            aggregates = await Aggregates.of(connection, scope)
-            names, times = await aggregates.names(), await aggregates.move_times()
-        return [Distribution(names[bot], *own.bins()) for (_, bot), own in times.items() if own.histogram]
 
     async def career(self, name: str) -> Career:
         counts = await self._control.connection_counts()
@@ -93,11 +110,17 @@ class Spectators:
 
     async def forfeits(self, name: str, offset: int, limit: int) -> list[Forfeit]:
         async with self._database.read() as connection:
-            return await browsing.forfeits(connection, name, offset, limit)
+            return _made_public(await browsing.forfeits(connection, name, offset, limit))
 
+    async def _is_locked(self, about: Tournament) -> bool:
+        return await DatabaseLock(self._database, about.tournament).is_taken()
 
-def _no_such_pair(about: Tournament, pair: int) -> NotFound:
-    which = f"Pair {pair} of tournament {about.tournament}"
-    if about.status.ended and pair < about.total_pairs:
-        return NotFound(f"{which} was never played to its end, since the tournament ended first.")
-    return NotFound(f"{which} has not been played, and is not being played.")
+    async def _no_such_pair(self, about: Tournament, pair: int) -> NotFound:
+        which = f"Pair {pair} of tournament {about.tournament}"
+        if pair < about.total_pairs and about.status.ended:
+            return NotFound(f"{which} was never played to its end, since the tournament ended first.")
+        if pair < about.total_pairs and about.has_own_bots and await self._is_locked(about):
+            return NotFound(
+                f"{which} is shown once it has ended, since `dicecup play` plays it in processes of its own."
+            )
+        return NotFound(f"{which} has not been played, and is not being played.")

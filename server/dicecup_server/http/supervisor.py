@@ -10,8 +10,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from dicecup_runner.processes.scratch import remove_abandoned, scratch_folder
 from dicecup_server.connections.listener import BACKLOG
 from dicecup_server.http.channel import ControlServer
 from dicecup_server.tournaments.control import Control
@@ -21,6 +23,7 @@ logger = logging.getLogger(__name__)
 # No idle threads of NumPy's; and glibc gives large arrays back at once, and keeps one heap for all threads.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": str(2**21)}
 RESTART_SECONDS = 0.5
+LONGEST_FOLDER_OF_A_SOCKET = 70  # bytes; its whole path may have about 100
 
 
 class HttpSetup(NamedTuple):
@@ -71,8 +74,10 @@ class HttpSupervisor:
     async def run(self) -> NoReturn:
         """The private socket outlives each process, so requests that come during a restart only wait."""
         await self._wanted.wait()
+        has_room = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_FOLDER_OF_A_SOCKET
+        remove_abandoned(parent := None if has_room else Path("/tmp"))
         with (
-            tempfile.TemporaryDirectory(prefix="dicecup-") as folder,
+            scratch_folder(parent) as folder,
             socket.socket(socket.AF_UNIX) as listener,
             contextlib.closing(self._server),
         ):

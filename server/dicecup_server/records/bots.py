@@ -33,16 +33,30 @@ class NewBot:
 
 
 @dataclass(frozen=True)
+class NewName:
+    name: str
+    new_name: str
+
+
+@dataclass(frozen=True)
+class Joining:
+    code: str = field(repr=False)
+    name: str
+
+
+@dataclass(frozen=True)
 class Credentials:
     name: str
     token: str = field(repr=False)
 
 
-def checked_name(name: str) -> str:
+def checked_name(name: str, whose: str = "bot") -> str:
     if not 1 <= len(name) <= limits.NAME_LENGTH:
-        raise DicecupError(f"A bot's name has 1 to {limits.NAME_LENGTH} characters; {quoted(name)} has {len(name)}.")
+        raise DicecupError(
+            f"A {whose}'s name has 1 to {limits.NAME_LENGTH} characters; {quoted(name)} has {len(name)}."
+        )
     if not name.isprintable() or name != name.strip():
-        raise DicecupError(f"A bot's name must be printable, with no space at either end; {quoted(name)} is not.")
+        raise DicecupError(f"A {whose}'s name must be printable, with no space at either end; {quoted(name)} is not.")
     return unicodedata.normalize("NFC", name)  # or two names could look exactly alike
 
 

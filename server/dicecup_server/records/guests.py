@@ -58,3 +58,4 @@ class GuestMatch:
     seed: str | None  # None until it has ended
     analysis: Analysis
     review: Review | None
+    max_points: int  # what resigning costs, times the cube

@@ -18,15 +18,22 @@ REQUEST_BYTES = 4 * 1024 * 1024
 PAGE_ITEMS = 1000
 PAGE_PAIRS = 20
 LEADERBOARD_ROWS = 3000
+MISTAKES_LISTED = 100_000  # of one bot
 
 # A standing arena.
 HOSTED_IDLE_SECONDS = 60.0  # after which a bot that the arena runs is ended, until it is needed again
 UPLOAD_BYTES = 8 * 1024 * 1024
 UPLOADS_AN_HOUR = 20  # of one bot
-UPLOADS_KEPT = 10  # of one bot, with their code and log; and the one that plays
+UPLOADS_KEPT = 10  # of one bot, with their code and log; and those that play
+FORFEITS_TO_BENCH = 10  # matches in a row
 ALL_UPLOADS_BYTES = 2048 * 1024 * 1024
 BUILT_UPLOAD_BYTES = 128 * 1024 * 1024
 ALL_BUILT_UPLOADS_BYTES = 4096 * 1024 * 1024
+ABOUT_LENGTH = 100_000
+WRONG_JOIN_CODES_A_MINUTE = 20  # of all visitors together, since a proxy hides who is who
+JOINS_AN_HOUR = 300
+GUESSABLE_JOIN_CODE_LENGTH = 8  # a shorter one earns a warning
+LADDER_TOURNAMENTS_SUMMED = 500  # the latest, for its timing and its mistakes
 LADDER_PAIRS = 100  # in one of its tournaments
 LADDER_TOURNAMENTS_AT_ONCE = 8
 LADDER_VERSIONS = 1000  # that are fitted together
@@ -38,7 +45,8 @@ GUEST_BOT_SECONDS = 1.0  # for each move of the house bot
 GUEST_MATCHES_KEPT = 200  # that have ended
 
 # Bots and tournaments.
-JUDGE_DEPTH = 3
+JUDGE_DEPTHS = 1, 2, 2.5, 3
+ROLLOUT_TRIALS, MOST_ROLLOUT_TRIALS = 10_000, 1_000_000  # of one play: by default, and when they are given
 NAME_LENGTH = 64
 SEED_LENGTH = 256
 GUESSABLE_SEED_LENGTH = 20  # a shorter one earns a warning

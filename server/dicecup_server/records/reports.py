@@ -46,7 +46,7 @@ class TestProgress:
     lower_bound: float
     upper_bound: float
     pairs_by_wins: list[int]  # from both matches lost to both won
-    forfeits: int | None = None  # among the matches of those pairs; None from release 0.1.0
+    forfeits: int | None = None  # among the matches of those pairs; None if the test was stored without the count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +72,8 @@ class Tournament:
     test: TestProgress | None
     extensions: list[Extension] = field(default_factory=list)
     on_ladder: bool = False
+    has_own_bots: bool = False  # only the command that runs them can play it
+    replayed_pairs: int = 0  # that were lost with a cluster's worker, and played again
 
     @property
     def settled(self) -> bool:
@@ -92,12 +94,12 @@ class Standing:
     forfeits: int
     points: int
     mean_points: float | None
-    mean_points_error: float | None  # half the width of a 95% interval; None before the second sample
+    mean_points_error: float | None  # to the further end of its 95% interval; None before the second sample
     adjusted_points: float | None  # a match, with luck taken out
     adjusted_points_error: float | None
-    elo: float
-    elo_low: float
-    elo_high: float
+    elo: float | None  # None where the cube has gone too high for a rating to mean anything
+    elo_low: float | None
+    elo_high: float | None
     group: int | None  # ratings of different groups cannot be compared
     buchholz: float | None  # the share of their matches that its opponents have won
     superiority: float | None  # the likelihood that it truly belongs above the next
@@ -105,6 +107,12 @@ class Standing:
     points_scale: PointsScale = PointsScale.RAW  # the same in every row of a board
     fingerprint: str | None = None  # on a board that keeps versions apart
     programs: int = 0  # how many with different fingerprints this row adds up
+    dominant_games: int = 0  # the few with a very high cube that hold half of the board's noise; the same in every row
+    # The ends of the intervals, which stay within what a match can be worth.
+    mean_points_low: float | None = None
+    mean_points_high: float | None = None
+    adjusted_points_low: float | None = None
+    adjusted_points_high: float | None = None
 
 
 @dataclass(frozen=True, order=True)
@@ -119,6 +127,7 @@ class Blunder:
     best: str
     loss: float
     gnubg_id: str | None = field(default=None, compare=False)  # with the cube and the score, if there is a cube
+    phase: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -136,6 +145,8 @@ class ErrorRate:
     cube_loss_error: float | None = None
     cube_blunders: list[Blunder] = field(default_factory=list)
     performance_rating: float | None = None  # only with a cube
+    performance_rating_error: float | None = None
+    plays_as_judge: bool = False  # so its loss only says that the judge agrees with itself
 
 
 @dataclass(frozen=True)
@@ -163,6 +174,7 @@ class Timing:
     rules: str | None = None
     tournament: int | None = None
     match: str | None = None
+    phase: str | None = None
     # Of the arena's measurements, what it did not charge to the bot.
     mean_forgiven_ms: float | None = None
     max_forgiven_ms: float | None = None
@@ -203,6 +215,36 @@ class Incident:
     reason: str | None  # None while its dice are secret
 
 
+@dataclass(frozen=True)
+class Machine:
+    """One of a cluster's."""
+
+    machine: str
+    matches: int
+    forfeits: int
+    time_ratio: float | None  # of its moves' times to the same bots' on the other machines
+    odd_forfeits: bool
+    odd_times: bool
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One of the programs that played a small tournament."""
+
+    bot: str
+    version: str | None
+    fingerprint: str | None
+
+
+@dataclass(frozen=True)
+class Gammons:
+    """Among one bot's wins for money, but for forfeits. A backgammon is a gammon too."""
+
+    bot: str
+    gammons: int
+    backgammons: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report(Tournament):
     leaderboard: list[Standing]
@@ -213,3 +255,6 @@ class Report(Tournament):
     # How `dicecup play` started each bot. An arena keeps them to itself, since they hold paths and settings.
     descriptions: dict[str, str] = field(default_factory=dict)
     bracket: list[Meeting] = field(default_factory=list)  # of a knockout: round by round, each from the top
+    machines: list[Machine] = field(default_factory=list)
+    programs: list[Contender] = field(default_factory=list)
+    gammons: list[Gammons] = field(default_factory=list)  # between two bots

@@ -1,7 +1,10 @@
 """What was played. The fields are the JSON keys."""
 
+import re
 from dataclasses import dataclass, field
 
+from dicecup_protocol.errors import kind_of_fault
+from dicecup_protocol.forfeits import RESIGNED_BECAUSE
 from dicecup_protocol.games.match import Action, Result
 from dicecup_protocol.games.situation import Decision, Situation
 from dicecup_protocol.messages import Ending
@@ -25,12 +28,13 @@ class MoveRecord:
     value: float | None = None  # after the move
     loss: float | None = None
     best: str | None = None  # the judge's play, if it is better
-    forgiven_ms: float | None = None  # the part of `wall_ms` that was not charged; None from release 0.1.0
+    forgiven_ms: float | None = None  # the part of `wall_ms` that was not charged
     search_value: float | None = None  # the bot's own expected points after the move
     decision: Decision = Decision.PLAY
     game: int = 0  # of its match
     cube: int = 1  # its value; in a `double` or a `take`, before the double
     normalised_loss: float | None = None  # with a cube: `loss` on the scale where this game, at this cube, is 1
+    phase: str | None = None  # of backgammon, once it is stored
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,16 @@ class Program:
 
     version: str | None = None
     fingerprint: str | None = None
+    former_fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class TurnTimes:
+    """Of a turn that was forfeited."""
+
+    wall_ms: float
+    forgiven_ms: float
+    cpu_ms: float | None  # measured, of a hosted bot; a connected one says it itself, if it answers
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,8 @@ class MatchRecord:
     adjusted_points: tuple[float, float] | None = None  # by seat
     fingerprints: tuple[str | None, str | None] = (None, None)  # by seat
     games: list[GameRecord] = field(default_factory=list)  # that were won, drawn or forfeited
+    forfeited_times: TurnTimes | None = None
+    machine: str | None = None  # of a cluster, on which both bots ran
 
     def points_of(self, bot: str) -> int:
         return self.points if bot == self.winner else -self.points
@@ -77,6 +93,16 @@ class MatchRecord:
         return actions
 
 
+def public_reason(ending: Ending, reason: str | None) -> str | None:
+    """Without what came from the bot, which may quote its code or its log. An illegal move is often a stray line."""
+    if reason and ending is Ending.ILLEGAL_MOVE:
+        return re.sub(r"""(?s)(forfeited in .*?\.) ['"].*""", r"\1 Its move was not legal.", reason)
+    if reason and ending is Ending.RESIGNED:
+        ours, resigned, theirs = reason.partition(RESIGNED_BECAUSE)
+        return ours + resigned + kind_of_fault(theirs)
+    return reason
+
+
 def actions_of(bots: tuple[str, str], moves: list[MoveRecord]) -> list[Action]:
     return [Action(bots.index(move.bot), move.dice, move.move) for move in moves]
 
@@ -86,6 +112,6 @@ def named(result: Result, bots: tuple[str, str]) -> GameRecord:
 
 
 def single_game(ending: Ending, winner: str | None, points: int) -> list[GameRecord]:
-    """The `games` of a match that was stored or sent without them, as all were by release 0.1.0."""
+    """The `games` of a match without a cube, which are not stored."""
     had_no_result = ending in (Ending.ABSENT, Ending.TOO_LONG, Ending.NOT_STORED)
     return [] if had_no_result else [GameRecord(winner, points)]

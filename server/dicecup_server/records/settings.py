@@ -1,10 +1,11 @@
 """What a tournament is asked to be. The fields are the JSON keys."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from dicecup_protocol.dice import DiceMode
-from dicecup_protocol.messages import DEFAULT_GRACE_SECONDS, DEFAULT_LAG_SECONDS
+from dicecup_protocol.messages import DEFAULT_GRACE_SECONDS, DEFAULT_LAG_SECONDS, DEFAULT_MOVE_SECONDS
 
 ABSENT_AFTER_SECONDS = 60.0
 
@@ -35,6 +36,18 @@ class Hypotheses:
     beta: float = 0.05  # the chance of `not-better` at h1
 
 
+@dataclass(frozen=True)
+class Odds:
+    """One entrant's own clock."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    place: int  # among the entrants, from 0
+    move_time: float
+    bank: float = 0.0
+    increment: float = 0.0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How a tournament is played. Times are in seconds."""
@@ -48,15 +61,21 @@ class Settings:
     rounds: int | None = None  # of a Swiss; None: enough for the size of the field
     seeds: int | None = None  # of a gauntlet: how many bots meet all the others; None: one
     dice: DiceMode = DiceMode.PAIRED
-    move_time: float = 5.0
+    move_time: float = DEFAULT_MOVE_SECONDS
     bank: float = 0.0  # extra time for each bot in each match
     lag: float = DEFAULT_LAG_SECONDS  # how late a reply may be without being charged for it
     grace: float = DEFAULT_GRACE_SECONDS  # how long a bot may be disconnected, in all, during one pair
     absent_after: float | None = None  # None: the arena's own setting
     concurrency: int | None = None  # None: as many pairs as the bots can take
     luck: bool = True  # whether matches are analysed; turned off for a game that has no judge
-    judge_depth: int = 1  # each further depth looks one roll ahead
+    judge_depth: int | float = 1  # each further depth looks one roll ahead; a half, only where it is volatile
     test: Hypotheses | None = None  # its verdict ends the tournament
+    increment: float = 0.0  # added to a bot's bank after each move that it was asked for
+    odds: tuple[Odds, ...] = ()
+
+    def clock_of(self, place: int) -> Odds:
+        usual = Odds(place, self.move_time, self.bank, self.increment)
+        return next((each for each in self.odds if each.place == place), usual)
 
     @property
     def is_analysed(self) -> bool:
@@ -87,3 +106,9 @@ class Extension:
     commitment: str
     salt: str
     seed: str | None = field(repr=False)  # None until the tournament has ended
+
+
+def with_odds(settings: Settings, clocks: Sequence[Mapping[str, float]]) -> Settings:
+    """`clocks` has what each entrant was given of its own."""
+    odds = (replace(settings.clock_of(place), **own) for place, own in enumerate(clocks) if own)  # type: ignore[arg-type]
+    return replace(settings, odds=tuple(odds))

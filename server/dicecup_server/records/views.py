@@ -1,4 +1,4 @@
-"""The records that only spectators ask for. Their fields are the JSON keys."""
+"""The records that pages and plots are drawn from. Their fields are the JSON keys."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -37,6 +37,7 @@ class ReplayState:
     # Of backgammon: with the dice of the move that follows, the cube and the score.
     gnubg_id: str | None
     xgid: str | None
+    picture: str | None = None  # a `data:` address, of a plug-in game that draws its board
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,8 @@ class PackedTurn(Turn, tag="turn", gc=False):
 
 
 def packed_options(match: Match) -> bytes:
-    if match.dice and type(match.game) is Backgammon:
-        return match.game.legal_as_json(match.position, match.dice).encode()
+    if match.dice and isinstance(match.game, Backgammon):
+        return match.game.legal_as_json(match.position, match.dice)
     return encode(match.options())
 
 

@@ -13,19 +13,29 @@ from msgspec import Raw, Struct
 
 from dicecup_protocol import Play
 from dicecup_protocol.dice import DiceMode
-from dicecup_protocol.errors import IllegalMove
-from dicecup_protocol.games.decisions import situation_in_words
+from dicecup_protocol.forfeits import Forfeit, accepted
 from dicecup_protocol.games.match import Match, Phase
 from dicecup_protocol.games.situation import Decision, Situation
-from dicecup_protocol.messages import End, Ending, Error, ErrorCode, Info, Move, Resign, Turn
+from dicecup_protocol.messages import (
+    LEAST_FORGIVEN_MS,
+    End,
+    Ending,
+    Error,
+    ErrorCode,
+    Info,
+    Move,
+    Resign,
+    Turn,
+    rounded_ms,
+)
 from dicecup_server.records import limits
-from dicecup_server.records.results import MatchRecord, MoveRecord, Program, named
+from dicecup_server.records.results import MatchRecord, MoveRecord, Program, TurnTimes, named
 from dicecup_server.records.views import LiveMatch
 from dicecup_server.referee.packed_turn import PackedTurn, forced_play, packed_options
 from dicecup_server.referee.spec import Fixture, TournamentSpec
 
 NO_INFO = Info()
-LEAST_FORGIVEN_MS = 0.1  # less is only the time between reading two clocks
+ERROR_CODES = {Ending.TIMEOUT: ErrorCode.TIMEOUT, Ending.ILLEGAL_MOVE: ErrorCode.ILLEGAL_MOVE}
 
 
 class NoAnswer(Enum):
@@ -96,11 +106,14 @@ class Referee:
         self._game, self._dice = spec.game, spec.dice(fixture)
         self._shares_dice = self._dice.mode is not DiceMode.INDEPENDENT
         self.bots = spec.seats(fixture, 0)
-        self._move_ms, self._lag_ms = 1000 * spec.settings.move_time, 1000 * spec.settings.lag
+        clocks = [spec.settings.clock_of(place) for place in (fixture.first, fixture.second)]
+        self._move_ms = [1000 * clock.move_time for clock in clocks]
+        self._increment_ms = [1000 * clock.increment for clock in clocks]
+        self._lag_ms = 1000 * spec.settings.lag
         self.start = spec.start(fixture)
         self._tables = [
             _Table(
-                spec.match_id(fixture, mirror), mirror, Match(self._game, self.start), [1000 * spec.settings.bank] * 2
+                spec.match_id(fixture, mirror), mirror, Match(self._game, self.start), [1000 * it.bank for it in clocks]
             )
             for mirror in mirrors
         ]
@@ -177,7 +190,7 @@ class Referee:
             position=position,
             board=game.board(position),
             dice=dice,
-            time_ms=round(self._move_ms) + bank_ms,
+            time_ms=round(self._move_ms[table.side]) + bank_ms,
             legal=Raw(options),
             bank_ms=bank_ms,
             decision=match.decision,
@@ -186,35 +199,25 @@ class Referee:
         )
 
     def _take_reply(self, table: _Table, turn: PackedTurn, reply: Reply) -> None:
-        answer, is_late = reply.answer, reply.charged_ms > turn.time_ms + self._lag_ms
-        if type(answer) is not Move or is_late:
-            self._forfeit_unanswered(table, turn, reply, is_late)
-            return
+        answer = reply.answer
         try:
-            play = turn.read_move(answer.move)
-        except IllegalMove as mistake:
-            self._forfeit(table, turn, Ending.ILLEGAL_MOVE, str(mistake), ErrorCode.ILLEGAL_MOVE)
+            if answer is NoAnswer.DROPPED:
+                grace = self._spec.settings.grace
+                raise Forfeit(Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
+            play = accepted(turn, None if answer is NoAnswer.SILENCE else answer, reply.charged_ms, self._lag_ms)
+        except Forfeit as forfeit:
+            self._forfeit(table, turn, forfeit, reply)
             return
+        assert not isinstance(answer, NoAnswer)
         side, info = table.side, answer.info or NO_INFO
-        if (overtime_ms := reply.charged_ms - self._move_ms - self._lag_ms) > 0:
+        if (overtime_ms := reply.charged_ms - self._move_ms[side] - self._lag_ms) > 0:
             table.bank_ms[side] = max(0.0, table.bank_ms[side] - overtime_ms)
-        move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, _rounded_ms(reply.wall_ms))
+        table.bank_ms[side] += self._increment_ms[side]
+        move = MoveRecord(self.bots[side], turn.position, turn.dice, play.move, rounded_ms(reply.wall_ms))
         move.think_ms, move.cpu_ms, move.nodes, move.depth = info.think_ms, info.cpu_ms, info.nodes, info.depth
         move.search_value = None if info.value is None else float(info.value)
-        move.forgiven_ms = _rounded_ms(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
+        move.forgiven_ms = rounded_ms(reply.forgiven_ms) if reply.forgiven_ms > LEAST_FORGIVEN_MS else 0.0
         self._apply(table, move, play)
-
-    def _forfeit_unanswered(self, table: _Table, turn: Turn, reply: Reply, is_late: bool) -> None:
-        answer = reply.answer
-        if answer is NoAnswer.DROPPED:
-            grace = self._spec.settings.grace
-            self._forfeit(table, turn, Ending.DISCONNECTED, f"It was disconnected for over {grace:g} s of this pair.")
-        elif isinstance(answer, Resign) and not is_late:
-            reason = f"It resigned: {answer.reason}" if answer.reason else "It resigned."
-            self._forfeit(table, turn, Ending.RESIGNED, reason)
-        else:
-            reason = f"It did not answer within {turn.time_ms:,} ms."
-            self._forfeit(table, turn, Ending.TIMEOUT, reason, ErrorCode.TIMEOUT)
 
     def _apply(self, table: _Table, move: MoveRecord, play: Play) -> None:
         match = table.match
@@ -228,15 +231,22 @@ class Referee:
             match.call_off()
             self._finish(table, Ending.TOO_LONG, f"Nobody had won a game after {limits.GAME_ROLLS:,} rolls.")
 
-    def _forfeit(self, table: _Table, turn: Turn, ending: Ending, reason: str, code: ErrorCode | None = None) -> None:
-        reason = f"{self.bots[table.side]} forfeited in {situation_in_words(self._game, turn.situation)}. {reason}"
-        if code:
+    def _forfeit(self, table: _Table, turn: Turn, forfeit: Forfeit, reply: Reply) -> None:
+        reason = forfeit.reason(self.bots[table.side], turn)
+        if code := ERROR_CODES.get(forfeit.ending):
             self._events.append(Tell(table.side, Error(code, reason, turn.id)))
+        info = NO_INFO if isinstance(reply.answer, NoAnswer) else reply.answer.info or NO_INFO
+        times = TurnTimes(rounded_ms(reply.wall_ms), max(0.0, rounded_ms(reply.forgiven_ms)), info.cpu_ms)
         table.match.forfeit()
-        self._finish(table, ending, reason, turn.situation)
+        self._finish(table, forfeit.ending, reason, turn.situation, times)
 
     def _finish(
-        self, table: _Table, ending: Ending, reason: str | None = None, forfeited: Situation | None = None
+        self,
+        table: _Table,
+        ending: Ending,
+        reason: str | None = None,
+        forfeited: Situation | None = None,
+        times: TurnTimes | None = None,
     ) -> None:
         assert table.match.result
         pair, seats = self._fixture, self._spec.seats(self._fixture, table.mirror)
@@ -258,6 +268,7 @@ class Referee:
             forfeited,
             fingerprints=(first.fingerprint, second.fingerprint),
             games=[named(game, seats) for game in table.match.games],
+            forfeited_times=times,
         )
 
     def _announce(self, record: MatchRecord) -> None:
@@ -270,7 +281,3 @@ def _furthest_behind(live: list[_Table]) -> list[_Table]:
     if first.is_level_with(last):
         return live
     return live[:1] if first.step < last.step else live[1:]
-
-
-def _rounded_ms(ms: float) -> float:
-    return round(1000 * ms) / 1000  # round(ms, 3) goes through text, which is slow

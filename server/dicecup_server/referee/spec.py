@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dicecup_protocol import Game, load_game
-from dicecup_protocol.dice import PairDice
+from dicecup_protocol.dice import DiceMode, PairDice
 from dicecup_server.records.settings import Extension, Settings
 
 
@@ -18,6 +18,13 @@ class Fixture(NamedTuple):
     round: int  # one pair of each pairing of a stage; the numbers run on from stage to stage
     first: int  # the entrant who moves first in its first match; always the earlier of the two
     second: int
+
+
+class CommonDice(NamedTuple):
+    """The rolls that all pairs of one round share."""
+
+    tournament: int
+    round: int
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,9 @@ class TournamentSpec:
 
     def dice(self, fixture: Fixture) -> PairDice:
         return PairDice(self._seed_of(fixture), self.settings.dice, fixture.pair, fixture.round)
+
+    def common_dice(self, fixture: Fixture) -> CommonDice | None:
+        return CommonDice(self.tournament, fixture.round) if self.settings.dice is DiceMode.COMMON else None
 
     def start(self, fixture: Fixture) -> str:
         if self.positions:

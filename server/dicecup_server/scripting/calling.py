@@ -8,7 +8,8 @@ from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
-from dicecup_protocol.errors import DicecupError, quoted
+from dicecup_protocol.errors import DicecupError, in_words, quoted
+from dicecup_runner.processes.scratch import remove_abandoned
 
 Result = TypeVar("Result")
 
@@ -34,6 +35,7 @@ def call(job: Coroutine[Any, Any, object]) -> Any:
     """
     import uvloop
 
+    remove_abandoned()
     loop = uvloop.new_event_loop()
     task = loop.create_task(job)
 
@@ -49,4 +51,7 @@ def call(job: Coroutine[Any, Any, object]) -> Any:
             with contextlib.suppress(RuntimeError):
                 loop.call_soon_threadsafe(task.cancel)
             raise
-    return msgspec.json.decode(msgspec.json.encode(task.result()))
+    try:
+        return msgspec.json.decode(msgspec.json.encode(task.result()))
+    except OSError as error:
+        raise DicecupError(in_words(error)) from error

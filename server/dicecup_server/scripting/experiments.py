@@ -1,16 +1,20 @@
-"""The public functions `sweep` and `tune`, on the same terms as those in `functions.py`."""
+"""The public functions `sweep`, `tune` and `rollout`, on the same terms as those in `functions.py`."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
+from msgspec import Meta
+
+from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.client.choice import default_database
+from dicecup_server.experiments.progress import Progress
+from dicecup_server.files.situations import read_situation
+from dicecup_server.records import limits
 from dicecup_server.records.settings import Settings
+from dicecup_server.results.choice import default_database
 from dicecup_server.scripting import rows
 from dicecup_server.scripting.calling import call, checked
-from dicecup_server.scripting.functions import AnyPath, new_tournament_of
-from dicecup_server.studies.experiments.progress import Progress
+from dicecup_server.scripting.functions import AnyPath, Count, new_tournament_of, path_of
 
 
 def sweep(
@@ -27,10 +31,10 @@ def sweep(
     rules: str | None = None,
     seed: str | int | None = None,
     luck: bool = Settings.luck,
-    no_luck: bool = False,
-    judge_depth: int = Settings.judge_depth,
+    judge_depth: float = Settings.judge_depth,
     move_time: float = Settings.move_time,
     bank: float = Settings.bank,
+    increment: float = Settings.increment,
     lag: float = Settings.lag,
     grace: float = Settings.grace,
     absent_after: float | None = None,
@@ -39,12 +43,17 @@ def sweep(
     db: AnyPath | None = None,
 ) -> list[dict[str, Any]]:
     """A row for each combination of the lists in `bots`, such as `star2:depth=1/2/3`. Each setting is a key."""
-    from dicecup_server.studies.experiments import sweep as study
-    from dicecup_server.studies.experiments.sweep_plot import plot_of, plot_sweep
+    from dicecup_server.experiments import sweep as study
+    from dicecup_server.experiments.sweep_plot import plot_of, plot_sweep
 
-    new, figure = new_tournament_of(locals() | {"positions": None}), plot_of(_path(plot), x, y)
+    new, figure = new_tournament_of(locals() | {"positions": None}), plot_of(path_of(plot), x, y)
     descriptions = [*map(str, bots)] if isinstance(bots, Sequence) and not isinstance(bots, str) else [str(bots)]
-    what = _path(positions), None if against is None else str(against), checked("pairs", pairs, int | None), _path(load)
+    what = (
+        path_of(positions),
+        None if against is None else str(against),
+        checked("pairs", pairs, int | None),
+        path_of(load),
+    )
     found: list[dict[str, Any]] = call(
         study.sweep(descriptions, new, *what, str(db or default_database()), cluster, figure, Progress())
     )
@@ -65,10 +74,10 @@ def tune(
     seed: str | int | None = None,
     positions: AnyPath | None = None,
     luck: bool = Settings.luck,
-    no_luck: bool = False,
-    judge_depth: int = Settings.judge_depth,
+    judge_depth: float = Settings.judge_depth,
     move_time: float = Settings.move_time,
     bank: float = Settings.bank,
+    increment: float = Settings.increment,
     lag: float = Settings.lag,
     grace: float = Settings.grace,
     absent_after: float | None = None,
@@ -77,10 +86,10 @@ def tune(
     db: AnyPath | None = None,
 ) -> rows.Tuning:
     """The best values, and their gain. `param` is like `["blot=0.0..2.5"]`, or like `{"blot": (0.0, 2.5)}`."""
-    from dicecup_server.studies.experiments import tune as study
-    from dicecup_server.studies.experiments.same_dice import Venue
+    from dicecup_server.experiments import tune as study
+    from dicecup_server.experiments.same_dice import Venue
 
-    new, figure, venue = new_tournament_of(locals()), _path(plot), Venue(str(db or default_database()), cluster)
+    new, figure, venue = new_tournament_of(locals()), path_of(plot), Venue(str(db or default_database()), cluster)
     if isinstance(param, Mapping):
         param = [f"{name}={_range(name, ends)}" for name, ends in param.items()]
     ranges = [param] if isinstance(param, str) else [*map(str, param)]
@@ -96,8 +105,25 @@ def tune(
     return cast(rows.Tuning, call(job()))
 
 
-def _path(given: AnyPath | None) -> Path | None:
-    return None if given is None else Path(given)
+def rollout(
+    *,
+    position: str,
+    roll: str | int | Sequence[int] | None = None,
+    top: int = 3,
+    trials: int | None = None,
+    bot: AnyPath | None = None,
+    seed: str | int = "rollout",
+    game: str = Settings.game,
+    rules: str | None = None,
+) -> rows.Rollout:
+    """The best plays of a position, or its cube actions, played out with luck taken out."""
+    from dicecup_server.experiments import rollout as study
+
+    situation = read_situation(played := load_game(game, rules), str(position), roll)
+    most = checked("trials", trials, Annotated[int, Meta(ge=2, le=limits.MOST_ROLLOUT_TRIALS)] | None)
+    player = None if bot is None else str(bot)
+    job = study.rollout(played, situation, checked("top", top, Count), most, player, str(seed), Progress())
+    return cast(rows.Rollout, call(job))
 
 
 def _range(name: str, ends: object) -> str:

@@ -9,24 +9,27 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, cast, overload
 
+import msgspec
 from msgspec import Meta
 
 from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
-from dicecup_server.client.choice import default_database, open_source, put_question
-from dicecup_server.client.source import Source, every_pair
 from dicecup_server.files.exports import ExportFormat
 from dicecup_server.files.positions import given_situations
+from dicecup_server.local import results
+from dicecup_server.local.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, new_tournament, with_test
 from dicecup_server.records import limits
+from dicecup_server.records.losses import ErrorsBy, read_kind
+from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.scope import Scope, TimingBy
 from dicecup_server.records.settings import Hypotheses, NewTournament, Settings
+from dicecup_server.results import export as exporting
+from dicecup_server.results.choice import default_database, open_source, put_question
+from dicecup_server.results.following import Observer
+from dicecup_server.results.source import Source, every_pair
 from dicecup_server.scripting import rows
 from dicecup_server.scripting.calling import call, checked, record_of
-from dicecup_server.studies import export as exporting
-from dicecup_server.studies import results
-from dicecup_server.studies.following import Observer
-from dicecup_server.studies.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, new_tournament, with_test
 
 AnyPath = str | os.PathLike[str]
 TournamentNumber = Annotated[int, Meta(ge=0, le=limits.LARGEST_ID)]
@@ -48,10 +51,10 @@ def play(
     dice: str = Settings.dice.value,
     positions: AnyPath | None = None,
     luck: bool = Settings.luck,
-    no_luck: bool = False,
-    judge_depth: int = Settings.judge_depth,
+    judge_depth: float = Settings.judge_depth,
     move_time: float = Settings.move_time,
     bank: float = Settings.bank,
+    increment: float = Settings.increment,
     lag: float = Settings.lag,
     grace: float = Settings.grace,
     absent_after: float | None = None,
@@ -60,7 +63,7 @@ def play(
     db: AnyPath | None = None,
 ) -> rows.Report:
     """Plays a tournament on this machine, or goes on with the one to `resume`, and returns its report."""
-    from dicecup_server.studies.play import play_or_resume
+    from dicecup_server.local.play import play_or_resume
 
     new, number = new_tournament_of(locals()), checked("resume", resume, TournamentNumber | None)
     location = _text(db) or default_database()
@@ -73,7 +76,6 @@ def compare(
     old: AnyPath,
     *,
     pairs: int = MOST_PAIRS_OF_A_TEST,
-    max_pairs: int | None = None,
     h0: float = Hypotheses.h0,
     h1: float | None = None,
     scale: str = Hypotheses.scale.value,
@@ -87,10 +89,10 @@ def compare(
     dice: str = Settings.dice.value,
     positions: AnyPath | None = None,
     luck: bool = Settings.luck,
-    no_luck: bool = False,
-    judge_depth: int = Settings.judge_depth,
+    judge_depth: float = Settings.judge_depth,
     move_time: float = Settings.move_time,
     bank: float = Settings.bank,
+    increment: float = Settings.increment,
     lag: float = Settings.lag,
     grace: float = Settings.grace,
     absent_after: float | None = None,
@@ -98,15 +100,14 @@ def compare(
     cluster: str | None = None,
     db: AnyPath | None = None,
 ) -> rows.Comparison:
-    """Plays until a sequential test decides, and returns the report with its `verdict`. `max_pairs` is `pairs`."""
-    from dicecup_server.studies import compare as study
+    """Plays until a sequential test decides, and returns the report with its `verdict`."""
+    from dicecup_server.local import compare as study
 
     tournament = new_tournament_of(locals())
     test = record_of(Hypotheses, h0=h0, h1=h1, scale=scale, alpha=alpha, beta=beta)
     if h1 is None:
         test = replace(test, h1=DEFAULT_H1[test.scale])
-    most_pairs = next(given for given in (max_pairs, pairs, MOST_PAIRS_OF_A_TEST) if given is not None)
-    tournament = with_test(tournament, checked("pairs", most_pairs, int), test)
+    tournament = with_test(tournament, MOST_PAIRS_OF_A_TEST if pairs is None else tournament.settings.pairs, test)
     location = _text(db) or default_database()
 
     async def job() -> object:
@@ -129,7 +130,7 @@ def leaderboard(
 ) -> list[rows.Standing]:
     """Of one tournament, or over all tournaments of one game and rules."""
     scope = _scope(tournament, game, rules)
-    return _ask(db, url, lambda source: source.leaderboard(scope, _text(anchor), bool(versions)))
+    return _ask(db, url, scope.tournament, lambda source: source.leaderboard(scope, _text(anchor), bool(versions)))
 
 
 def timing(
@@ -138,12 +139,13 @@ def timing(
     game: str | None = None,
     rules: str | None = None,
     by: str | None = None,
+    plot: AnyPath | None = None,
     db: AnyPath | None = None,
     url: str | None = None,
 ) -> list[rows.Timing]:
-    """Each bot's move times. `by` breaks them down by game, tournament or match."""
-    scope = _scope(tournament, game, rules)
-    return _ask(db, url, lambda source: results.timing(source, scope, checked("by", by, TimingBy | None)))
+    """Each bot's move times. `by` breaks them down by game, tournament, match or phase."""
+    scope, how = _scope(tournament, game, rules), checked("by", by, TimingBy | None)
+    return _ask(db, url, scope.tournament, lambda source: results.timing(source, scope, how, path_of(plot)))
 
 
 def errors(
@@ -151,11 +153,38 @@ def errors(
     tournament: int | None = None,
     game: str | None = None,
     rules: str | None = None,
+    bot: str | None = None,
+    by: str | None = None,
+    kind: str | None = None,
+    top: int | None = None,
+    min_loss: float | None = None,
+    suite: AnyPath | None = None,
     db: AnyPath | None = None,
     url: str | None = None,
-) -> list[rows.ErrorRate]:
-    """What each bot loses a decision against the judge's play, and its worst blunders."""
-    return _ask(db, url, lambda source: source.error_rates(_scope(tournament, game, rules)))
+) -> list[rows.ErrorRate] | list[rows.KindOfLoss]:
+    """What each bot loses a decision against the judge's play, and its worst mistakes; or its losses `by` phase."""
+    from dicecup_server.local import errors as job
+
+    question = job.Question(
+        _text(bot),
+        checked("by", by, ErrorsBy | None),
+        kind and read_kind(kind),
+        checked("top", top, Annotated[int, Meta(ge=1, le=limits.MISTAKES_LISTED)] | None),
+        checked("min_loss", min_loss, Annotated[float, Meta(ge=0)] | None),
+        path_of(suite),
+    )
+    scope = _scope(tournament, game, rules)
+    return _ask(db, url, scope.tournament, lambda source: job.errors(source, scope, question))
+
+
+def markdown(report: rows.Report) -> str:
+    """What `--markdown` prints, from what `play` or `compare` has returned."""
+    from dicecup_server.stats.duels import as_markdown
+
+    try:
+        return as_markdown(msgspec.convert(report, Report))
+    except msgspec.ValidationError as error:
+        raise DicecupError(f"That is no report of play or compare: {error}.") from None
 
 
 def export(
@@ -178,7 +207,7 @@ def export(
             raise DicecupError(f"Give an output for the format {layout}.")
         return [match async for pair in every_pair(source, number) for match in pair]
 
-    return _ask(db, url, job)
+    return _ask(db, url, number, job)
 
 
 @overload
@@ -190,6 +219,7 @@ def hint(
     game: str = ...,
     rules: str | None = ...,
     tree: bool = ...,
+    move_time: float | None = ...,
 ) -> rows.Hint: ...
 
 
@@ -202,6 +232,7 @@ def hint(
     game: str = ...,
     rules: str | None = ...,
     tree: bool = ...,
+    move_time: float | None = ...,
 ) -> list[rows.Hint]: ...
 
 
@@ -214,15 +245,16 @@ def hint(
     game: str = Settings.game,
     rules: str | None = None,
     tree: bool = False,
+    move_time: float | None = None,
 ) -> rows.Hint | list[rows.Hint]:
     """A bot's choice in one `position`; or a list of them, for a file of `positions`."""
-    from dicecup_server.studies.hint import hints
+    from dicecup_server.experiments.hint import hints
 
     played, dice = load_game(game, rules), [*roll] if isinstance(roll, tuple) else roll
     situations = given_situations(played, _text(position), _text(dice), Path(positions) if positions else None)
 
     async def job() -> list[object]:
-        return [found async for found in hints(str(bot), played, situations, tree)]
+        return [found async for found in hints(str(bot), played, situations, tree, _move_time(move_time))]
 
     found: list[rows.Hint] = call(job())
     return found if positions else found[0]
@@ -237,13 +269,24 @@ def speedup(
     seed: str | int = "speedup",
     game: str = Settings.game,
     rules: str | None = None,
+    move_time: float | None = None,
 ) -> rows.Speedup:
     """Times two bots on the same turns: by default, serial and parallel expectimax."""
-    from dicecup_server.studies import speedup as study
+    from dicecup_server.experiments import speedup as study
 
     games, moves = checked("games", games, Count), checked("moves", moves, Count)
-    job = study.speedup(_descriptions(bots), load_game(game, rules), games, moves, workers, str(seed), lambda: None)
+    workers = checked("workers", workers, Count | None)
+    played, seconds = load_game(game, rules), _move_time(move_time)
+    job = study.speedup(_descriptions(bots), played, games, moves, workers, str(seed), lambda: None, seconds)
     return cast(rows.Speedup, call(job))
+
+
+def _move_time(seconds: float | None) -> float | None:
+    return None if seconds is None else checked("move_time", seconds, Annotated[float, Meta(gt=0, le=limits.SECONDS)])
+
+
+def path_of(given: AnyPath | None) -> Path | None:
+    return None if given is None else Path(given)
 
 
 def _text(value: object) -> str | None:
@@ -263,11 +306,11 @@ def _scope(tournament: int | None, game: str | None, rules: str | None) -> Scope
 def new_tournament_of(arguments: Mapping[str, Any]) -> NewTournament:
     """From the arguments of a function such as `play`, which have the names of the settings."""
     settings = record_of(Settings, **{field.name: arguments.get(field.name) for field in fields(Settings)})
-    if arguments["no_luck"]:
-        settings = replace(settings, luck=False)
     positions = Path(arguments["positions"]) if arguments["positions"] else None
     return new_tournament(settings, _text(arguments["seed"]), positions)
 
 
-def _ask(db: AnyPath | None, url: str | None, question: Callable[[Source], Awaitable[object]]) -> list[Any]:
-    return cast(list[Any], call(put_question(open_source(_text(db), url), question)))
+def _ask(
+    db: AnyPath | None, url: str | None, tournament: int | None, question: Callable[[Source], Awaitable[object]]
+) -> list[Any]:
+    return cast(list[Any], call(put_question(open_source(_text(db), url, tournament), question)))

@@ -18,9 +18,13 @@ class Standing(TypedDict):
     mean_points_error: float | None
     adjusted_points: float | None
     adjusted_points_error: float | None
-    elo: float
-    elo_low: float
-    elo_high: float
+    mean_points_low: float | None
+    mean_points_high: float | None
+    adjusted_points_low: float | None
+    adjusted_points_high: float | None
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
     group: int | None
     buchholz: float | None
     superiority: float | None
@@ -28,6 +32,7 @@ class Standing(TypedDict):
     points_scale: Literal["raw", "adjusted"]
     fingerprint: str | None
     programs: int
+    dominant_games: int
 
 
 class Timing(TypedDict):
@@ -51,6 +56,7 @@ class Timing(TypedDict):
     rules: str | None
     tournament: int | None
     match: str | None
+    phase: str | None
     mean_forgiven_ms: float | None
     max_forgiven_ms: float | None
 
@@ -96,6 +102,7 @@ class Blunder(Situation):
     best: str
     loss: float
     gnubg_id: str | None
+    phase: str | None
 
 
 class ErrorRate(TypedDict):
@@ -110,6 +117,20 @@ class ErrorRate(TypedDict):
     cube_loss_error: float | None
     cube_blunders: list[Blunder]
     performance_rating: float | None
+    performance_rating_error: float | None
+    plays_as_judge: bool
+
+
+class KindOfLoss(TypedDict):
+    bot: str
+    phase: str | None
+    cube_error: str | None
+    decisions: int
+    mistakes: int
+    mean_loss: float
+    mean_loss_error: float | None
+    total_loss: float
+    blunders: list[Blunder]
 
 
 class TestProgress(TypedDict):
@@ -139,6 +160,27 @@ class Incident(TypedDict):
     reason: str | None
 
 
+class Machine(TypedDict):
+    machine: str
+    matches: int
+    forfeits: int
+    time_ratio: float | None
+    odd_forfeits: bool
+    odd_times: bool
+
+
+class Contender(TypedDict):
+    bot: str
+    version: str | None
+    fingerprint: str | None
+
+
+class Gammons(TypedDict):
+    bot: str
+    gammons: int
+    backgammons: int
+
+
 class Report(TypedDict):
     tournament: int
     game: str
@@ -161,6 +203,9 @@ class Report(TypedDict):
     test: TestProgress | None
     extensions: list[dict[str, Any]]
     on_ladder: bool
+    has_own_bots: bool
+    replayed_pairs: int
+    machines: list[Machine]
     leaderboard: list[Standing]
     timing: list[Timing]
     cross_table: list[Pairing]
@@ -168,6 +213,8 @@ class Report(TypedDict):
     incidents: list[Incident]
     descriptions: dict[str, str]
     bracket: list[Meeting]
+    programs: list[Contender]
+    gammons: list[Gammons]
 
 
 class Comparison(Report, TestProgress):
@@ -192,11 +239,18 @@ class Move(Situation):
     game: int
     cube: int
     normalised_loss: float | None
+    phase: str | None
 
 
 class GameResult(TypedDict):
     winner: str | None
     points: int
+
+
+class TurnTimes(TypedDict):
+    wall_ms: float
+    forgiven_ms: float
+    cpu_ms: float | None
 
 
 class Match(TypedDict):
@@ -216,6 +270,8 @@ class Match(TypedDict):
     adjusted_points: list[float] | None
     fingerprints: list[str | None]
     games: list[GameResult]
+    forfeited_times: TurnTimes | None
+    machine: str | None
 
 
 class Hint(Situation):
@@ -234,6 +290,26 @@ class Hint(Situation):
     double_take: NotRequired[float]
     double_pass: NotRequired[float]
     equities_by: NotRequired[str]
+
+
+class RolledOut(TypedDict):
+    move: str
+    after: str
+    value: float
+    value_error: float | None
+    trials: int
+    behind: float
+    behind_error: float | None
+
+
+class Rollout(Situation):
+    cube: Cube | None
+    score: Score | None
+    plays: list[RolledOut]
+    is_clear: bool
+    played_by: str
+    seed: str
+    equities: dict[str, float | None]
 
 
 class SpeedupRow(TypedDict):

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Numbers = NDArray[np.float64]
 Places = NDArray[np.intp]
 
+NO_NOISE = 1e-3  # points; less comes of rounding
+
 
 class Pairings(NamedTuple):
     """One quantity, summed over the pairs of each pairing. It is the first bot's, and the second's with a minus."""
@@ -65,6 +67,35 @@ class Estimates:
             variance = (1 / np.maximum(self.samples[[one, other]], 1) ** 2).sum()
         gap = (self.values[one] - self.values[other]) / math.sqrt(variance)
         return float(stdtr(np.minimum(self.freedom[one], self.freedom[other]), gap))
+
+
+class Intervals(NamedTuple):
+    """Of points a match, at 95%. `errors` reach from each mean to the further end."""
+
+    means: Numbers
+    errors: Numbers
+    lows: Numbers
+    highs: Numbers
+
+
+def least_error(means: Numbers | float, samples: Numbers | int) -> Numbers:
+    """What a result that no sample has had could do to a mean. It may be as common as Clopper and Pearson's bound, and
+    is taken to be a point for the side that is behind, and so one to two points from the mean.
+    """
+    return np.asarray((1 - 0.025 ** (1 / np.maximum(samples, 1))) * np.minimum(1 + np.abs(means), 2))
+
+
+def intervals_of(points: Estimates, raw: Estimates, most_points: float) -> Intervals:
+    """Student's, which is too narrow when a few samples happen to be alike. So it allows for an unseen result. With
+    luck taken out that allowance shrinks as the noise has, if both the samples showed any.
+    """
+    errors, raw_errors = points.errors, raw.errors
+    has_noise = (errors > NO_NOISE) & (raw_errors > NO_NOISE)
+    share = np.where(has_noise, np.minimum(errors / np.maximum(raw_errors, NO_NOISE), 1), 1)
+    errors = np.maximum(errors, share * least_error(points.values, points.samples))
+    middles = points.values.clip(-most_points, most_points)  # with luck taken out, a mean can lie just beyond
+    lows, highs = np.maximum(middles - errors, -most_points), np.minimum(middles + errors, most_points)
+    return Intervals(middles, np.maximum(middles - lows, highs - middles), lows, highs)
 
 
 def by_bot(bots: int, pairings: Pairings, of_first: Numbers, of_second: Numbers) -> Numbers:

@@ -49,6 +49,17 @@ class MoveTimes(Struct):
         squares, most_forgiven = sum(time * time for time in times), max(given["forgiven_ms"], default=None)
         self.add(MoveTimes(sum(times), squares, min(times), max(times), {}, reported, most_forgiven))
 
+    def remove_moves(self, moves: Iterable[MoveRecord]) -> None:
+        """It cannot know the extremes of those that are left, so the caller must set them."""
+        (gone := MoveTimes()).add_moves(moves)
+        self.total_ms -= gone.total_ms
+        self.total_squares -= gone.total_squares
+        self.histogram = dict(Counter(self.histogram) - Counter(gone.histogram))
+        for name, (count, total) in gone.reported.items():
+            count_so_far, total_so_far = self.reported.pop(name)
+            if count_so_far > count:
+                self.reported[name] = count_so_far - count, total_so_far - total
+
     def add(self, other: "MoveTimes") -> None:
         self.total_ms += other.total_ms
         self.total_squares += other.total_squares

@@ -118,17 +118,21 @@ class TestState(Struct):
     by_wins: list[int] = field(default_factory=lambda: [0] * 5)  # pairs, from both lost to both won
     llr: float = 0.0
     verdict: TestVerdict = TestVerdict.UNDECIDED
-    forfeits: int | None = None  # release 0.1.0 did not count them
+    forfeits: int | None = None  # None in a test that was stored without the count
 
     @property
     def pairs(self) -> int:
         return sum(self.by_wins)
 
+    @property
+    def is_decided(self) -> bool:
+        return self.verdict is not TestVerdict.UNDECIDED
+
     def add(
         self, test: Hypotheses, lead: int, total: float | None, forfeits: int = 0, widest: int = CLIP_POINTS
     ) -> None:
         """A pair's wins less losses, and its points if the test goes by those. A decided test stays as it is."""
-        if self.verdict is not TestVerdict.UNDECIDED:
+        if self.is_decided:
             return
         points = min(max((lead if total is None else total) / 2, -widest), widest)
         step = round(STEPS_A_POINT * points)

@@ -1,5 +1,6 @@
 """The sums that all results come down to. They are stored under the names of these fields."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,6 +50,14 @@ def tally_of(pair: Sequence[MatchRecord]) -> Tally:
     return Tally(1, won, lost, own_forfeits, their_forfeits, (won - lost) ** 2, points, points**2)
 
 
+def tally_with_luck(pair: Sequence[MatchRecord]) -> Tally:
+    """With its adjusted points too, if it has been analysed."""
+    if not (pair[0].adjusted_points and pair[1].adjusted_points):
+        return tally_of(pair)
+    total = pair[0].adjusted_points[0] - pair[1].adjusted_points[0]
+    return tally_of(pair)._replace(adjusted_pairs=1, adjusted=total, adjusted_squared=total**2)
+
+
 def round_tally_of(tally: Tally, sign: int) -> RoundTally:
     """`sign` is 1 for the first bot and -1 for the second."""
     lead = tally.first_wins - tally.second_wins
@@ -89,6 +98,8 @@ class Results:
     tallies: NDArray[Any]  # of TALLY_ROW
     rounds: NDArray[Any]  # of ROUND_ROW
     is_rated_on_points: bool = False  # as money with a cube must be, where a bot wins more often by never dropping
+    most_points: float = math.inf  # that a match can be worth
+    dominant_games: int = 0
 
     def forget_luck(self) -> None:
         for rows in self.tallies, self.rounds:
@@ -96,11 +107,23 @@ class Results:
                 if name.startswith("adjusted"):
                     rows[name] = 0
 
-    def leads(self) -> Pairings:
-        return self._leads
+    def take_out(self, pair: Sequence[MatchRecord], common: int) -> None:
+        """From results by version, before anything is asked of them. `common` is as in their rows."""
+        match, tally = pair[0], tally_with_luck(pair)
+        sides = zip(match.bots, match.versions, match.fingerprints, strict=True)
+        first, second = (self.bots.index(Competitor(name, version or "", mark or "")) for name, version, mark in sides)
+        parts: list[tuple[NDArray[Any], tuple[int, int, int], Tally | RoundTally]] = [
+            (self.tallies, (first, second, common), tally),
+            (self.rounds, (first, common, match.round), round_tally_of(tally, 1)),
+            (self.rounds, (second, common, match.round), round_tally_of(tally, -1)),
+        ]
+        for rows, keys, sums in parts:
+            is_its = np.all([rows[name] == key for name, key in zip(rows.dtype.names or (), keys, strict=False)], 0)
+            for name, amount in sums._asdict().items():
+                rows[name][is_its] -= amount
 
     @cached_property
-    def _leads(self) -> Pairings:
+    def leads(self) -> Pairings:
         return self._pairings(self.tallies, "lead")
 
     def _pairings(self, rows: NDArray[Any], quantity: str) -> Pairings:
@@ -127,7 +150,7 @@ class Results:
             return Samples(
                 self._pairings(self.tallies[~np.isin(self.tallies["common"], by_rounds)], quantity), tournaments
             )
-        leads = self._leads  # shared, to save memory
+        leads = self.leads  # shared, to save memory
         return Samples(leads if quantity == "lead" else _pairings(self.tallies, quantity, leads[:2]), [])
 
 

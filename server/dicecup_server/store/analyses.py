@@ -1,8 +1,8 @@
 """Which pairs the analysis takes next, and how its findings become rows."""
 
-import asyncio
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,15 +12,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dicecup_server.records.reports import Status
 from dicecup_server.stats.luck import LuckFit, TurnAnalysis
-from dicecup_server.stats.mistakes import Mistakes
 from dicecup_server.stats.sequential import TestState
 from dicecup_server.stats.tallies import Tally
-from dicecup_server.store import tables
+from dicecup_server.store import losses, tables
 from dicecup_server.store.bulk import insert_rows, replacing
 from dicecup_server.store.database import Database
 from dicecup_server.store.lock import DatabaseLock
 from dicecup_server.store.matches import read_matches
-from dicecup_server.store.results import Pair, add_tallies, changing_summaries, to_json
+from dicecup_server.store.results import Pair, add_tallies, to_json
+from dicecup_server.store.surplus import drop_surplus
 from dicecup_server.store.tournaments import StoredTournament, no_such_tournament, read_extensions
 
 CANDIDATES = 512
@@ -34,6 +34,7 @@ class Batch:
     judge: str | None
     ended: bool
     analysed_before: int
+    brings_verdict: bool = False  # never when a tournament is analysed anew, which keeps all its pairs
 
 
 class Judged(NamedTuple):
@@ -46,17 +47,20 @@ def read_test(stored: str | None) -> TestState:
     return msgspec.json.decode(stored or '{"forfeits": 0}', type=TestState)
 
 
-async def unfinished(database: Database) -> list[int]:
-    """The tournaments that have pairs to analyse, or a verdict to act on, and that no `play` is seeing to."""
+async def unfinished(database: Database) -> list[tuple[int, bool]]:
+    """The tournaments that have pairs to analyse, or a verdict to act on, and that no `play` is seeing to.
+
+    Each comes with whether it is the ladder's.
+    """
     columns = tables.tournaments.c
     deciding = columns.test.is_not(None) & columns.ended_at.is_(None)
-    query = select(columns.id).where((columns.analysed_pairs < columns.finished_pairs) | deciding)
+    query = select(columns.id, tables.ON_LADDER).where((columns.analysed_pairs < columns.finished_pairs) | deciding)
     async with database.read() as connection:
-        found = list(await connection.scalars(query))
-    return [number for number in found if not await DatabaseLock(database, number).is_taken()]
+        found = (await connection.execute(query)).all()
+    return [(number, on_ladder) for number, on_ladder in found if not await DatabaseLock(database, number).is_taken()]
 
 
-async def next_batch(database: Database, stored: StoredTournament, most: int) -> Batch:
+async def next_batch(database: Database, stored: StoredTournament, most: int, at_hand: Mapping[int, Pair]) -> Batch:
     """A pairing's pairs are taken in the schedule's order, never in the order of finishing, which hangs on the dice."""
     tournament, settings, names = stored.spec.tournament, stored.spec.settings, stored.bot_names
     about, schedule, waiting = tables.tournaments.c, tables.pairs.c, tables.unanalysed_pairs.c
@@ -86,9 +90,11 @@ async def next_batch(database: Database, stored: StoredTournament, most: int) ->
             if len(chosen) < most and (is_next or Status(status).ended):
                 chosen.append(pair)
                 done[pairing] += 1
-        matches = await read_matches(connection, tournament, chosen, names, settings.luck) if chosen else []
+        unread = [pair for pair in chosen if pair not in at_hand]
+        matches = await read_matches(connection, tournament, unread, names, settings.luck) if unread else []
+    read = {matches[first].pair: matches[first : first + 2] for first in range(0, len(matches), 2)}
     return Batch(
-        [matches[first : first + 2] for first in range(0, len(matches), 2)],
+        [read.get(pair) or at_hand[pair] for pair in chosen],
         {(names[first], names[second]): fit for (first, second), fit in fits.items()},
         read_test(test) if settings.test else None,
         judge,
@@ -130,21 +136,25 @@ async def store(database: Database, stored: StoredTournament, batch: Batch, judg
         totals = [(found.pair, found.adjusted[0] - found.adjusted[1]) for found in judged]
         tallies = [(pair, Tally(adjusted_pairs=1, adjusted=total, adjusted_squared=total**2)) for pair, total in totals]
         await add_tallies(connection, stored, tallies)
-        bots = {bot for pairing in pairings for bot in pairing}
-        async with changing_summaries(connection, tables.mistakes, Mistakes, stored, bots) as summaries:
-            for match, notes, _ in matches:
-                for bot in match.bots:
-                    summaries[bot].add(Mistakes.of(bot, tournament, match, notes))
-                await asyncio.sleep(0)  # a whole batch at once would hold up play
+        if batch.test and batch.brings_verdict:
+            await drop_surplus(connection, stored, batch.test.pairs)
+        await losses.add(connection, stored, ((match, notes) for match, notes, _ in matches))
 
 
-async def forget(database: Database, stored: StoredTournament, judge_depth: int | None = None) -> None:
+async def forget(database: Database, stored: StoredTournament, judge_depth: float | None = None) -> None:
     """Afterwards every finished pair waits for analysis, even if the tournament was played without."""
     tournament, schedule = stored.spec.tournament, tables.pairs.c
     depth = judge_depth or stored.spec.settings.judge_depth
     settings = msgspec.to_builtins(stored.spec.settings) | {"luck": True, "judge_depth": depth}
     async with database.write() as connection:
-        for table in tables.analyses, tables.luck_fits, tables.mistakes, tables.unanalysed_pairs:
+        for table in (
+            tables.analyses,
+            tables.luck_fits,
+            tables.mistakes,
+            tables.losses,
+            tables.loss_tallies,
+            tables.unanalysed_pairs,
+        ):
             await connection.execute(delete(table).where(table.c.tournament == tournament))
         for table in tables.tallies, tables.round_tallies:
             zeros = {column.name: 0 for column in table.c if column.name.startswith("adjusted")}

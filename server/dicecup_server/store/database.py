@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+import filelock
 from sqlalchemy import URL, Connection, NullPool, event, make_url
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -15,10 +16,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_server.records.errors import Unavailable, Unstorable
-from dicecup_server.store.postgres import PostgresServer
+from dicecup_server.store.postgres import MUST_OWN, PostgresServer, is_other_spelling
 
 READERS = 4
 BUSY_MS = 2000  # short, since stopping has to wait for it; the writer tries again
+TURN_SECONDS, TURN_POLL_SECONDS = 60, 0.002  # for another of our processes to finish writing
 OLDEST_SQLITE = 3, 35  # for RETURNING
 # Classes of SQLSTATE that are about the data: bad values, broken constraints, limits, and a trigger's refusal.
 LASTING_STATES = "22", "23", "54", "P0"
@@ -29,8 +31,10 @@ WAIT_FOR_CONNECTION_SECONDS = 100
 class Database:
     """`location` is a file's path or a database URL. Nothing is opened until it is needed."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, is_frozen: bool = False) -> None:
+        """A file that `is_frozen` is only read, and later changes to it are not seen."""
         found = _parse(location)
+        self.is_frozen = is_frozen
         self.path = found if isinstance(found, Path) else None
         self._server = None if isinstance(found, Path) else found
         self.url_file = Path(f"{self.path}.url") if self.path else None  # where its arena leaves its address
@@ -62,17 +66,36 @@ class Database:
 
     @contextlib.asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
-        async with self._turn_to_write, self._transaction(self._writer) as connection:
+        async with self._turn_to_write, self._as_only_writer(), self._transaction(self._writer) as connection:
             yield connection
 
-    def migrate(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
+    @contextlib.asynccontextmanager
+    async def migrate(self) -> AsyncIterator[AsyncConnection]:
         """With SQLite's foreign keys off: rebuilding a table under them can delete the rows that refer to it."""
-        return self._transaction(self._engine(writing=True, migrating=True, poolclass=NullPool))
+        engine = self._engine(writing=True, migrating=True, poolclass=NullPool)
+        async with self._as_only_writer(), self._transaction(engine) as connection:
+            yield connection
 
     def session(self) -> contextlib.AbstractAsyncContextManager[AsyncConnection]:
         """A PostgreSQL connection of one's own, outside any transaction, to hold a lock on."""
         engine = self._engine(writing=True, poolclass=NullPool)
         return self._transaction(engine.execution_options(isolation_level="AUTOCOMMIT"))
+
+    @contextlib.asynccontextmanager
+    async def _as_only_writer(self) -> AsyncIterator[None]:
+        """SQLite's own lock is let go before a commit's checkpoint. Up to 3.51.2, another process's commit during that
+        checkpoint can be lost ("the WAL-reset bug", sqlite.org/wal.html). This lock is held through both.
+        """
+        async with contextlib.AsyncExitStack() as stack:
+            if self.path:
+                lock = filelock.AsyncFileLock(f"{self.path.resolve()}.write.lock", run_in_executor=False)
+                try:
+                    await stack.enter_async_context(await lock.acquire(TURN_SECONDS, TURN_POLL_SECONDS))
+                except filelock.Timeout:
+                    raise self._unavailable(f"another process has been writing to it for {TURN_SECONDS} s") from None
+                except OSError as error:
+                    raise self._unavailable(f"its lock cannot be taken ({error.strerror})") from None
+            yield
 
     @contextlib.asynccontextmanager
     async def _transaction(self, engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
@@ -81,17 +104,17 @@ class Database:
         except DicecupError:
             raise
         except Exception as error:  # the drivers have many ways to say that they cannot connect
-            raise self._unavailable(error) from None
+            raise self._unavailable(_reason(error)) from None
         try:
             async with contextlib.aclosing(connection), connection.begin():
                 yield connection
         except (DBAPIError, OSError) as error:
             if _is_lasting(error):
                 raise Unstorable(f"The database refused it: {quoted(_reason(error), 200)}.") from None
-            raise self._unavailable(error) from None
+            raise self._unavailable(_reason(error)) from None
 
-    def _unavailable(self, error: BaseException) -> Unavailable:
-        return Unavailable(f"The database {self.label} cannot be used: {_reason(error)}.")
+    def _unavailable(self, reason: str) -> Unavailable:
+        return Unavailable(f"The database {self.label} cannot be used: {reason}.")
 
     def _engine(self, writing: bool, migrating: bool = False, **options: Any) -> AsyncEngine:
         options["hide_parameters"] = True  # or a failed statement would put a seed in the log
@@ -105,7 +128,10 @@ class Database:
                 async_creator=partial(self._server.connect, None if migrating else STATEMENT_SECONDS),
                 **options,
             )
-        engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(self.path)), **options)
+        assert self.path
+        query = {"uri": "true", "immutable": "1"} if self.is_frozen else {}
+        file = self.path.absolute().as_uri() if self.is_frozen else str(self.path)
+        engine = create_async_engine(URL.create("sqlite+aiosqlite", database=file, query=query), **options)
         _tune_sqlite(engine, writing, migrating)
         return engine
 
@@ -139,7 +165,8 @@ def _cause(error: BaseException) -> BaseException:
 def _reason(error: BaseException) -> str:
     if isinstance(cause := _cause(error), TimeoutError | PoolTimeout):
         return "it does not answer"
-    return str(cause.__cause__ or cause).partition("\n")[0].rstrip(".") or type(cause).__name__
+    reason = str(cause.__cause__ or cause).partition("\n")[0].rstrip(".") or type(cause).__name__
+    return f"{reason}; {MUST_OWN}" if reason.startswith("permission denied for schema") else reason
 
 
 def _is_lasting(error: Exception) -> bool:
@@ -148,6 +175,8 @@ def _is_lasting(error: Exception) -> bool:
 
 
 def _parse(location: str) -> Path | PostgresServer:
+    if is_other_spelling(location):  # it is not quoted, since it may hold a password
+        raise DicecupError("Give a PostgreSQL database as a URL, like postgresql://user:password@host:5432/name.")
     scheme, is_url, _ = location.partition("://")
     backend = scheme.partition("+")[0].lower() if is_url else "sqlite"
     if backend in ("postgresql", "postgres"):

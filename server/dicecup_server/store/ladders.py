@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import Select, insert, select, update
+from sqlalchemy import Row, Select, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dicecup_protocol.errors import listed, quoted
 from dicecup_server.records import limits
 from dicecup_server.records.errors import NotFound
 from dicecup_server.records.ladder import PROVISIONAL_MATCHES, Ladder, LadderSettings, LadderTournament, Rating
-from dicecup_server.records.scope import Scope
+from dicecup_server.records.scope import Scope, game_of
 from dicecup_server.stats.ladder import Fit, Wins
 from dicecup_server.stats.tallies import Competitor
 from dicecup_server.store import tables
-from dicecup_server.store.aggregates import game_of
 from dicecup_server.store.bulk import adding, insert_rows, replacing
 from dicecup_server.store.database import Database
 from dicecup_server.store.results import to_json
@@ -55,12 +55,18 @@ class StoredLadder:
 
 async def start(database: Database, settings: LadderSettings) -> None:
     """Any other ladder stops. One that has run before keeps its ratings."""
-    values = {"settings": msgspec.to_builtins(settings), "is_running": True, "started_at": datetime.now(UTC)}
     async with database.write() as connection:
+        query = _latest().where(ladders.c.game == settings.game, ladders.c.rules == settings.rules)
+        if known := _of_season(await connection.execute(query), settings.season):
+            before = msgspec.convert(known.settings, LadderSettings)
+            settings = replace(settings, season=before.season, closes=settings.closes or before.closes)
         await connection.execute(update(ladders).values(is_running=False))
-        known = update(ladders).where(ladders.c.game == settings.game, ladders.c.rules == settings.rules)
-        if not (await connection.execute(known.values(values))).rowcount:
-            await connection.execute(insert(ladders).values(game=settings.game, rules=settings.rules, **values))
+        new = insert(ladders).values(game=settings.game, rules=settings.rules, season=settings.season or "")
+        await connection.execute(
+            (update(ladders).where(ladders.c.id == known.id) if known else new).values(
+                settings=msgspec.to_builtins(settings), is_running=True, started_at=datetime.now(UTC)
+            )
+        )
 
 
 async def stop(database: Database) -> None:
@@ -68,15 +74,46 @@ async def stop(database: Database) -> None:
         await connection.execute(update(ladders).values(is_running=False))
 
 
-async def latest_settings(database: Database) -> LadderSettings | None:
+async def latest_settings(database: Database, if_running: bool = False) -> LadderSettings | None:
     async with database.read() as connection:
-        row = (await connection.execute(_latest())).first()
+        row = (await connection.execute(_latest().where(*[ladders.c.is_running] * if_running))).first()
     return None if row is None else msgspec.convert(row.settings, LadderSettings)
 
 
-async def load_latest(database: Database) -> StoredLadder | None:
+async def latest_contest(database: Database) -> LadderSettings | None:
+    """The last ladder that has a season or a deadline. A casual ladder under other rules is no new season."""
     async with database.read() as connection:
-        if (row := (await connection.execute(_latest())).first()) is None:
+        found = [msgspec.convert(row.settings, LadderSettings) for row in await connection.execute(_latest())]
+    return next((each for each in found if each.season or each.closes), None)
+
+
+async def load_latest(database: Database) -> StoredLadder | None:
+    return await _load(database, _latest())
+
+
+async def load_if_behind(database: Database) -> list[tuple[StoredLadder, list[Competitor]]]:
+    """The ladders whose tallies have matches that their ratings lack, as after a kill; each with who played those."""
+    ratings, behind = ladder_ratings.c, []
+    tallied = select(func.sum(4 * ladder_tallies.c.pairs)).where(ladder_tallies.c.ladder == ladders.c.id)
+    rated = select(func.coalesce(func.sum(ratings.matches), 0)).where(ratings.ladder == ladders.c.id)
+    async with database.read() as connection:
+        query = select(ladders.c.id).where(tallied.scalar_subquery() != rated.scalar_subquery())
+        numbers = list(await connection.scalars(query))
+    for number in numbers:
+        ladder = await _load(database, select(ladders).where(ladders.c.id == number))
+        assert ladder
+        async with database.read() as connection:
+            named = select(tables.bots.c.name, ladder_ratings).join_from(ladder_ratings, tables.bots)
+            rows = await connection.execute(named.where(ratings.ladder == number))
+        counted = {_competitor(row.name, row.version): row.matches for row in rows}
+        fitted = ladder.competitors[-limits.LADDER_VERSIONS :]
+        behind.append((ladder, [each for each in fitted if counted.get(each) != ladder.matches[each]]))
+    return behind
+
+
+async def _load(database: Database, query: Select[Any]) -> StoredLadder | None:
+    async with database.read() as connection:
+        if (row := (await connection.execute(query)).first()) is None:
             return None
         names = dict((await connection.execute(select(tables.bots.c.id, tables.bots.c.name))).all())
         tallies = await connection.execute(select(ladder_tallies).where(ladder_tallies.c.ladder == row.id))
@@ -88,6 +125,20 @@ async def load_latest(database: Database) -> StoredLadder | None:
         by_time = select(histories.bot, histories.version).where(histories.ladder == row.id).order_by("played_at")
         ladder.put_last(_competitor(names[bot], variant) for bot, variant in await connection.execute(by_time))
     return ladder
+
+
+async def take_over(database: Database, ladder: StoredLadder, former: Competitor, present: Competitor) -> None:
+    """The same program has a fingerprint of a newer kind. Only the ladder's own sums change, and no stored match."""
+    bot, old, new = ladder.bot_ids[former.name], _variant(former), _variant(present)
+    keys = [(ladder_tallies, f"{side}_bot", f"{side}_version") for side in ("first", "second")]
+    async with database.write() as connection:
+        for table, of_bot, of_version in (
+            *keys,
+            (ladder_ratings, "bot", "version"),
+            (ladder_histories, "bot", "version"),
+        ):
+            own = table.c.ladder == ladder.id, table.c[of_bot] == bot, table.c[of_version] == old
+            await connection.execute(update(table).where(*own).values({of_version: new}))
 
 
 async def unrated_tournaments(database: Database) -> list[int]:
@@ -146,28 +197,45 @@ def thinned(points: History) -> History:
     return points[:closest] + points[closest + 1 :]
 
 
-async def read(connection: AsyncConnection, scope: Scope, versions: bool, history: bool) -> Ladder:
-    """Without a game or rules, of the ladder that was started last. Without `versions`, each bot's latest only."""
-    query = _latest()
+async def read(connection: AsyncConnection, scope: Scope, versions: bool, history: bool, season: str | None) -> Ladder:
+    """By default, of the ladder that was started last. Without `versions`, each bot's latest only."""
+    query, known = _latest(), await every(connection)
     if scope.game or scope.rules:
-        game, rules = await game_of(connection, scope)
+        game, rules = game_of(scope, sorted({each[:2] for each in known}))
         query = query.where(ladders.c.game == game, ladders.c.rules == rules)
-    if (ladder := (await connection.execute(query)).first()) is None:
-        raise NotFound(NO_LADDER)
-    ratings = await _ratings(connection, ladder.id, history)
+    rows = (await connection.execute(query)).all()
+    if (ladder := _of_season(rows, season)) is None:
+        names = listed([quoted(row.season) for row in rows if row.season], 20) or "none"
+        raise NotFound(
+            f"There is no season {quoted(season)}; the ladder has had {names}." if rows and season else NO_LADDER
+        )
+    ratings, settings = await _ratings(connection, ladder.id, history), msgspec.convert(ladder.settings, LadderSettings)
+    gone = await _withdrawn(connection, ladder.game)
+    ratings = [replace(each, withdrawn=True) if (each.bot, each.version) in gone else each for each in ratings]
     shown = ratings if versions else {rating.bot: rating for rating in ratings}.values()
     return Ladder(
-        settings=msgspec.convert(ladder.settings, LadderSettings),
+        settings=settings,
         running=ladder.is_running,
         matches=sum(rating.matches for rating in ratings) // 2,
         leaderboard=sorted(shown, key=lambda rating: (-rating.elo, rating.bot)),
         latest=await _latest_tournaments(connection, ladder.id),
+        closed=settings.has_closed,
+        seasons=[each[2] for each in known if each[:2] == (ladder.game, ladder.rules)],
     )
 
 
-async def games(connection: AsyncConnection) -> list[tuple[str, str]]:
-    """Each game and set of rules that has a ladder."""
-    return sorted((game, rules) for game, rules in await connection.execute(select(ladders.c.game, ladders.c.rules)))
+async def every(connection: AsyncConnection) -> list[tuple[str, str, str]]:
+    """The game, the rules and the season of each."""
+    query = select(*ladders.c["game", "rules", "season"]).order_by(*ladders.c["game", "rules", "id"])
+    return [(game, rules, season) for game, rules, season in await connection.execute(query)]
+
+
+async def _withdrawn(connection: AsyncConnection, game: str) -> set[tuple[str, str | None]]:
+    passed, uploads = tables.passed_uploads, tables.uploads
+    own = select(passed.c.bot).join_from(passed, uploads).where(uploads.c.game == game)
+    query = own.with_only_columns(tables.bots.c.name, passed.c.plays_as).join(tables.bots)
+    rows = await connection.execute(query.where(passed.c.bot.not_in(own.where(passed.c.is_chosen).correlate(None))))
+    return {(name, f"v{number}") for name, number in rows}
 
 
 async def _ratings(connection: AsyncConnection, ladder: int, with_history: bool) -> list[Rating]:
@@ -215,7 +283,11 @@ async def _latest_tournaments(connection: AsyncConnection, ladder: int) -> list[
 
 
 def _latest() -> Select[Any]:
-    return select(ladders).order_by(ladders.c.is_running.desc(), ladders.c.started_at.desc()).limit(1)
+    return select(ladders).order_by(ladders.c.is_running.desc(), ladders.c.started_at.desc())
+
+
+def _of_season(rows: Iterable[Row[Any]], season: str | None) -> Row[Any] | None:
+    return next((row for row in rows if season is None or row.season.casefold() == season.strip().casefold()), None)
 
 
 def _variant(competitor: Competitor) -> str:

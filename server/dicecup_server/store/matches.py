@@ -1,6 +1,7 @@
 """Reads stored matches back, with their moves and whatever the analysis has said of them."""
 
 import asyncio
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,10 +10,12 @@ import msgspec
 from sqlalchemy import Row, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.backgammon.phases import phase_of
 from dicecup_protocol.games.match import Result
 from dicecup_protocol.games.situation import Cube, Decision, Score, Situation
 from dicecup_protocol.messages import Ending
-from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord, named, single_game
+from dicecup_server.records.results import GameRecord, MatchRecord, MoveRecord, TurnTimes, named, single_game
 from dicecup_server.stats.luck import TurnAnalysis
 from dicecup_server.store import tables
 from dicecup_server.store.results import read_dice
@@ -23,7 +26,7 @@ MovesByMatch = defaultdict[tuple[int, int], list[MoveRecord]]  # by pair and mir
 
 _read_games = msgspec.json.Decoder(list[Result]).decode
 _read_stakes = msgspec.json.Decoder(tuple[Decision, Cube, Score | None]).decode
-_read_notes = msgspec.json.Decoder(list[TurnAnalysis]).decode
+read_notes = msgspec.json.Decoder(list[TurnAnalysis]).decode
 
 
 async def read_matches(
@@ -34,7 +37,7 @@ async def read_matches(
     with_moves: bool = True,
 ) -> list[MatchRecord]:
     """Both matches of each of these pairs, if it has finished, in the schedule's order."""
-    matches, analyses = tables.matches.c, tables.analyses.c
+    matches, analyses, about = tables.matches.c, tables.analyses.c, tables.tournaments.c
     heads = select(tables.matches, tables.pairs.c.round, analyses.adjusted)
     if with_moves:
         heads = heads.add_columns(analyses.notes)
@@ -47,9 +50,12 @@ async def read_matches(
     if with_moves:
         by_match = await _read_moves(connection, tournament, pairs, names)
         for row in rows:
-            for move, note in zip(by_match[row.pair, row.mirror], _read_notes(row.notes or "[]"), strict=False):
+            for move, note in zip(by_match[row.pair, row.mirror], read_notes(row.notes or "[]"), strict=False):
                 move.luck, move.value, move.loss, move.best = note.luck, note.value, note.loss, note.best
                 move.normalised_loss = note.normalised_loss
+        if await connection.scalar(select(about.game).where(about.id == tournament)) == Backgammon.name:
+            for move in itertools.chain.from_iterable(by_match.values()):
+                move.phase = phase_of(move.position)
     return [
         MatchRecord(
             match=row.public_id,
@@ -68,6 +74,8 @@ async def read_matches(
             adjusted_points=None if row.adjusted is None else (row.adjusted, -row.adjusted + 0.0),
             fingerprints=(row.first_fingerprint, row.second_fingerprint),
             games=_games(row, names),
+            forfeited_times=_forfeited_times(row),
+            machine=row.machine,
         )
         for row in rows
     ]
@@ -97,6 +105,11 @@ def _forfeited(row: Row[Any]) -> Situation | None:
         return None
     stakes = _read_stakes(row.forfeited_stakes) if row.forfeited_stakes else ()
     return Situation(row.forfeited_position, read_dice(row.forfeited_dice), *stakes)
+
+
+def _forfeited_times(row: Row[Any]) -> TurnTimes | None:
+    times = row.forfeited_wall_ms, row.forfeited_forgiven_ms, row.forfeited_cpu_ms
+    return None if row.forfeited_wall_ms is None else TurnTimes(*times)
 
 
 def _games(row: Row[Any], names: Mapping[int, str]) -> list[GameRecord]:

@@ -3,6 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from functools import cache
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.games import Dice
 from dicecup_server.records.results import MatchRecord, MoveRecord
+from dicecup_server.stats.machines import machine_tally
 from dicecup_server.stats.move_times import MoveTimes
 from dicecup_server.stats.tallies import Tally, round_tally_of, tally_of
 from dicecup_server.store import tables
@@ -57,6 +59,7 @@ async def store_pairs(connection: AsyncConnection, stored: StoredTournament, pai
     programs = ((tournament, stored.bot_ids[bot], fingerprint) for bot, fingerprint in seen)
     await insert_rows(connection, tables.programs, programs, "ON CONFLICT DO NOTHING")
     await _add_move_times(connection, stored, matches)
+    await add_machine_tallies(connection, stored, matches)
     await count_finished_pairs(connection, tournament, len(pairs))
 
 
@@ -68,7 +71,8 @@ def _match_row(stored: StoredTournament, match: MatchRecord) -> Row:
     forfeited = (match.forfeited.position, write_dice(match.forfeited.dice)) if match.forfeited else (None, None)
     head = *key, match.match, first, second, match.start
     cube = _games_and_stakes(match) if stored.spec.game.cube_rules else (None, None)
-    return *head, *result, *match.versions, *forfeited, *match.fingerprints, *cube
+    times = astuple(match.forfeited_times) if match.forfeited_times else (None, None, None)
+    return *head, *result, *match.versions, *forfeited, *match.fingerprints, *cube, *times, match.machine
 
 
 def _games_and_stakes(match: MatchRecord) -> tuple[str, str | None]:
@@ -115,6 +119,21 @@ async def add_tallies(
                 by_round.append(((tournament, bot, match.round, version), round_tally_of(tally, sign)))
     await insert_rows(connection, tables.tallies, _summed(by_pairing), adding(tables.tallies))
     await insert_rows(connection, tables.round_tallies, _summed(by_round), adding(tables.round_tallies))
+
+
+async def add_machine_tallies(
+    connection: AsyncConnection, stored: StoredTournament, matches: Sequence[MatchRecord], sign: int = 1
+) -> None:
+    entries = [
+        (
+            (stored.spec.tournament, match.machine, stored.bot_ids[bot]),
+            [sign * each for each in machine_tally(match, bot)],
+        )
+        for match in matches
+        if match.machine
+        for bot in match.bots
+    ]
+    await insert_rows(connection, tables.machine_tallies, _summed(entries), adding(tables.machine_tallies))
 
 
 def _variant(version: str | None, fingerprint: str | None) -> str:

@@ -1,4 +1,4 @@
-"""The schema. Only the migrations create it; a test holds the two to each other."""
+"""The schema. A new database is made from this, and an old one by the migrations; a test holds the two together."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -26,6 +26,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import TypeEngine
 
+from dicecup_migrations import NAMING
+
 
 class UtcTime(TypeDecorator[datetime]):
     """SQLite drops a time's offset."""
@@ -37,14 +39,7 @@ class UtcTime(TypeDecorator[datetime]):
         return value.replace(tzinfo=UTC) if value and not value.tzinfo else value
 
 
-metadata = MetaData(
-    naming_convention={
-        "pk": "%(table_name)s_key",
-        "fk": "%(table_name)s_%(column_0_N_name)s_reference",
-        "uq": "%(table_name)s_%(column_0_N_name)s_unique",
-    }
-)
-
+metadata = MetaData(naming_convention=NAMING)
 
 CUT_SHORT = text("ending NOT IN ('played', 'absent')")  # a query must have these very words to use the index
 
@@ -100,6 +95,7 @@ tournaments = Table(
     Column("analysed_pairs", Integer),  # null if it has neither a judge nor a test
     Column("judge", Text),
     Column("test", Text),  # stats.sequential.TestState, as JSON
+    Column("replayed_pairs", Integer),  # that were lost with a cluster's worker
 )
 
 extensions = Table(
@@ -125,6 +121,7 @@ entrants = Table(
     Column("description", Text),  # how `dicecup play` starts it; null for a bot that connects by itself
     Column("fingerprint", Text),  # of that program, when the tournament was last started
     Column("directory", Text),  # where `dicecup play` was run
+    Column("upload", Integer),  # the version of an uploaded bot that plays all of this tournament
 )
 
 pairs = Table(
@@ -162,10 +159,13 @@ matches = Table(
     # Only under rules with a cube, as JSON.
     Column("games", Text),  # [winner's seat, points] of each
     Column("forfeited_stakes", Text),  # [decision, cube, score]
+    *(Column(f"forfeited_{name}_ms", Double) for name in ("wall", "forgiven", "cpu")),
+    Column("machine", Text),
     ForeignKeyConstraint(["tournament", "pair"], ["pairs.tournament", "pairs.pair"]),
-    Index("matches_cut_short", "tournament", "pair", sqlite_where=CUT_SHORT, postgresql_where=CUT_SHORT),
     sqlite_with_rowid=False,
 )
+# It is given CUT_SHORT when it is created. Naming PostgreSQL here would make every command import that dialect.
+matches_cut_short = Index("matches_cut_short", matches.c.tournament, matches.c.pair)
 
 moves = Table(
     "moves",
@@ -249,12 +249,44 @@ luck_fits = Table(
     sqlite_with_rowid=False,
 )
 
+machine_tallies = Table(
+    "machine_tallies",
+    metadata,
+    _tournament_key(),
+    Column("machine", Text, primary_key=True),
+    _bot("bot", primary_key=True),
+    *_numbers(BigInteger, "matches", "forfeits", "moves"),
+    *_numbers(Double, "total_ms"),
+)
+
 programs = Table(
     "programs",
     metadata,
     _tournament_key(),
     _bot("bot", primary_key=True),
     Column("fingerprint", Text, primary_key=True),
+)
+
+# A `kind` in these two is one of records/losses.py.
+loss_tallies = Table(
+    "loss_tallies",
+    metadata,
+    _tournament_key(),
+    _bot("bot", primary_key=True),
+    Column("kind", Text, primary_key=True),
+    *_numbers(BigInteger, "decisions", "mistakes"),
+    *_numbers(Double, "total", "squares"),
+    sqlite_with_rowid=False,
+)
+
+# Every mistake, so that the worst are found without reading the notes.
+losses = Table(
+    "losses",
+    metadata,
+    *(Column(name, Integer, primary_key=True) for name in ("tournament", "bot", "pair", "mirror", "number")),
+    Column("kind", Text, nullable=False),
+    Column("loss", Double, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 move_times = _summaries("move_times")  # stats.move_times.MoveTimes, as JSON
@@ -270,7 +302,8 @@ ladders = Table(
     Column("settings", JSON, nullable=False),
     Column("is_running", Boolean, nullable=False),
     Column("started_at", UtcTime, nullable=False),  # the last time
-    UniqueConstraint("game", "rules"),
+    Column("season", Text, nullable=False, server_default=""),
+    UniqueConstraint("game", "rules", "season"),
 )
 
 ladder_tournaments = Table(
@@ -327,4 +360,14 @@ uploads = Table(
     Column("reason", Text),
     Column("bytes", Integer, nullable=False),
     Column("code", LargeBinary),  # null once it is too old to be kept; last, so that SQLite need not read past it
+)
+
+passed_uploads = Table(
+    "passed_uploads",
+    metadata,
+    *(Column(name, Integer, primary_key=True) for name in ("bot", "version")),
+    Column("plays_as", Integer, nullable=False),  # the first version that was this same program
+    Column("fingerprint", Text),
+    Column("is_chosen", Boolean, nullable=False),  # one of a bot's for each game, at most
+    ForeignKeyConstraint(["bot", "version"], ["uploads.bot", "uploads.version"]),
 )

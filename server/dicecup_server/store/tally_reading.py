@@ -67,10 +67,8 @@ class TallyReader:
         rows, filled = np.empty(most or 0, layout), 0  # what is never filled takes no memory
 
         def take_in(texts: Mapping[str, str]) -> None:
-            nonlocal rows, filled
+            nonlocal filled
             part = _added_up(self._parsed(texts, layout, sides))
-            if filled + len(part) > len(rows):  # more have been stored meanwhile
-                rows = np.resize(rows, filled + len(part))
             rows[filled : filled + len(part)] = part
             filled += len(part)
 

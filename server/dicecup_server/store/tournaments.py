@@ -15,6 +15,7 @@ from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.reports import Status
 from dicecup_server.records.settings import Extension, Format, NewTournament, Settings
 from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.store import uploads
 from dicecup_server.store.bulk import Row, insert_rows
 from dicecup_server.store.database import Database
 from dicecup_server.store.lock import DatabaseLock
@@ -31,7 +32,7 @@ from dicecup_server.store.tables import (
 )
 
 FIXTURES_A_READ = 1000
-_HAS_OWN_BOTS = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
+HAS_OWN_BOTS = exists().where(entrants.c.tournament == tournaments.c.id, entrants.c.description.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class StoredTournament:
     bot_ids: Mapping[str, int]
     own_bots: Mapping[str, OwnBot]  # empty unless `dicecup play` starts its bots
     on_ladder: bool = False
+    analysed_pairs: int = 0
 
     @property
     def bot_names(self) -> dict[int, str]:
@@ -89,10 +91,12 @@ async def create(
             row = row.values(id=1 + max(number or 0 for number in used))
         number: int = (await connection.execute(row.returning(tournaments.c.id))).scalar_one()
         starts = [astuple(own_bots[name]) if own_bots else (None, None, None) for name in new.bots]
-        entries = ((number, place, ids[place], *start) for place, start in enumerate(starts))
+        entries = ((number, place, ids[place], *start, None) for place, start in enumerate(starts))
         await insert_rows(connection, entrants, entries)
         await insert_rows(connection, pairs, pair_rows(number, ids, schedule))
-        if ladder is not None:
+        if ladder is None:
+            await uploads.pin(connection)
+        else:
             await insert_rows(connection, ladder_tournaments, [(number, ladder, False)])
     return number
 
@@ -135,6 +139,7 @@ async def load(database: Database, tournament: int) -> StoredTournament:
         {bot.name: bot.id for bot in field},
         {bot.name: OwnBot(*bot[2:]) for bot in field if bot.description},
         row.on_ladder,
+        row.analysed_pairs or 0,
     )
 
 
@@ -170,7 +175,7 @@ async def read_extensions(connection: AsyncConnection, numbers: list[int]) -> di
 
 async def left_running(database: Database) -> list[int]:
     """The tournaments that a new arena should carry on. Those that `dicecup play` has abandoned are paused."""
-    query = select(tournaments.c.id, _HAS_OWN_BOTS).where(tournaments.c.status == Status.RUNNING)
+    query = select(tournaments.c.id, HAS_OWN_BOTS).where(tournaments.c.status == Status.RUNNING)
     async with database.read() as connection:
         running = (await connection.execute(query.order_by(tournaments.c.id))).all()
     for number, is_private in running:
@@ -178,15 +183,6 @@ async def left_running(database: Database) -> list[int]:
             with contextlib.suppress(Conflict, NotFound):
                 await set_status(database, number, Status.PAUSED)
     return [number for number, is_private in running if not is_private]
-
-
-async def is_abandoned(database: Database, tournament: int) -> bool:
-    """Whether it needs `dicecup play` for its bots, and none is playing it."""
-    async with database.read() as connection:
-        is_private = await connection.scalar(
-            select(_HAS_OWN_BOTS).select_from(tournaments).where(tournaments.c.id == tournament)
-        )
-    return bool(is_private) and not await DatabaseLock(database, tournament).is_taken()
 
 
 async def delete_tournament(database: Database, tournament: int) -> None:
@@ -221,6 +217,14 @@ async def count_finished_pairs(connection: AsyncConnection, tournament: int, mor
     unfinished, status, format = (await connection.execute(counted.returning(*wanted))).one()
     if not unfinished and format != Format.KNOCKOUT and not Status(status).ended:
         await _write_status(connection, tournament, Status.FINISHED)
+
+
+async def count_replayed_pairs(database: Database, tournament: int, more: int) -> None:
+    counted = func.coalesce(tournaments.c.replayed_pairs, 0) + more
+    async with database.write() as connection:
+        await connection.execute(
+            update(tournaments).where(tournaments.c.id == tournament).values(replayed_pairs=counted)
+        )
 
 
 async def _write_status(connection: AsyncConnection, tournament: int, status: Status) -> None:

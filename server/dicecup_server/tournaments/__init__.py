@@ -1,1 +1,1 @@
-"""Tournaments: their settings, their schedules, and the director that hands out pairs."""
+"""Tournaments: their checks, their schedules, and the director that hands out pairs."""

@@ -1,16 +1,22 @@
 """Refuses a new tournament that the arena could not honour, and says what to change."""
 
+import logging
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 from dicecup_bots.judges import has_judge
 from dicecup_protocol import Game, load_game
+from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, DicecupError, quoted
 from dicecup_protocol.games.cube_rules import is_for_money_with_cube
 from dicecup_server.records import limits
 from dicecup_server.records.bots import checked_name
 from dicecup_server.records.settings import Format, Hypotheses, NewTournament, Scale, Settings
+from dicecup_server.records.wording import counted
 from dicecup_server.tournaments.formats import schedule_of
+
+logger = logging.getLogger(__name__)
 
 SHORTEST_MOVE_TIME = 0.001
 WIDEST_HYPOTHESES = {Scale.POINTS: 0.9, Scale.ELO: 500, Scale.NELO: 100}
@@ -30,8 +36,13 @@ def checked_tournament(new: NewTournament) -> NewTournament:
         raise DicecupError(f"Under {game.rules} rules, never dropping wins more games; test on points, not Elo.")
     if new.seed is not None and not (1 <= len(new.seed) <= limits.SEED_LENGTH and new.seed.isprintable()):
         raise DicecupError(f"A seed is from 1 to {limits.SEED_LENGTH} printable characters.")
-    settings = replace(new.settings, game=game.name, rules=game.rules, luck=new.settings.luck and has_judge(game))
-    return replace(new, bots=bots, settings=settings, positions=_checked_positions(game, new.positions))
+    luck, depth = new.settings.luck and has_judge(game), checked_judge_depth(new.settings.judge_depth)
+    settings = replace(new.settings, game=game.name, rules=game.rules, luck=luck, judge_depth=depth)
+    positions = _checked_positions(game, new.positions)
+    if (starts := _starts_without_dice(game, positions)) and starts < settings.pairs:
+        _warn_of_repeats(game.name, starts, is_test=bool(test))
+        settings = replace(settings, pairs=starts) if test else settings
+    return replace(new, bots=bots, settings=settings, positions=positions)
 
 
 def check_seconds(name: str, seconds: float, least: float = 0) -> None:
@@ -39,9 +50,13 @@ def check_seconds(name: str, seconds: float, least: float = 0) -> None:
         raise DicecupError(f"The {name} must be from {least:g} to {limits.SECONDS:,} seconds, not {seconds:g}.")
 
 
-def check_judge_depth(depth: int) -> None:
-    if not 1 <= depth <= limits.JUDGE_DEPTH:
-        raise DicecupError(f"The judge's depth must be from 1 to {limits.JUDGE_DEPTH}, not {depth}.")
+def checked_judge_depth(depth: float) -> float:
+    """A whole one is an int, as it is stored and shown."""
+    if depth not in limits.JUDGE_DEPTHS:
+        raise DicecupError(
+            f"The judge's depth must be one of {', '.join(map(str, limits.JUDGE_DEPTHS))}, not {depth:g}."
+        )
+    return limits.JUDGE_DEPTHS[limits.JUDGE_DEPTHS.index(depth)]
 
 
 def _check_numbers(settings: Settings, bots: int) -> None:
@@ -55,9 +70,13 @@ def _check_numbers(settings: Settings, bots: int) -> None:
         _check_test(settings.test, bots == 2 and settings.format in (Format.ROUND_ROBIN, Format.GAUNTLET))
     if settings.concurrency is not None and not 1 <= settings.concurrency <= limits.CONCURRENCY:
         raise DicecupError(f"The concurrency must be from 1 to {limits.CONCURRENCY:,}.")
-    check_judge_depth(settings.judge_depth)
-    check_seconds("move time", settings.move_time, SHORTEST_MOVE_TIME)
-    check_seconds("bank", settings.bank)
+    places = [each.place for each in settings.odds]
+    if len({*places} & {*range(bots)}) < len(places):
+        raise DicecupError("Each of the `odds` needs the `place` of another entrant, counted from 0.")
+    for clock in settings.clock_of(-1), *settings.odds:
+        check_seconds("move time", clock.move_time, SHORTEST_MOVE_TIME)
+        check_seconds("bank", clock.bank)
+        check_seconds("increment", clock.increment)
     check_seconds("lag allowance", settings.lag)
     check_seconds("grace", settings.grace)
     check_seconds("wait for absent bots", settings.absent_after or 0)
@@ -83,3 +102,21 @@ def _checked_positions(game: Game, positions: list[str]) -> list[str]:
         except BadPosition as mistake:
             raise BadPosition(f"Start position {number}: {mistake}") from None
     return checked
+
+
+def _starts_without_dice(game: Game, positions: list[str]) -> int | None:
+    """How many pairs can differ between bots that always play alike. None if chance makes each pair a new sample."""
+    if len(game.rolls) > 1:
+        return None
+    if positions:
+        return len(positions)
+    return 1 if len({game.start(Draws(str(seed), "start")) for seed in range(50)}) == 1 else None
+
+
+@cache
+def _warn_of_repeats(game: str, starts: int, is_test: bool) -> None:
+    outcome = "The test plays each start once" if is_test else "The results hold for no other start"
+    logger.warning(
+        "Here %s has no dice and just %s, so pairs may repeat. %s. Give more --positions.",
+        *(game, counted(starts, "start"), outcome),
+    )

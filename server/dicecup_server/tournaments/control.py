@@ -6,6 +6,7 @@ They ask from another process, so every method is a coroutine whose arguments an
 import logging
 from typing import NamedTuple
 
+from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError, listed, quoted
 from dicecup_server.analysis.analyst import Analyst
 from dicecup_server.connections.handshake import Handshake
@@ -15,8 +16,10 @@ from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.ladder import LadderSettings, LadderState
 from dicecup_server.records.settings import NewTournament
 from dicecup_server.records.views import LiveMatch, LivePair
+from dicecup_server.store import uploads
 from dicecup_server.store.registry import Registry
-from dicecup_server.tournaments.checks import check_judge_depth, checked_tournament
+from dicecup_server.store.uploads import Version
+from dicecup_server.tournaments.checks import checked_judge_depth, checked_tournament
 from dicecup_server.tournaments.director import Director
 from dicecup_server.tournaments.hosting import Offers
 from dicecup_server.tournaments.ladder import LadderKeeper
@@ -46,22 +49,39 @@ class Control:
         self._registry, self._handshake, self._ladder = registry, handshake, ladder
         self._hosting = venue.resources.hosting
 
-    async def register(self, names: list[str]) -> list[Credentials]:
+    async def register(self, names: list[str], by_strangers: bool = False) -> list[Credentials]:
         """Registers all of them, or none."""
         names = [checked_name(name) for name in names]
         if not len(set(names)) == len(names) <= limits.ENTRANTS:
             raise DicecupError(f"Register at most {limits.ENTRANTS:,} bots at once, and each of them once.")
         self._refuse_house_bots(names)
-        tokens = await self._registry.register(names)
-        await self._hosting.reconsider(names)
+        tokens = await self._registry.register(names, by_strangers)
+        await self._hosting.reconsider()
         return [Credentials(name, token) for name, token in tokens.items()]
+
+    async def rotate(self, name: str) -> Credentials:
+        name = checked_name(name)
+        self._refuse_house_bots([name])
+        token = await self._registry.rotate(name)
+        self._handshake.disconnect(name)
+        await self._hosting.reconsider()
+        return Credentials(name, token)
 
     async def revoke(self, name: str) -> None:
         name = checked_name(name)
         self._refuse_house_bots([name])
         await self._registry.revoke(name)
         self._handshake.disconnect(name)
-        await self._hosting.reconsider([name])
+        await self._hosting.reconsider()
+
+    async def rename(self, old: str, new: str) -> None:
+        old, new = checked_name(old), checked_name(new)
+        self._refuse_house_bots([old, new])
+        await self._registry.check_rename(old, new)  # holding back drops pairs, so a refusal must come first
+        async with self._ladder.holding_back(), self._director.holding_back(old):
+            await self._registry.rename(old, new)
+            await self._hosting.reconsider()
+            self._venue.lobby.rename(old, new)
 
     async def create(self, new: NewTournament) -> int:
         new = checked_tournament(new)
@@ -87,10 +107,8 @@ class Control:
     async def delete(self, tournament: int) -> None:
         await self._director.delete(tournament)
 
-    async def analyse(self, tournament: int, judge_depth: int | None = None) -> None:
-        if judge_depth is not None:
-            check_judge_depth(judge_depth)
-        await self._analyst.start_again(tournament, judge_depth)
+    async def analyse(self, tournament: int, judge_depth: float | None = None) -> None:
+        await self._analyst.start_again(tournament, None if judge_depth is None else checked_judge_depth(judge_depth))
 
     async def start_ladder(self, settings: LadderSettings) -> None:
         await self._ladder.start(settings)
@@ -103,6 +121,16 @@ class Control:
 
     async def submit(self, bot: str, file: str, game: str, code: bytes) -> int:
         return await self._hosting.submit(bot, file, game, code)
+
+    async def use(self, bot: str, version: int) -> None:
+        await self._hosting.use(Version(bot, version))
+
+    async def withdraw(self, bot: str, game: str | None) -> None:
+        await uploads.withdraw(self._venue.database, bot, game and load_game(game).name)
+        await self._hosting.reconsider()
+
+    async def unbuildable(self, bot: str) -> list[int]:
+        return self._hosting.unbuildable(bot)
 
     async def offers(self) -> Offers:
         return self._hosting.offers

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import NoReturn
 
 from dicecup_protocol import load_game
@@ -15,6 +15,8 @@ from dicecup_server.records.settings import NewTournament
 from dicecup_server.referee.referee import Referee
 from dicecup_server.referee.walkover import NEEDS_CUBE
 from dicecup_server.store import tournaments as store
+from dicecup_server.store.surplus import drop_surplus
+from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.tournaments.changes import check_deletable, extend, refuse_if_on_ladder, refuse_if_played_elsewhere
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.running import RunningTournament, Venue
@@ -61,6 +63,8 @@ class Director:
             if running.stored.own_bots and not own_bots and not running.stored.status.ended:
                 raise Conflict(f"Tournament {tournament} needs its own bots; use `dicecup play --resume {tournament}`.")
             await store.set_status(self._database, tournament, Status.RUNNING)
+            if not running.stored.on_ladder:
+                await self._venue.resources.hosting.reconsider()
             running.resume()
             self._running[tournament] = running
             self._changed.set()
@@ -88,6 +92,7 @@ class Director:
     async def extend(self, tournament: int, pairs: int) -> None:
         async with self._steering:
             stored = await extend(self._database, tournament, pairs)
+            await self._venue.resources.hosting.reconsider()
             if running := self._running.get(tournament):
                 running.extend_to(stored.total_pairs)
             elif stored.status is Status.RUNNING and not stored.own_bots:  # a killed `play` leaves its own running
@@ -100,11 +105,33 @@ class Director:
             await self._drop(tournament)
             await store.delete_tournament(self._database, tournament)
 
-    async def conclude(self, tournament: int) -> None:
-        """Finishes a tournament whose test has decided. Pairs in flight are dropped."""
+    async def conclude(self, stored: StoredTournament, tested_pairs: int) -> None:
+        """Finishes a tournament whose test has decided. Pairs in flight are dropped, and so are those just stored."""
         async with self._steering:
-            await self._drop(tournament)
-            await store.set_status(self._database, tournament, Status.FINISHED)
+            await self._drop(stored.spec.tournament)
+            async with self._database.write() as connection:
+                await drop_surplus(connection, stored, tested_pairs)
+            await store.set_status(self._database, stored.spec.tournament, Status.FINISHED)
+
+    @contextlib.asynccontextmanager
+    async def holding_back(self, bot: str) -> AsyncIterator[None]:
+        """Its tournaments are put down for the block, and are then loaded afresh. Pairs in flight are played again."""
+        async with self._steering:
+            own = {number: each.is_paused for number, each in self._running.items() if bot in each.spec.bots}
+            try:
+                for number in own:
+                    await self._drop(number)
+                await self._venue.writer.flush()
+                yield
+            finally:
+                for number in (number for number, is_paused in own.items() if not is_paused):
+                    self._running[number] = await RunningTournament.load(self._venue, number)
+                self._changed.set()
+
+    def note_analysis(self, tournament: int, pairs: int) -> None:
+        if running := self._running.get(tournament):
+            running.analysed = pairs
+            self._changed.set()
 
     async def stop(self) -> None:
         """Drops the pairs in flight. The next arena plays them again."""
@@ -145,6 +172,8 @@ class Director:
             self._changed.set()
 
     def _start_a_pair(self) -> bool:
+        if cluster := self._venue.resources.cluster:
+            return any(each.may_start_a_pair and each.start_batch(cluster) for each in self._running.values())
         crowded_out = set(self._venue.resources.hosting.crowded_out())
         reserved, budget = set(crowded_out), self._venue.resources.budget
         for number, running in sorted(self._running.items(), key=lambda entry: entry[1].playing):

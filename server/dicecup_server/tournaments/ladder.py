@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ from dicecup_server.records import limits
 from dicecup_server.records.bots import checked_name
 from dicecup_server.records.errors import Conflict, NotFound
 from dicecup_server.records.ladder import PROVISIONAL_MATCHES, LadderSettings, LadderState, LadderTournament
+from dicecup_server.records.results import Program
 from dicecup_server.records.settings import NewTournament, Settings
 from dicecup_server.stats.ladder import allowed_pairings, fit, most_telling
 from dicecup_server.stats.tallies import Competitor
@@ -41,7 +43,10 @@ class LadderKeeper:
         self._changing, self._has_work = asyncio.Lock(), asyncio.Event()
 
     async def load(self) -> None:
-        self._ladder = await ladders.load_latest(self._database)
+        for ladder, played in await ladders.load_if_behind(self._database):
+            ladder.put_last(played)
+            await self._rate(ladder, played)
+        self._ladder, self._fruitless = await ladders.load_latest(self._database), None
         self._unrated = await ladders.unrated_tournaments(self._database)
         self._has_work.set()
 
@@ -53,9 +58,9 @@ class LadderKeeper:
             )
             await self._end_all()
             await ladders.start(self._database, checked)
-            self._rests_until, self._held_until, self._fruitless = 0, 0, None
+            self._rests_until = self._held_until = 0
             await self.load()
-            await self._rate([])  # the anchor may be another
+            await self._rate(self._ladder, [])  # the anchor may be another
         logger.info("The ladder is running, for %s (%s).", checked.game, checked.rules)
 
     async def stop(self) -> None:
@@ -66,13 +71,24 @@ class LadderKeeper:
             self._ladder.is_running = False
             await self._end_all()
 
+    @contextlib.asynccontextmanager
+    async def holding_back(self) -> AsyncIterator[None]:
+        """It plays nothing during the block, and is then loaded afresh."""
+        async with self._changing:
+            await self._end_all()
+            yield
+            await self.load()
+
     def state(self) -> LadderState:
         if not self._ladder or not self._ladder.is_running:
             return LadderState()
         if self._trouble:
             return LadderState(self._trouble)
         present, playing, note = self._present(self._ladder), self._playing(), None
-        if ahead := self._director.ahead_of_ladder():
+        if self._ladder.settings.has_closed:
+            is_placing = playing or (len(present) > 1 and any(self._are_new(self._ladder, present)))
+            note = "The last entries are still being placed." if is_placing else "The standings are final."
+        elif ahead := self._director.ahead_of_ladder():
             note = f"It gives way to tournament {listed(map(str, ahead), 3)}."
         elif len(present) < 2:
             note = "It waits until two bots are present."
@@ -101,6 +117,8 @@ class LadderKeeper:
             await self._end_all()
             self._has_work.clear()
             return
+        if await self._carry_ratings_over(self._ladder):
+            await self.load()
         present = {each.name for each in self._present(self._ladder)}
         for number in list(self._unrated):
             running = self._director.running(number)
@@ -110,9 +128,23 @@ class LadderKeeper:
         if has_room and not self._director.ahead_of_ladder():
             await self._start_a_tournament(self._ladder)
 
+    async def _carry_ratings_over(self, ladder: StoredLadder) -> bool:
+        """From the fingerprints of release 0.2.0. Each goes over once, so a later change is a new program's."""
+        has_changed = False
+        for each in self._present(ladder):
+            program = self._program(ladder, each.name) or Program()
+            former = each._replace(fingerprint=program.former_fingerprint or "")
+            if former.fingerprint and former in ladder.matches and each not in ladder.matches:
+                await self._end_all()
+                if each not in ladder.matches:
+                    await ladders.take_over(self._database, ladder, former, each)
+                has_changed = True
+        return has_changed
+
     async def _start_a_tournament(self, ladder: StoredLadder) -> None:
         present, hosted, settings = self._present(ladder), self._hosting.kinds(), ladder.settings
-        playing, is_resting = [each.bots for each in self._playing()], time.monotonic() < self._rests_until
+        playing = [each.bots for each in self._playing()]
+        is_resting = settings.has_closed or time.monotonic() < self._rests_until  # then only newcomers are placed
         if (situation := (present, playing, is_resting)) == self._fruitless:
             return
         busy = {bot for bots in playing for bot in bots}
@@ -140,16 +172,16 @@ class LadderKeeper:
         assert self._ladder
         with contextlib.suppress(Conflict):
             await self._director.cancel(number)
-            self._analyst.wake(number)
+            self._analyst.wake(number, on_ladder=True)
         played = await ladders.add_results(self._database, self._ladder, number)
         self._unrated.remove(number)
         if played:
-            await self._rate(played)
+            await self._rate(self._ladder, played)
         else:  # or a bot that comes and goes could fill the database with empty tournaments
             self._held_until = time.monotonic() + RETRY_SECONDS
 
-    async def _rate(self, played: list[Competitor]) -> None:
-        if (ladder := self._ladder) and ladder.competitors:
+    async def _rate(self, ladder: StoredLadder | None, played: list[Competitor]) -> None:
+        if ladder and ladder.competitors:
             anchor = next((each for each in reversed(ladder.competitors) if each.name == ladder.settings.anchor), None)
             competitors = self._fitted(ladder, [anchor] if anchor else [])
             found = await asyncio.to_thread(fit, competitors, dict(ladder.results), anchor)
@@ -162,14 +194,30 @@ class LadderKeeper:
 
     def _present(self, ladder: StoredLadder) -> list[Competitor]:
         """Of a bot's replicas, the first is the one that gets a pair while all are free."""
-        game, present = load_game(ladder.settings.game, ladder.settings.rules), []
+        present = []
         for name in sorted(self._lobby.connection_counts()):
-            if program := next((each.program for each in self._lobby.connections(name) if each.plays(game)), None):
-                present.append(Competitor(name, program.version or "", program.fingerprint or ""))
+            if program := self._program(ladder, name):
+                each = Competitor(name, program.version or "", program.fingerprint or "")
+                is_late = ladder.settings.has_closed and each not in ladder.matches
+                present += [each] * (not is_late or self._hosting.plays(name, ladder.settings.game))
         return present[: limits.LADDER_VERSIONS]
 
+    def _program(self, ladder: StoredLadder, name: str) -> Program | None:
+        game = load_game(ladder.settings.game, ladder.settings.rules)
+        program = next((each.program for each in self._lobby.connections(name) if each.plays(game)), None)
+        return (
+            self._hosting.program(name, game.name, None)
+            if program and self._hosting.plays(name, game.name)
+            else program
+        )
+
     def _are_new(self, ladder: StoredLadder, present: list[Competitor]) -> list[bool]:
-        return [ladder.matches[each] < PROVISIONAL_MATCHES for each in present]
+        """An earlier upload that is back plays at once too, so that the board shows it as its bot's latest."""
+        latest, hosted = {each.name: each for each in ladder.matches}, self._hosting.kinds()
+        return [
+            ladder.matches[each] < PROVISIONAL_MATCHES or (each.name in hosted and latest[each.name] != each)
+            for each in present
+        ]
 
     def _playing(self) -> list[LadderTournament]:
         running = filter(None, map(self._director.running, self._unrated))
@@ -186,12 +234,15 @@ class LadderKeeper:
                 f"A ladder's tournaments have from 1 to {limits.LADDER_PAIRS} pairs, not {settings.pairs}."
             )
         check_seconds("rest", settings.rest)
+        if settings.closes and not settings.closes.tzinfo:
+            raise DicecupError("The time at which it closes needs its offset, as in 2027-03-01T23:59:00+01:00.")
+        season = settings.season and checked_name(settings.season.strip(), "season")
         usual = _tournament(settings, ["one", "other"]).settings
         game, anchor = load_game(usual.game, usual.rules), settings.anchor and checked_name(settings.anchor)
         if is_given and anchor and self._registry.without_token([anchor]):
             raise NotFound(f"The anchor {quoted(anchor)} is neither a house bot nor a registered one.")
         house = (name for name in self._hosting.offers.house if self._lobby.is_present(name, game))
-        return replace(settings, game=game.name, rules=game.rules, anchor=anchor or next(house, None))
+        return replace(settings, game=game.name, rules=game.rules, anchor=anchor or next(house, None), season=season)
 
 
 def _tournament(ladder: LadderSettings, bots: list[str]) -> NewTournament:

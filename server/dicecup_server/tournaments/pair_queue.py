@@ -32,10 +32,15 @@ class PairQueue:
         return self._length
 
     def push(self, fixture: Fixture) -> None:
-        """Puts a pair at the front of its pairing's list."""
-        self._successors[fixture.pair] = self._head(fixture.first, fixture.second)
-        self._rounds[fixture.pair] = fixture.round
-        self._set_head(fixture.first, fixture.second, fixture.pair)
+        """Each list stays in order, which a sequential test needs. So it is quickest to push the last pair first."""
+        before, after = NO_PAIR, self._head(fixture.first, fixture.second)
+        while after != NO_PAIR and after < fixture.pair:
+            before, after = after, int(self._successors[after])
+        self._successors[fixture.pair], self._rounds[fixture.pair] = after, fixture.round
+        if before == NO_PAIR:
+            self._set_head(fixture.first, fixture.second, fixture.pair)
+        else:
+            self._successors[before] = fixture.pair
         self._length += 1
 
     def next_among(self, free: Sequence[int], present: Sequence[int]) -> Fixture | None:
@@ -59,6 +64,14 @@ class PairQueue:
         """Only for a pair that it has just given as the next."""
         self._in_flight[fixture.first, fixture.second] += 1
         self._remove(fixture)
+
+    def take(self, first: Fixture, most: int) -> list[Fixture]:
+        """A pair that it has just given as the next, and those of its pairing that follow. None counts as in flight."""
+        taken: list[Fixture] = []
+        while len(taken) < most and self._head(first.first, first.second) != NO_PAIR:
+            taken.append(self._fixture(first.first, first.second))
+            self._remove(taken[-1])
+        return taken
 
     def finish(self, fixture: Fixture) -> None:
         pairing = fixture.first, fixture.second

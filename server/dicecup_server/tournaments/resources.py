@@ -1,45 +1,39 @@
 """What an arena's pairs and its analysis run on."""
 
 import asyncio
-import contextlib
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from dicecup_server.analysis.analyst import NICEST, Workers, local_workers
+from dicecup_runner.processes.workers import Pool
+from dicecup_server.analysis.analyst import NICEST, Findings, local_workers
 from dicecup_server.analysis.core_budget import CoreBudget
+from dicecup_server.records.results import MatchRecord
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.tournaments.hosting import Hosting
 
 
-class PairHost(Protocol):
-    """Whoever runs both bots of a pair, on machines that can fail."""
+class Batches(Protocol):
+    """A cluster, which plays several pairs of one pairing at a time."""
 
-    is_void: bool  # then the pair is played again
+    @property
+    def slots(self) -> int: ...
 
-    async def settle(self) -> None:
-        """Waits until nothing runs for the pair. No clock runs meanwhile."""
+    def room_for(self, bots: Sequence[str]) -> int:
+        """How many pairs a batch of these two should have; or 0 if there is no room for one just now."""
 
-
-def _no_host(matches: Collection[str], bots: Collection[str]) -> contextlib.AbstractContextManager[None]:
-    return contextlib.nullcontext()
-
-
-def _no_time(bot: str) -> float:
-    return 0
+    def send(self, spec: TournamentSpec, fixtures: Sequence[Fixture]) -> Awaitable[list[list[MatchRecord]] | None]:
+        """It takes its room at once. The result is None if the batch was lost with its worker."""
 
 
 @dataclass(frozen=True)
 class Resources:
     changed: asyncio.Event  # set by whatever may let another pair start
     budget: CoreBudget
-    analysis_workers: Workers
-    # Given the ids of a pair's matches and the names of its bots, and held while it is played.
-    host_of: Callable[[Collection[str], Collection[str]], contextlib.AbstractContextManager[PairHost | None]] = _no_host
-    # By a bot's name: how long it may be away before that counts, because it is being started for this arena.
-    loading_seconds: Callable[[str], float] = _no_time
-    # Whether bots are being ended to make room for others. A pairing then plays its pairs in a row, to save starts.
-    is_short_of_memory: Callable[[], bool] = lambda: False
+    analysis_workers: Pool
     hosting: Hosting = field(default_factory=Hosting)
+    cluster: Batches | None = None  # it then plays every pair
+    findings: Findings = field(default_factory=dict)
 
     @classmethod
     def of_this_machine(cls, niceness: int = NICEST) -> "Resources":

@@ -11,7 +11,8 @@ from functools import partial
 from typing import Any
 
 from dicecup_protocol import load_game
-from dicecup_protocol.errors import listed
+from dicecup_protocol.dice import DiceMode
+from dicecup_protocol.errors import DicecupError, listed
 from dicecup_protocol.messages import Ending
 from dicecup_server.connections.lobby import Lobby
 from dicecup_server.connections.seat import Seat
@@ -19,6 +20,7 @@ from dicecup_server.records.errors import Conflict, Unavailable, Unstorable
 from dicecup_server.records.reports import Status
 from dicecup_server.records.results import MatchRecord, Program
 from dicecup_server.records.scope import Scope
+from dicecup_server.referee.pair import play_pair
 from dicecup_server.referee.referee import Referee
 from dicecup_server.referee.spec import Fixture
 from dicecup_server.referee.walkover import NEEDS_CUBE, walkover
@@ -30,14 +32,14 @@ from dicecup_server.store.writer import PAIRS_A_COMMIT, RETRY_SECONDS, Writer
 from dicecup_server.tournaments.absence import Absence
 from dicecup_server.tournaments.formats import schedule_of
 from dicecup_server.tournaments.metrics import Metrics
-from dicecup_server.tournaments.pair import play_pair
 from dicecup_server.tournaments.pair_queue import PairQueue
-from dicecup_server.tournaments.resources import Resources
+from dicecup_server.tournaments.resources import Batches, Resources
 
 logger = logging.getLogger(__name__)
 
 FAULTS_BEFORE_PAUSING = 3
-TRIES_OF_A_VOID_PAIR = 5
+TRIES_OF_A_LOST_PAIR = 5
+LEAD_PAIRS = 48  # that may wait for a sequential test, whose verdict would waste them
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ class Venue:
 class RunningTournament:
     def __init__(self, venue: Venue, stored: StoredTournament, queue: PairQueue) -> None:
         self.stored, self.spec = stored, stored.spec
-        self.playing = 0  # pairs that hold seats
+        self.playing = 0  # pairs that hold seats, or batches that are out
+        self._pairs_out = 0  # in those batches
+        self.analysed = stored.analysed_pairs
         self.referees: dict[int, Referee] = {}  # by pair, until it is stored
         self._venue, self._queue = venue, queue
         self._schedule = schedule_of(len(self.spec.bots), self.spec.settings)
@@ -63,7 +67,7 @@ class RunningTournament:
         self._absence = Absence(venue.absent_after if own_wait is None else own_wait, venue.lobby)
         self._tasks: set[asyncio.Task[None]] = set()
         self._faults: list[str] = []  # our own bugs
-        self._void_tries = Counter[int]()  # by pair
+        self._losses = Counter[int]()  # by pair
         self._why_paused: str | None = None
         self._paused = self._forfeiting = self._has_winner = False
         self._total_pairs, self._drawn_up = stored.total_pairs, stored.finished_pairs + len(queue)
@@ -81,7 +85,7 @@ class RunningTournament:
 
     def resume(self) -> None:
         self._paused, self._why_paused, self._faults = False, None, []
-        self._void_tries.clear()
+        self._losses.clear()
         self._absence.stop_waiting()
 
     def extend_to(self, total_pairs: int) -> None:
@@ -121,19 +125,30 @@ class RunningTournament:
             return self._why_paused
         if not self._absence.is_waiting or self._paused or not (absentees := self._absentees()):
             return None
+        if self._venue.lobby.restarting.issuperset(absentees):
+            return None
         left = self._absence.seconds_left(absentees)
         waiting = f"Waiting for {listed(absentees, 5)} to connect; the pairs left are forfeited in {left:.0f} s."
         is_unable = self.spec.game.cube_rules and any(map(self._venue.lobby.lacks_cube, absentees))
         return f"{waiting} {NEEDS_CUBE}" if is_unable else waiting
 
     def next_among_free(self, reserved: Collection[str]) -> Fixture | None:
-        has_room, game = self._venue.lobby.has_room, self.spec.game
-        free = [place for place, bot in enumerate(self.spec.bots) if bot not in reserved and has_room(bot, game)]
+        """A bot whose free connections have all seen that pair's dice is first told to start afresh."""
+        lobby, game = self._venue.lobby, self.spec.game
+        free = [place for place, bot in enumerate(self.spec.bots) if bot not in reserved and lobby.has_room(bot, game)]
         if len(free) < 2:
             return None
-        if self._venue.resources.is_short_of_memory():
-            return self._queue.next_of_first_pairing(free)
-        return self._queue.next_among(free, self._present())
+        restarts = self.spec.settings.dice is DiceMode.COMMON and any(map(lobby.restarts, self.spec.bots))
+        hosting = self._venue.resources.hosting
+        if restarts or (hosting.saves_starts() and any(hosting.plays(bot, game.name) for bot in self.spec.bots)):
+            fixture = self._queue.next_of_first_pairing(free)
+        else:
+            fixture = self._queue.next_among(free, self._present())
+        if fixture is None or (self.spec.settings.test and fixture.pair >= self.analysed + self.playing + LEAD_PAIRS):
+            return None
+        dice, bots = self.spec.common_dice(fixture), self.spec.seats(fixture, 0)
+        has_room = [lobby.make_room_for(dice, bot, game) for bot in bots] if dice else []
+        return fixture if all(has_room) else None
 
     def next_among_present(self) -> Fixture | None:
         present = self._present()
@@ -141,31 +156,51 @@ class RunningTournament:
 
     def start(self, fixture: Fixture, cores: float) -> None:
         """Takes both bots' seats at once, so that no two pairs can wait for each other."""
-        lobby, resources = self._venue.lobby, self._venue.resources
-        seats = [lobby.seat(bot, self.spec.settings) for bot in self.spec.seats(fixture, 0)]
+        lobby, resources, dice = self._venue.lobby, self._venue.resources, self.spec.common_dice(fixture)
+        seats = [lobby.seat(bot, self.spec.settings, dice) for bot in self.spec.seats(fixture, 0)]
         self._queue.start(fixture)
         self.playing += 1
         self._absence.seen(seat.bot for seat in seats)
         held = contextlib.ExitStack()
         held.enter_context(resources.budget.holding(cores))
         held.callback(self._release, fixture, seats)
-        matches = [self.spec.match_id(fixture, mirror) for mirror in (0, 1)]
-        host = held.enter_context(resources.host_of(matches, [seat.bot for seat in seats]))
-        first, second = (seat.connection.program if seat.connection else Program() for seat in seats)
+        hosted = held.enter_context(resources.hosting.lending(self.spec, fixture))
+        first, second = (
+            self._hosted_program(seat.bot) or (seat.connection.program if seat.connection else Program())
+            for seat in seats
+        )
 
-        async def play() -> list[MatchRecord] | None:
+        async def play() -> list[MatchRecord]:
             with held, lobby.clock.running():
                 self.referees[fixture.pair] = Referee(self.spec, fixture, lobby.turn_ids, (first, second))
-                return await play_pair(self.referees[fixture.pair], seats, host)
+                return await play_pair(self.referees[fixture.pair], [hosted.get(seat.bot, seat) for seat in seats])
 
         task = self._spawn(self._settle(fixture, play))
         task.add_done_callback(lambda _: held.close())  # in case it is cancelled before it has begun
+
+    def start_batch(self, cluster: Batches) -> bool:
+        """Returns whether there was room. The earliest round goes first, so rounds stay level."""
+        everyone = range(len(self.spec.bots))
+        if not (first := self._queue.next_among(everyone, everyone)):
+            return False
+        # Batches shrink towards the end, so that all cores finish together. A test may end at any moment.
+        horizon = len(self._queue) // 2
+        if self.spec.settings.test:
+            horizon = min(horizon, self.analysed + LEAD_PAIRS)
+            if first.pair >= self.analysed + self._pairs_out + horizon + max(LEAD_PAIRS, cluster.slots):
+                return False
+        if not (room := cluster.room_for(self.spec.seats(first, 0))):
+            return False
+        fixtures = self._queue.take(first, min(room, horizon // cluster.slots) or 1)
+        self.playing, self._pairs_out = self.playing + 1, self._pairs_out + len(fixtures)
+        self._spawn(self._settle_batch(fixtures, cluster.send(self.spec, fixtures)))
+        return True
 
     def advance(self) -> float | None:
         """Does whatever is due but for starting pairs. Returns the seconds after which it must be called again."""
         if not self._queue and not self._tasks and not self._paused:
             self._spawn(self._draw_up_next_stage())
-        elif not self.may_start_a_pair or self._tasks or self.next_among_present():
+        elif not self.may_start_a_pair or self._tasks or self._venue.resources.cluster or self.next_among_present():
             self._absence.stop_waiting()
         elif seconds := self._absence.wait_for(absentees := self._absentees()):
             return seconds
@@ -177,6 +212,9 @@ class RunningTournament:
     @property
     def _is_faulty(self) -> bool:
         return len(self._faults) >= FAULTS_BEFORE_PAUSING
+
+    def _hosted_program(self, bot: str) -> Program | None:
+        return self._venue.resources.hosting.program(bot, self.spec.settings.game, self.spec.tournament)
 
     def _present(self) -> list[int]:
         is_present, game = self._venue.lobby.is_present, self.spec.game
@@ -198,13 +236,10 @@ class RunningTournament:
         task.add_done_callback(lambda _: self._venue.resources.changed.set())
         return task
 
-    async def _settle(self, fixture: Fixture, decide: Callable[[], Awaitable[list[MatchRecord] | None]]) -> None:
+    async def _settle(self, fixture: Fixture, decide: Callable[[], Awaitable[list[MatchRecord]]]) -> None:
         """A bug of ours costs no bot anything: the pair is tried again, and in the end the tournament is paused."""
         try:
-            if pair := await decide():
-                await self._save(pair)
-            else:
-                await self._play_again(fixture)
+            await self._save(await decide())
         except Exception as error:
             logger.exception(
                 "Pair %d of tournament %d failed through a fault of ours.", fixture.pair, self.spec.tournament
@@ -217,6 +252,7 @@ class RunningTournament:
 
     async def _save(self, pair: list[MatchRecord]) -> None:
         self._venue.metrics.count(pair)
+        self._venue.resources.hosting.note_results(self.spec, pair, self.stored.on_ladder)
         for match in pair:
             if match.reason and match.ending is not Ending.ABSENT:
                 logger.info("Tournament %d, pair %d: %s", self.spec.tournament, match.pair, match.reason)
@@ -224,16 +260,42 @@ class RunningTournament:
             await self._venue.writer.save(self.stored, pair)
         except Unstorable as refusal:
             logger.error("Tournament %d, pair %d counts for nobody: %s", self.spec.tournament, pair[0].pair, refusal)
+            self._venue.resources.findings.pop((self.spec.tournament, pair[0].pair), None)
             await self._venue.writer.save(self.stored, [_without_result(match, str(refusal)) for match in pair])
 
-    async def _play_again(self, fixture: Fixture) -> None:
-        self._queue.push(fixture)
-        self._void_tries[fixture.pair] += 1
-        if self._void_tries[fixture.pair] >= TRIES_OF_A_VOID_PAIR:
-            which = "Pair {}, of {} and {},".format(fixture.pair, *self.spec.seats(fixture, 0))
+    async def _settle_batch(self, fixtures: list[Fixture], sent: Awaitable[list[list[MatchRecord]] | None]) -> None:
+        try:
+            pairs = await sent
+        except DicecupError as refusal:
+            self._put_back(fixtures)
+            await self._pause_because(str(refusal))
+            return
+        finally:
+            self.playing, self._pairs_out = self.playing - 1, self._pairs_out - len(fixtures)
+            self._venue.resources.changed.set()
+        if pairs is None:
+            await self._play_again(fixtures)
+            return
+
+        async def played(pair: list[MatchRecord]) -> list[MatchRecord]:
+            return pair
+
+        await asyncio.gather(*map(self._settle, fixtures, (partial(played, pair) for pair in pairs)))
+
+    def _put_back(self, fixtures: list[Fixture]) -> None:
+        for fixture in reversed(fixtures):
+            self._queue.push(fixture)
+
+    async def _play_again(self, fixtures: list[Fixture]) -> None:
+        self._put_back(fixtures)
+        self._losses[fixtures[0].pair] += 1
+        if self._losses[fixtures[0].pair] >= TRIES_OF_A_LOST_PAIR:
+            which = "Pair {}, of {} and {},".format(fixtures[0].pair, *self.spec.seats(fixtures[0], 0))
             await self._pause_because(
-                f"{which} lost a worker in each of {TRIES_OF_A_VOID_PAIR} tries; see the workers' logs."
+                f"{which} lost a worker in each of {TRIES_OF_A_LOST_PAIR} tries; see the workers' logs."
             )
+        with contextlib.suppress(Unavailable):
+            await store.count_replayed_pairs(self._venue.database, self.spec.tournament, len(fixtures))
 
     async def _count_fault(self, error: Exception) -> None:
         self._faults.append(type(error).__name__)
@@ -283,8 +345,8 @@ class RunningTournament:
 
         async def forfeit(fixture: Fixture) -> list[MatchRecord]:
             bots = self.spec.seats(fixture, 0)
-            programs = lobby.program(bots[0]), lobby.program(bots[1])
-            return walkover(self.spec, fixture, [bot for bot in bots if bot in absent], programs)
+            first, second = (self._hosted_program(bot) or lobby.program(bot) for bot in bots)
+            return walkover(self.spec, fixture, [bot for bot in bots if bot in absent], (first, second))
 
         try:
             while not self._is_faulty and (batch := list(itertools.islice(fixtures, PAIRS_A_COMMIT))):

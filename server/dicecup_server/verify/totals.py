@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dicecup_protocol import load_game
 from dicecup_protocol.dice import DiceMode
 from dicecup_protocol.errors import listed
 from dicecup_protocol.games.cube_rules import is_for_money_with_cube
+from dicecup_protocol.games.game import match_points
 from dicecup_server.records.reports import Report
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.stats.cross_table import cross_table
@@ -21,7 +23,7 @@ from dicecup_server.stats.tallies import (
     RoundTally,
     Tally,
     round_tally_of,
-    tally_of,
+    tally_with_luck,
 )
 
 RAW_FIGURES = ("matches", "wins", "losses", "forfeits", "points", "mean_points", "mean_points_error")
@@ -36,10 +38,7 @@ class Totals:
         self._rounds = defaultdict[tuple[int, ...], Numbers](lambda: np.zeros(len(RoundTally._fields)))
 
     def add(self, pair: list[MatchRecord]) -> None:
-        tally, places = tally_of(pair), [self._places[bot] for bot in pair[0].bots]
-        if pair[0].adjusted_points and pair[1].adjusted_points:
-            total = pair[0].adjusted_points[0] - pair[1].adjusted_points[0]
-            tally = tally._replace(adjusted_pairs=1, adjusted=total, adjusted_squared=total**2)
+        tally, places = tally_with_luck(pair), [self._places[bot] for bot in pair[0].bots]
         self._tallies[*places, self._common] += tally
         if self._common:
             for place, sign in zip(places, (1, -1), strict=True):
@@ -52,6 +51,7 @@ class Totals:
             np.array([(*key, *sums) for key, sums in self._tallies.items()], TALLY_ROW),
             np.array([(*key, *sums) for key, sums in self._rounds.items()], ROUND_ROW),
             is_for_money_with_cube(report.game, report.rules),
+            match_points(load_game(report.game, report.rules)),
         )
         expected = {row.bot: row for row in leaderboard(results, by_rating=True)}
         # While the analysis goes on, it may have moved since the report was made.

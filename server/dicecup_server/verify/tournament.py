@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from dicecup_protocol.dice import DICE_VERSION, commitment
-from dicecup_server.client.source import Source, every_pair
 from dicecup_server.records.errors import Conflict
 from dicecup_server.records.reports import Report, Status, TestVerdict
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.settings import Extension
 from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.results.source import Source, every_pair
 from dicecup_server.verify.luck import LuckCheck
 from dicecup_server.verify.replay import replay
 from dicecup_server.verify.schedule import schedule_check

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from dicecup_bots.backgammon.evaluators import NamedEvaluator
+from dicecup_bots.backgammon.filtered import lookahead
 from dicecup_bots.backgammon.openings import openings
 from dicecup_bots.catalog import parse_bot
 from dicecup_bots.search.deepening import Limit, Setup, deepen
@@ -26,6 +27,22 @@ async def test_at_depth_two_it_nearly_always_plays_as_the_full_search_does():
         choice = await choose("depth=2,book=off", turn)
         same += choice.move == turn.legal[full.play].move or choice.value == pytest.approx(full.value, abs=1e-3)
     assert same >= 36
+
+
+async def test_at_depth_three_it_weighs_every_reply():
+    def value_after(position, dice):
+        replies = BACKGAMMON.legal(position, dice)
+        values = plain.static_values(position, BACKGAMMON.outcome(dice))
+        return -plain.appraise(replies[values.index(max(values))].position, 2)[0]
+
+    plain, searched = lookahead("money", None), 0
+    for position, dice in sample_turns(BACKGAMMON, 40):
+        turn = Turn.of(BACKGAMMON, position, dice)
+        if (choice := await choose("depth=3,book=off", turn)).depth == 3:
+            reached, searched = turn.read_move(choice.move).position, searched + 1
+            total = sum(ways * value_after(reached, roll) for roll, ways in BACKGAMMON.rolls.items())
+            assert choice.value == pytest.approx(total / 36, abs=1e-5)
+    assert searched >= 10
 
 
 async def test_workers_change_nothing():

@@ -34,6 +34,11 @@ async def test_it_gets_the_board_of_the_position_and_no_finished_game():
     assert choice.value == pytest.approx(slow("3-7", (4,), 2))
 
 
+async def test_a_batch_may_be_answered_by_a_column():
+    write_files({"mine.py": "import numpy\ndef evaluate_batch(ids, _): return numpy.full((len(ids), 1), 0.25)"})
+    assert (await choice_of("expectimax:depth=1,eval=mine.py", opening())).value == 0.25
+
+
 async def test_a_batch_has_all_the_plays_of_a_roll():
     write_files({"mine.py": "def evaluate_batch(positions, boards): return [len(boards) / 100] * len(positions)"})
     assert (await choice_of("expectimax:depth=1,eval=mine.py", opening())).value == len(opening().legal) / 100

@@ -4,10 +4,10 @@ import pytest
 from dicecup_bots.backgammon.openings import openings
 from dicecup_bots.builtin.gnubg import Gnubg, board_line
 from dicecup_bots.catalog import parse_bot
-from dicecup_client.faults import BotFault
-from dicecup_client.player import NeedsRestart, Player
 from dicecup_protocol import Turn
 from dicecup_protocol.games.situation import Situation
+from dicecup_runner.faults import BotFault
+from dicecup_runner.runner import Runner
 from tests.support.commands import is_gone, json_of, mistake_of, wait_for
 from tests.support.positions import BACKGAMMON, START
 
@@ -18,6 +18,7 @@ def engines():
     ]
 
 
+@pytest.mark.slow
 def test_a_clear_message_where_it_is_missing(monkeypatch):
     monkeypatch.setattr("dicecup_bots.builtin.gnubg.SEARCH_PATH", "nowhere")
     with pytest.raises(BotFault, match="not installed"):
@@ -33,14 +34,11 @@ def test_it_plays_real_matches(gnubg, rules):
 
 
 async def test_a_crashed_engine_is_replaced_and_none_outlives_its_worker(gnubg):
-    async with Player(parse_bot("gnubg")) as player:
+    async with Runner(parse_bot("gnubg")) as runner:
         for engine in engines():
             engine.kill()
-        with pytest.raises(NeedsRestart) as restart:
-            await player.answer(Turn.of(BACKGAMMON, START, (3, 1)))
-        assert restart.value.may_retry
-        await player.warm()
-        assert (await player.choose(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
+        assert "gave no answer" in (await runner.answer(Turn.of(BACKGAMMON, START, (3, 1)))).reason
+        assert (await runner.answer(Turn.of(BACKGAMMON, START, (3, 1)))).move == "8/5 6/5"
         running = engines()
         assert running
     wait_for(lambda: all(map(is_gone, running)), 5)

@@ -10,6 +10,7 @@ from dicecup_bots.search.deepening import Limit, Setup, deepen
 from dicecup_bots.search.expectimax import Expectimax
 from dicecup_bots.search.options import Options
 from dicecup_protocol import load_game
+from tests.support.bots import opening
 from tests.support.positions import SEARCH_CASES, START, sample_turns
 from tests.support.threads import Threads
 
@@ -26,7 +27,7 @@ async def test_parallel_gives_the_same_play_value_and_nodes(name, rules, depth, 
 
 
 async def test_small_work_is_not_split():
-    setup = parse_bot("expectimax:eval=linear,width=4").setup("backgammon", "money")
+    setup = parse_bot("expectimax:eval=linear,width=4").setup(opening())
     for depth, is_split in (2, False), (3, True):
         with Threads(1) as executor:
             await chance_split.deepen_by_rolls(setup, START, (3, 1), Limit(depth), executor, workers=2)

@@ -15,8 +15,9 @@ from dicecup_bots.search import deepening
 from dicecup_bots.search.deepening import Deepening, Limit, Setup, deepen
 from dicecup_bots.search.options import Options
 from dicecup_bots.search.star import Star
-from dicecup_client.player import Player
 from dicecup_protocol import Turn, load_game
+from dicecup_runner.runner import Runner
+from tests.support.bots import opening
 from tests.support.positions import BACKGAMMON, START
 from tests.support.threads import Threads
 from tests.support.trees import slow_search, synthetic, worth_of_play
@@ -25,6 +26,7 @@ SCHEDULERS = SPLITS | {"aphid": aphid, "dts": dynamic_tree_splitting}
 
 
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
+@pytest.mark.slow
 async def test_each_returns_the_true_value_and_a_play_that_has_it(scheduler, monkeypatch):
     with Threads(4) as executor:
         for seed in range(100):
@@ -46,8 +48,8 @@ async def test_each_returns_the_true_value_and_a_play_that_has_it(scheduler, mon
 
 async def test_a_task_in_another_process_can_be_called_off():
     bot = parse_bot("ybwc:workers=1,eval=linear")
-    async with Player(bot) as player:
-        setup, executor = bot.setup("backgammon", "money"), player.pool
+    async with Runner(bot) as runner:
+        setup, executor = bot.setup(opening()), runner.pool
         master = SearchMaster(setup, Node(START, 0), Deepening(Limit(9)), executor, 1)
         number, task = master.send([Node(START, None)], 9, Window())  # it would take years
         master.halt(number)
@@ -55,15 +57,16 @@ async def test_a_task_in_another_process_can_be_called_off():
 
 
 @pytest.mark.parametrize("name", ["ybwc", "aphid", "dts"])
+@pytest.mark.slow
 async def test_through_a_real_pool_they_are_exact_and_keep_their_deadline(name):
     bot, nim = parse_bot(f"{name}:workers=2,eval=linear,depth=3"), load_game("nim", "dice")
-    async with Player(bot) as player:
-        executor = player.pool
+    async with Runner(bot) as runner:
+        executor = runner.pool
         for turn, depth in (Turn.of(BACKGAMMON, START, (4, 3)), 3), (Turn.of(nim, "7-8-9-10", (5,)), 9):
-            setup = bot.setup(turn.game, turn.rules)
+            setup = bot.setup(turn)
             expected = deepen(setup, turn.position, turn.dice, Limit(depth)).value
             assert (await bot.search(setup, turn, Limit(depth), executor)).value == pytest.approx(expected, abs=1e-9)
         turn, limit = Turn.of(BACKGAMMON, START, (4, 3)), Limit(100, time.monotonic() + 0.2)
-        cut = await bot.search(bot.setup(turn.game, turn.rules), turn, limit, executor)
+        cut = await bot.search(bot.setup(turn), turn, limit, executor)
         assert cut.stopped
         assert 1 <= cut.depth < 6

@@ -46,6 +46,7 @@ def test_any_window_gives_the_value_or_a_true_bound(monkeypatch):
 
 
 @pytest.mark.parametrize("singular", [0, 2])
+@pytest.mark.slow
 def test_the_play_chosen_has_the_true_value(monkeypatch, singular):
     for seed in range(150):
         game, rng = synthetic(seed, monkeypatch), random.Random(seed)

@@ -34,6 +34,7 @@ def whole_plays(state, player):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_plays_and_scores_of_random_games(seed):
     try:
         import pyspiel

@@ -12,8 +12,10 @@ from dicecup_protocol import DicecupError, Play, load_game
 from dicecup_protocol.dice import Draws
 from dicecup_protocol.errors import BadPosition, IllegalMove
 from dicecup_protocol.games import registry
-from dicecup_protocol.games.backgammon.game import START, Backgammon
+from dicecup_protocol.games.backgammon.compiled import CompiledBackgammon
+from dicecup_protocol.games.backgammon.game import START
 from dicecup_protocol.games.conformance import check_all_rules, check_game, random_turns
+from dicecup_protocol.games.nim.compiled import CompiledNim
 from dicecup_protocol.games.nim.game import Nim
 from tests.support.positions import EVERY_GAME, game_id
 
@@ -40,7 +42,7 @@ def test_our_games_conform_and_read_their_own_moves_in_any_case(game):
     ],
 )
 def test_a_broken_game_is_told_why(method, broken, cause):
-    game = Nim("dice")
+    game = CompiledNim("dice")
     setattr(game, method, broken)
     with pytest.raises(DicecupError, match=cause):
         check_game(game)
@@ -75,6 +77,7 @@ def test_impossible_dice_are_refused(game, dice):
 
 @each_game
 @given(text=st.text() | st.from_regex(r"[A-Za-z0-9+/]{14}|[0-9]{1,3}(-[0-9]{1,2}){0,40}", fullmatch=True))
+@pytest.mark.slow
 def test_any_text_is_a_position_or_is_refused(game, text):
     try:
         position = game.playable(text)
@@ -112,7 +115,7 @@ def test_the_rules_with_a_cube_conform(rules):
 @pytest.mark.slow
 @pytest.mark.parametrize(("method", "cause"), [("flipped", "must undo itself"), ("position_text", "must spell")])
 def test_a_broken_cube_is_told_why(method, cause):
-    game = Backgammon("match-3")
+    game = CompiledBackgammon("match-3")
     setattr(game, method, lambda _: START)
     with pytest.raises(DicecupError, match=cause):
         check_game(game)

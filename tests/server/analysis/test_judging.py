@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from dicecup_bots.backgammon.filtered import lookahead
 from dicecup_bots.judges import load_judge
 from dicecup_protocol.games.backgammon.game import OPENING_ROLLS, ROLLS
 from dicecup_protocol.games.match import Action, Phase, Step
@@ -112,12 +113,28 @@ def test_a_judge_of_depth_2_values_the_chosen_play_and_the_best_one_roll_further
     assert min(gaps) > -1e-6  # a best reply that the prefilter misses can only flatter a play
 
 
+def test_a_selective_judge_takes_the_best_of_all_plays_and_goes_deeper_where_two_depths_disagree():
+    static, selective = load_judge("backgammon", "money"), load_judge("backgammon", "money", 2.5)
+    search, chances, went_deeper = lookahead("money", None), np.array([*ROLLS.values()]) / 36, []
+    for position, _ in sample_turns(BACKGAMMON, 12):
+        values, best = selective.roll_values(Situation(position, ())), []
+        for dice in ROLLS:
+            best.append(BACKGAMMON.legal(position, dice)[np.argmax(static.values(Situation(position, dice)))].position)
+        one, two = (np.array([search.appraise(after, depth)[0] for after in best]) for depth in (1, 2))
+        went_deeper.append(np.cov(two - one, aweights=chances, bias=True) > 0.027**2)
+        expected = [search.appraise(after, 3)[0] for after in best] if went_deeper[-1] else 0.8 * two + 0.2 * one
+        assert values == pytest.approx(expected, abs=1e-5)
+    assert any(went_deeper)
+    assert not all(went_deeper)
+
+
+@pytest.mark.parametrize("depth", [2, 2.5])
 @pytest.mark.parametrize("rules", ["money", "cube"])
-def test_a_deeper_judges_luck_differs_and_still_averages_zero(rules):
+def test_a_deeper_judges_luck_differs_and_still_averages_zero(rules, depth):
     step, extras = Step(0, 4, Phase.PLAY), () if rules == "money" else (Decision.PLAY, Cube())
     shallow, deep = (
-        [load_judge("backgammon", rules, depth).luck(Situation(START, dice, *extras), step) for dice in ROLLS]
-        for depth in (1, 2)
+        [load_judge("backgammon", rules, each).luck(Situation(START, dice, *extras), step) for dice in ROLLS]
+        for each in (1, depth)
     )
     assert np.dot(deep, list(ROLLS.values())) == pytest.approx(0, abs=1e-9)
     assert 0.001 < max(abs(np.subtract(deep, shallow))) < 0.1

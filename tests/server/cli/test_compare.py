@@ -38,8 +38,8 @@ def test_a_bot_that_forfeits_everything_is_a_mistake_unless_that_is_allowed():
 
 @pytest.mark.slow
 def test_pairs_that_all_came_out_alike_give_no_interval_of_elo():
-    said = dicecup("compare", "champion", "champion:name=twin", "--game", "nim", "--pairs", 2, status=1).stdout
-    assert "no Elo with an interval" in said
+    twins = "champion", "champion:name=twin", "--game", "nim"
+    assert "none can be given in Elo" in dicecup("compare", *twins, "--pairs", 2, "--scale", "elo", status=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,9 @@ def test_programs_get_the_cube_as_json_and_as_text():
 
 @pytest.mark.slow
 def test_refusals_before_any_play():
-    assert "ubgi has no doubling cube" in mistake_of("play", "ubgi:command=true", "random", "--rules", "cube")
+    assert "UBGI can ask for a double, but not a take" in mistake_of(
+        "play", "ubgi:command=true", "random", "--rules", "cube"
+    )
     assert "test on points" in mistake_of("compare", "star2", "random", "--rules", "cube", "--scale", "elo", "--h1", 10)
 
 

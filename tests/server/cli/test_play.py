@@ -148,6 +148,7 @@ def test_stopping_and_continuing_forfeits_nobody(start, everything):
     assert [row["forfeits"] for row in report["leaderboard"]] == [0, 0]
 
 
+@pytest.mark.slow
 def test_an_edited_bot_is_another_program_and_is_not_resumed_unasked(tmp_path, monkeypatch):
     reads_beside_it = "open('data.txt').close()\n" + FIRST_PLAY
     write_files({"new/bot.py": reads_beside_it, "old/bot.py": FIRST_PLAY, "data.txt": "", "elsewhere/notes": ""})

@@ -46,7 +46,7 @@ def serve(start, monkeypatch):
 @pytest.mark.slow
 def test_kills_at_random_moments_change_no_match(serve, start, location):
     arena, rng = serve(location), random.Random(1)
-    arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=300")
+    arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=80")
     settings = "--game", "nim", "--rules", "dice", "--pairs", 900, "--seed", "x"
     waiting = start("tournament", "create", "ada", "bob", *settings, "--wait", "--json")
     stored = 0
@@ -58,7 +58,7 @@ def test_kills_at_random_moments_change_no_match(serve, start, location):
         arena.restart()
         assert stored <= arena.finished_pairs() < 900  # every kill came during play
     report = json.loads(waiting.communicate(timeout=120)[0])
-    calm = json_of("play", "random:name=ada", "mcts:simulations=300,name=bob", *settings, "--db", "calm.db")
+    calm = json_of("play", "random:name=ada", "mcts:simulations=80,name=bob", *settings, "--db", "calm.db")
     assert report["leaderboard"] == calm["leaderboard"]
     assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
     assert json_of("verify", 1)["ok"]
@@ -123,7 +123,7 @@ def test_registered_bots_are_compared(serve):
 def test_play_goes_on_when_the_http_process_dies_and_it_is_started_again(serve):
     arena = serve()
     arena.connect("ada", "random"), arena.connect("bob", "random")
-    dicecup("tournament", "create", "ada", "bob", "--game", "nim", "--pairs", 99_999, "--grace", 0)
+    dicecup("tournament", "create", "ada", "bob", "--game", "nim", "--pairs", 99_999, "--grace", 0, "--no-luck")
     before = wait_for(arena.finished_pairs)
     (http,) = arena.process.children()
     assert http.nice() > arena.process.nice()

@@ -98,3 +98,18 @@ def test_forfeits_at_the_cube_import_as_resignations(gnubg):
     assert actions_in(Path("theirs.mat").read_text()) == actions_in(Path("session.mat").read_text())
     scores = [sum(match.points for match in matches if match.winner == bot) for bot in spec.bots]
     assert re.search(r"after 80 games\) is: ada {}, bob {} ".format(*scores), said)
+
+
+@pytest.mark.parametrize(
+    ("rules", "tags"),
+    [
+        ("money", {"Jacoby": "Off", "Beaver": "Off", "CubeLimit": "1"}),
+        ("cube-jacoby", {"Jacoby": "On", "Beaver": "Off", "CubeLimit": "64"}),
+        ("match-3", {"Crawford": "On", "CubeLimit": "1024"}),
+    ],
+)
+def test_its_header_has_the_rules(rules, tags):
+    spec = TournamentSpec(1, Settings(rules=rules), ("ada", "bob"), "seed")
+    match = walkover(spec, Fixture(0, 0, 0, 1), ["ada"], UNKNOWN_PROGRAMS)[0]
+    header = Session(("ada", "bob"), rules).add(match).partition("point match")[0]
+    assert dict(re.findall(r'(?m)^; \[(\w+) "(.*)"\]$', header)) == tags | {"Variation": "Backgammon"}

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from dicecup_protocol import load_game
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.games.situation import Situation
 from dicecup_server.files.positions import read_positions
+from dicecup_server.files.situations import read_situation
+from dicecup_server.files.spreadsheet import cells_to_csv
 from tests.support.positions import BACKGAMMON, START
 from tests.support.workbooks import write_workbook
 
@@ -67,3 +68,42 @@ def test_with_a_cube_the_id_that_holds_it_is_used_and_a_loose_column_is_not_igno
     Path("loose.csv").write_text(f"Position;Cube\n{START};4\n")
     with pytest.raises(DicecupError, match="line 2: The column `cube` is not read"):
         read_positions(Path("loose.csv"), game, with_dice=True)
+
+
+COPIED = """XGID=-b----E-C---eE---c-e----B-:0:0:1:{}:0:0:0:0:10
+
+X:Ada   O:Bob
+Score is X:0 O:0. Unlimited Game
+ +13-14-15-16-17-18------19-20-21-22-23-24-+
+ | X           O    |   | O              X |
+ +12-11-10--9--8--7-------6--5--4--3--2--1-+
+Pip count  X: 167  O: 167 X-O: 0-0
+Cube: 1
+X to play {}
+
+    1. Book        8/5 6/5                      eq:+0.167
+
+eXtreme Gammon Version: 2.19
+"""
+
+
+def test_an_xgid_may_come_with_its_diagram():
+    game, first, second = load_game("backgammon"), COPIED.format(31, 31), COPIED.format(64, 64)
+    assert read_situation(game, first.replace("\n", "\r\n")) == Situation(START, (3, 1))
+    Path("copied.txt").write_text(f"{first}\n{second}{START}:cIkFAAAAAAAA\n")
+    assert [each.dice for each in read_positions(Path("copied.txt"), game, with_dice=True)] == [(3, 1), (6, 4), (3, 1)]
+    with pytest.raises(DicecupError, match="is not an XGID"):
+        read_situation(game, first + second)
+
+
+@pytest.mark.parametrize("answer", "BR")
+def test_a_beaver_is_not_taken_for_a_plain_cube_decision(answer):
+    with pytest.raises(DicecupError, match="a beaver or a raccoon"):
+        read_situation(load_game("backgammon", "cube"), COPIED.format(answer, ""))
+
+
+def test_a_position_that_an_export_guarded_against_a_spreadsheet_is_read():
+    position = "+AAAABwAAAAAAA"
+    Path("moves.csv").write_text(cells_to_csv([["position", "dice"], [position, "31"]]))
+    assert "'+" in Path("moves.csv").read_text()
+    assert read_positions(Path("moves.csv"), BACKGAMMON) == [Situation(position, ())]

@@ -7,10 +7,14 @@ from pathlib import Path
 import pytest
 
 from dicecup_protocol import DicecupError
-from dicecup_server.files.rosters import Roster, Student, read_class, read_roster
+from dicecup_server.files.rosters import Roster, Student, read_class, read_sign_ups
 from tests.support.workbooks import write_workbook
 
 NAMES = ["Zoë Müller", "O'Neil, Sam", "=1+1"]
+
+
+def read_roster(path):
+    return read_sign_ups(path).names
 
 
 def zip_archive():
@@ -124,3 +128,34 @@ def test_a_workbook_gives_what_its_csv_does(suffix, caplog):
     assert "line 8 ('Total')" in caplog.text
     write_workbook(path, {"Class": [["Lovelace, Ada"], ["Hopper, Grace, Jr"]]})
     assert read_roster(path) == ["Lovelace, Ada", "Hopper, Grace, Jr"]
+
+
+@pytest.mark.parametrize("name", ["דוד לוי", "李 明", "Ἀθηνᾶ", "ليلى", "Zoë", "Nguyễn", "🎲"])
+def test_valid_utf_8_is_read_as_that_however_little_of_it_there_is(name):
+    names = ["Ada", "Bob", "Cy", "Dee", name]
+    Path("class.csv").write_text("\n".join(["name", *names]), "utf-8")
+    assert read_roster(Path("class.csv")) == names
+
+
+@pytest.mark.parametrize(
+    ("header", "columns", "id_heading"),
+    [
+        ("Vorname,Nachname,ID-Nummer,E-Mail-Adresse", (), "E-Mail-Adresse"),
+        ("First name,Last name,ID number,Email address", (), "Email address"),
+        ("Imię,Nazwisko,Numer ID,Adres", ("imię", "Nazwisko"), "Adres"),
+    ],
+)
+def test_in_any_language_the_id_is_the_first_column_that_is_filled_in(header, columns, id_heading):
+    Path("class.csv").write_text(f"{header}\nAda,Ash,7,a@x\nBob,Birch,,b@x", "utf-8")
+    students = [Student("Ada Ash", "a@x"), Student("Bob Birch", "b@x")]
+    assert read_class(Path("class.csv"), columns) == Roster(id_heading, students)
+
+
+def test_members_of_a_team_share_its_bot_but_two_who_chose_one_name_do_not():
+    Path("class.csv").write_text("Name,Team,Email\nAda,Red,a@x\nBob,Blue,b@x\nCy,RED,c@x")
+    sheet = read_sign_ups(Path("class.csv"))
+    assert (sheet.names, sheet.titles) == (["Red", "Blue"], ["member's name", "Email"])
+    assert sheet.rows[2] == ("Red", ["Cy", "c@x"])
+    Path("class.csv").write_text("Name,Bot\nAda,Red\nCy,Red")
+    with pytest.raises(DicecupError, match="'Red' is on line 2 too"):
+        read_sign_ups(Path("class.csv"))

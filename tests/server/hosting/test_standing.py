@@ -1,17 +1,21 @@
 import asyncio
 import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import psutil
 import pytest
 
+from dicecup_bots.catalog import parse_bot
 from dicecup_protocol import DicecupError
 from dicecup_server.hosting import standing
 from tests.support.arena import endings, eventually, running_arena
 from tests.support.bots import FIRST_PLAY, write_files
+from tests.support.classes import zipped
 from tests.support.commands import is_gone
-from tests.support.standing import standing_arena
+from tests.support.outside import missing
+from tests.support.standing import rated, send_upload, standing_arena, versions_of
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +47,7 @@ async def test_house_bots_start_when_needed_and_never_outnumber_the_cores(monkey
             await asyncio.sleep(0.01)
         assert endings(await finishing) == ["played"] * 6
         assert most == 2
-        monkeypatch.setattr(standing.limits, "HOSTED_IDLE_SECONDS", 0)
+        arena.parts.hosting.host._idle_seconds = 0
         await eventually(lambda: not loaded())
 
 
@@ -96,3 +100,48 @@ async def test_a_house_bot_cannot_take_a_registered_name_or_fail_to_load():
         with pytest.raises(DicecupError, match=cause):
             async with standing_arena(*house):
                 pass
+
+
+async def test_a_house_bot_that_is_edited_plays_on_as_it_was():
+    write_files({"mine.py": FIRST_PLAY})
+    async with standing_arena("mine.py") as arena:
+        await arena.bot("ada")
+        write_files({"mine.py": "def choose(turn): 1 / 0"})
+        assert endings(await arena.finish(await create(arena, "mine", "ada"))) == ["played"] * 2
+
+
+async def test_a_bot_keeps_the_rating_that_it_had_under_its_former_fingerprint_until_it_changes():
+    write_files({"mine.py": FIRST_PLAY + "open('w.bin').read()\ndef save(): open('w.bin', 'w')", "w.bin": "1"})
+    former = parse_bot("mine.py").built().former_fingerprint
+    async with standing_arena("random") as arena:
+        await arena.bot("mine", fingerprint=former)
+        await arena.post("/ladder/start", {"game": "nim", "pairs": 1, "luck": False})
+        await eventually(lambda: rated(arena))
+        await arena.post("/ladder/stop")
+        await arena.post("/bots/revoke", {"name": "mine"})
+    for versions, weights in (1, "1"), (2, "changed"):
+        write_files({"w.bin": weights})
+        async with standing_arena("random", "mine.py") as arena:
+            await arena.post("/ladder/start", {"game": "nim", "pairs": 1, "luck": False})
+
+            async def has_played(now=arena.parts.lobby.program("mine").fingerprint):  # noqa: B008
+                return (await rated(arena))["mine"]["fingerprint"] == now
+
+            await eventually(has_played)
+            board = (await arena.get("/ladder", versions=True))["leaderboard"]
+            assert [row["bot"] for row in board].count("mine") == versions
+
+
+async def test_hosted_bots_play_on_while_an_upload_builds():
+    shutil.which("bwrap") or missing("bubblewrap")
+    async with standing_arena("random", "random:name=other", uploads=True) as arena:
+        await send_upload(arena, "slow", zipped({"dicecup.toml": "build = 'sleep 100'\ncommand = 'true'"}), "bot.zip")
+        await eventually(lambda: "sleep" in names_of_children())
+        assert endings(await arena.finish(await create(arena, "random", "other"))) == ["played"] * 2
+        assert (await versions_of(arena, "slow"))[0]["status"] == "waiting"
+
+
+def names_of_children():
+    with contextlib.suppress(psutil.Error):
+        return [child.name() for child in psutil.Process().children(recursive=True)]
+    return []

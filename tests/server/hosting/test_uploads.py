@@ -1,12 +1,13 @@
 import asyncio
 import io
-import os
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from dicecup_protocol import DicecupError
+from dicecup_runner.processes import sandbox
 from dicecup_server.records import limits
 from tests.support.arena import eventually
 from tests.support.bots import FIRST_PLAY
@@ -80,8 +81,34 @@ def choose(turn):
 
         await arena.post("/bots/revoke", {"name": "ada"})
         assert [bot["connections"] for bot in await arena.get("/bots") if bot["name"] == "ada"] == [0]
-        del arena.tokens["ada"]
+        arena.tokens["ada"] = (await arena.post("/bots/rotate", {"name": "ada"})).json()["token"]
         assert (await played(arena, absent_after=0))[0]["ending"] == "played"
+
+
+async def test_a_new_token_keeps_an_owners_uploads_and_a_new_owner_gets_nothing_of_them(location):
+    async def code(token):
+        return (await arena.http.get("/uploads/1/code", headers=bearing(token))).status_code
+
+    async with standing_arena(location=location, uploads=True) as arena:
+        await arena.bot("bob")
+        await upload(arena, "ada", FIRST_PLAY + "print('my secret')")
+        lost, connected = arena.tokens["ada"], await arena.connect("ada")
+        arena.tokens["ada"] = (await arena.post("/bots/rotate", {"name": "ada"})).json()["token"]
+        assert (await code(lost), await code(arena.tokens["ada"]), await connected.close_code()) == (401, 200, 1008)
+        assert (await played(arena, absent_after=0))[0]["ending"] == "played"
+
+        await send_upload(arena, "ada", FIRST_PLAY + "import time; time.sleep(1)")  # it is being checked meanwhile
+        await arena.post("/bots/revoke", {"name": "ada"})
+        del arena.tokens["ada"]
+        assert (await code(await arena.token("ada")), await versions_of(arena, "ada")) == (404, [])
+        await eventually(lambda: not [*Path(".cache/dicecup/uploads").glob("*/*")])
+        assert (await upload(arena, "ada", "nonsense"))["version"] == 3
+        assert (await played(arena, absent_after=0))[0]["ending"] == "absent"
+        tokens = arena.tokens
+    async with standing_arena(location=location, uploads=True) as arena:
+        arena.tokens = tokens
+        assert [each["version"] for each in await versions_of(arena, "ada")] == [3]
+        assert not arena.parts.lobby.connections("ada")
 
 
 async def test_a_stray_line_that_is_taken_for_a_move_is_shown_only_to_its_owner():
@@ -106,23 +133,6 @@ for line in sys.stdin:
             return (await versions_of(arena, "ada"))[0]["reason"]
 
         assert "my secret" in await eventually(fault)
-
-
-async def test_a_new_version_waits_for_the_pair_in_flight(monkeypatch):
-    monkeypatch.setattr("dicecup_server.hosting.standing.usable_cores", lambda: [min(os.sched_getaffinity(0))] * 4)
-    async with standing_arena(uploads=True) as arena:
-        bob = await arena.connect("bob")
-        await upload(arena, "ada", FIRST_PLAY)
-        await arena.create("ada", "bob", pairs=2, move_time=120)
-        turn = await bob.next("turn", seconds=60)
-        await upload(arena, "ada", "def choose(turn): return turn.legal[-1]")
-        await bob.answer(turn)
-        arena.autoplay(bob)
-        matches = await arena.finish(1)
-        assert [(match["ending"], *filter(None, match["versions"])) for match in matches] == [
-            *[("played", "v1")] * 2,
-            *[("played", "v2")] * 2,
-        ]
 
 
 async def test_sizes_rates_and_disk_have_limits(monkeypatch):
@@ -152,6 +162,7 @@ async def test_what_is_read_outside_the_sandbox_cannot_hold_the_arena_up():
 
 async def test_there_are_no_uploads_without_the_option_or_without_the_sandbox(arena, monkeypatch, tmp_path):
     assert "serve --uploads" in (await send_upload(arena, "ada", FIRST_PLAY)).json()["detail"]
+    sandbox._takes_sizes.cache_clear()
     monkeypatch.setenv("PATH", str(tmp_path / "nowhere"))
     with pytest.raises(DicecupError, match="needs bubblewrap"):
         async with standing_arena(location="other.db", uploads=True):

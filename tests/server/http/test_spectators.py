@@ -63,3 +63,16 @@ async def test_careers_pairs_and_times_agree_with_the_matches(location):
         assert [(row["tournament"], row["game"]) for row in await arena.get("/timing", by="tournament")] == [
             (1, "nim")
         ] * 3
+
+
+async def test_whatever_a_bot_has_said_of_its_fault_only_the_kind_is_served(arena):
+    ada = await arena.connect("ada")
+    await arena.bot("bob")
+    tournament = await arena.create("ada", "bob")
+    await ada.send(type="resign", id=(await ada.next("turn"))["id"], reason="choose() raised KeyError: 's3cret'")
+    await ada.send(type="move", id=(await ada.next("turn"))["id"], move="s3cret")
+    await arena.finish(tournament)
+    routes = [f"/api/v1/tournaments/1/{part}" for part in ("report", "matches", "pairs", "pairs/0")]
+    for route in *routes, "/api/v1/forfeits?bot=ada", "/tournaments/1", "/bot?name=ada":
+        text = (await arena.http.get(arena.url + route)).text
+        assert ("raised KeyError" in text, "was not legal" in text, "s3cret" in text) == (True, True, False), route

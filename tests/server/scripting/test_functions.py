@@ -43,7 +43,7 @@ async def test_inside_a_running_loop_they_return_the_commands_json_as_declared()
 
 
 def test_compare_gives_the_verdict_beside_the_report():
-    found = dicecup_server.compare("random", "random", game="nim", max_pairs=2, scale="elo")
+    found = dicecup_server.compare("random", "random", game="nim", pairs=2, scale="elo")
     assert (found["verdict"], found["pairs"], found["settings"]["test"]["h1"]) == ("undecided", 2, 10)
     assert is_exactly(rows.Comparison, found)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dicecup_server.stats.intervals import Pairings, estimate_means
+from dicecup_server.stats.intervals import Pairings, estimate_means, intervals_of
 
 
 def duel(totals):
@@ -42,3 +42,33 @@ def test_a_weak_opponent_widens_no_interval():
         found = estimate_means(3, Pairings(first, second, np.full(3, 10.0), pairs.sum(0), (pairs**2).sum(0)))
         covered.append(abs(found.values[0] - 5.1 / 4) < found.errors[0])
     assert 0.93 < np.mean(covered) < 0.97
+
+
+@pytest.mark.parametrize("pairs", range(2, 11))
+def test_a_few_pairs_of_nim_get_a_possible_interval_that_holds_the_truth(pairs):
+    """Exactly, over every sample, for chances of winning and losing a pair on a grid."""
+    samples = [(won, pairs - won - lost, lost) for won in range(pairs + 1) for lost in range(pairs + 1 - won)]
+    means = [duel([2] * won + [0] * split + [-2] * lost) for won, split, lost in samples]
+    *_, lows, highs = np.array([intervals_of(mean, mean, 1) for mean in means])[:, :, 0].T
+    assert ((lows >= -1) & (lows < highs) & (highs <= 1)).all()
+    held = [
+        stats.multinomial.pmf(samples, pairs, np.array([win, 20 - win - loss, loss]) / 20)
+        @ ((lows <= (win - loss) / 20) & ((win - loss) / 20 <= highs))
+        for win in range(1, 19)
+        for loss in range(1, 20 - win)
+    ]
+    assert min(held) > 0.91
+    assert np.mean(held) > 0.95
+
+
+def test_taking_luck_out_narrows_an_interval_only_as_far_as_it_has_lessened_the_noise():
+    raw, alike = duel([2, -2, 4, 0] * 5), duel([0] * 20)
+    sharp, flat = duel([0.02, -0.02, 0.04, 0] * 5), duel([0.01, -0.01] * 10)
+    assert intervals_of(sharp, raw, 3).errors[0] == pytest.approx(raw.errors[0] / 100)
+    unseen = stats.beta.ppf(0.975, 1, 20)  # Clopper and Pearson's bound, after none in 20
+    assert [intervals_of(*both, 3).errors[0] for both in ((flat, alike), (alike, raw))] == pytest.approx([unseen] * 2)
+
+
+def test_a_mean_that_luck_has_pushed_past_a_whole_win_is_a_whole_win():
+    found = intervals_of(duel([2.4, 2.5, 2.6]), duel([2, 2, 0]), 1)
+    assert found.lows[0] < found.means[0] == found.highs[0] == 1

@@ -53,6 +53,7 @@ def test_results_that_never_vary_are_decided(test, pair, verdict):
     assert decide(test, lambda: pair) == verdict
 
 
+@pytest.mark.slow
 def test_few_equal_bots_are_called_better():
     """At the promised 5%, 30 or more of 400 would come once in 55 times; at 10%, fewer would come once in 28."""
     rng = np.random.default_rng(1)

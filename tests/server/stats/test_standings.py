@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 from dicecup_server.stats.ratings import PRIOR_ELO
-from dicecup_server.stats.standings import leaderboard
+from dicecup_server.stats.standings import dominant_games, leaderboard
 from tests.support.simulation import chance_of, results_of
 
 WON, LOST, SPLIT = (1, 1), (-1, -1), (1, -1)
@@ -51,6 +51,7 @@ def test_unconnected_groups_are_labelled_and_not_compared():
 
 
 @pytest.mark.parametrize("dependence", ["none", "pairs", "rounds"])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100(dependence):
     """With `pairs`, both matches of a pair end alike; with `rounds`, all matches of a round hang on one number."""
     rng, truth, elos, points = np.random.default_rng(1), np.array([-120, -30, 30, 120.0]), [], []
@@ -77,3 +78,17 @@ def test_for_money_with_a_cube_the_rating_follows_points_and_not_wins(common):
     assert (first.bot, first.wins) == ("bot 1", 100)
     assert chance_of(first.elo - second.elo) == pytest.approx((1 + 1.25 / 3) / 2, abs=0.002)
     assert 0 < first.elo_low < first.elo
+
+
+@pytest.mark.parametrize(
+    ("games_by_points", "expected"),
+    [
+        ({}, 0),
+        ({1: 9, 2: 9, 8: 1}, 0),
+        ({1: 4000, 2: 5000, 4: 1000, 32: 3}, 0),
+        ({2: 90, 64: 2, 128: 2}, 2),
+        ({64: 500}, 0),
+    ],
+)
+def test_a_few_games_dominate_only_if_they_hold_half_of_the_squares_and_had_a_very_high_cube(games_by_points, expected):
+    assert dominant_games(games_by_points) == expected

@@ -1,5 +1,7 @@
 """Databases as they are handed out, and as they are backed up."""
 
+import asyncio
+import contextlib
 import os
 import re
 import sqlite3
@@ -29,6 +31,86 @@ async def test_a_url_that_psql_takes_works(postgres):
 
 def test_a_password_is_never_shown():
     assert Database("postgres://ada:p%40ss@db:1,db:2/name?password=more").label == "postgresql://ada:***@db:1,db:2/name"
+    assert Database("postgres://ada:p?s#s@db/name").label == "postgresql://ada:***@db/name"
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "host=db user=ada password=s3cret",
+        "connect_timeout=3 password = s3cret",
+        "Server=db;Password=s3cret",
+        "postgresql:/ada:s3cret@db/x",
+    ],
+)
+def test_another_spelling_of_a_server_is_never_taken_for_a_file(location):
+    with pytest.raises(DicecupError, match="as a URL") as refusal:
+        Database(location)
+    assert "s3cret" not in str(refusal.value)
+    assert Database("runs/lr=0.1 user=ada.db").path and Database("lr=0.1.db").path  # noqa: PT018
+
+
+@pytest.mark.parametrize("place", ["url", "environment", "service"])
+@pytest.mark.parametrize(
+    ("key", "value", "variable"),
+    [
+        ("channel_binding", "require", "PGCHANNELBINDING"),
+        ("gssencmode", "require", "PGGSSENCMODE"),
+        ("require_auth", "scram-sha-256", "PGREQUIREAUTH"),
+        ("requirepeer", "postgres", "PGREQUIREPEER"),
+        ("sslcertmode", "require", "PGSSLCERTMODE"),
+        ("sslcrldir", "lists", "PGSSLCRLDIR"),
+        ("min_protocol_version", "3.2", "PGMINPROTOCOLVERSION"),
+    ],
+)
+def test_a_safeguard_that_cannot_hold_is_refused_with_the_way_on(key, value, variable, place, monkeypatch):
+    Path("services").write_text(f"[mine]\n{key}={value}\n")
+    monkeypatch.setenv("PGSERVICEFILE", "services")
+    monkeypatch.setenv(variable, value if place == "environment" else "")
+    query = {"url": f"{key}={value}", "service": "service=mine"}.get(place, "")
+    with pytest.raises(DicecupError, match=f"cannot enforce {key}={value}.* To go on"):
+        Database(f"postgresql://ada@127.0.0.1/name?{query}")
+
+
+async def test_the_systems_certificates_may_be_named_in_the_environment(postgres, monkeypatch):
+    url = postgres.new_database()
+    monkeypatch.setenv("PGSSLROOTCERT", "system")
+    with pytest.raises(DicecupError, match="only with sslmode=verify-full"):
+        Database(f"{url}?sslmode=require")
+    async with Database(url) as database:
+        with pytest.raises(DicecupError, match="rejected SSL"):  # so it asked for it, and did not go on without
+            await schema.upgrade(database)
+
+
+async def test_a_user_who_does_not_own_the_database_is_told_so(postgres):
+    url = postgres.new_database()
+    subprocess.run(["psql", url, "-qc", "CREATE USER guest"], check=True)  # noqa: ASYNC221
+    async with Database(url.replace("dicecup@", "guest@") + "?sslkeylogfile=keys.txt") as database:
+        with pytest.raises(DicecupError, match="must own the database"):
+            await schema.upgrade(database)
+
+
+async def test_no_writer_begins_until_the_last_ones_commit_and_checkpoint_are_over(monkeypatch):
+    """SQLite's own lock ends before the checkpoint. Nor would it wait as long."""
+    monkeypatch.setattr("dicecup_server.store.database.BUSY_MS", 1)
+    transaction, events = Database._transaction, []
+
+    @contextlib.asynccontextmanager
+    async def with_slow_checkpoint(self, engine):
+        async with transaction(self, engine) as connection:
+            events.append("begun")
+            yield connection
+        await asyncio.sleep(0.05)
+        events.append("checkpointed")
+
+    async def write(name):
+        async with Database("shared.db") as database, database.write() as connection:
+            await connection.execute(text(f"CREATE TABLE {name} (x)"))
+            await asyncio.sleep(0.02)
+
+    monkeypatch.setattr(Database, "_transaction", with_slow_checkpoint)
+    await asyncio.gather(*map(write, "abc"))
+    assert events == ["begun", "checkpointed"] * 3
 
 
 def test_an_old_sqlite_is_refused_by_name(monkeypatch):
@@ -56,7 +138,8 @@ async def test_the_manuals_backup_and_restore(location):
     kind, location = ("SQLite", "dicecup.db") if is_file else ("PostgreSQL", location)
     async with running_arena(location) as arena:
         await arena.bot("ada"), await arena.bot("bob")
-        matches = await arena.finish(await arena.create("ada", "bob", pairs=3))
+        await arena.until(await arena.create("ada", "bob", pairs=3), lambda found: found["analysed_pairs"] == 3)
+        matches = await arena.finish(1)
         follow_the_manual(f"Back up {kind}", DICECUP_DB=location)
         await arena.finish(await arena.create("ada", "bob", pairs=9))
         left_by_a_crash = {path: path.read_bytes() for path in Path().glob("dicecup.db*")}  # noqa: ASYNC240

@@ -8,12 +8,13 @@ import pytest
 from scipy import stats
 
 from dicecup_protocol.dice import DiceMode
+from dicecup_protocol.games.backgammon.phases import phase_of
 from dicecup_protocol.messages import Info, Move, Resign
-from dicecup_server.client.reader import Reader
-from dicecup_server.client.source import every_pair
 from dicecup_server.records.scope import Scope
 from dicecup_server.records.settings import NewTournament, Settings
 from dicecup_server.referee.referee import Reply
+from dicecup_server.results.reader import Reader
+from dicecup_server.results.source import every_pair
 from dicecup_server.store import schema, tournaments
 from dicecup_server.store.database import Database
 from dicecup_server.store.registry import Registry
@@ -57,6 +58,8 @@ def points_of(bot, match):
 async def test_a_report_agrees_with_the_matches(database, dice, sample):
     tournament, matches = await play_and_store(database, dice=dice)
     reader = Reader(database)
+    for move in (move for match in matches for move in match.moves):
+        move.phase = phase_of(move.position)
     assert [match async for pair in every_pair(reader, tournament) for match in pair] == matches
     report = await reader.report(tournament)
     assert (report.status, report.finished_pairs, report.ended_at >= report.created_at) == ("finished", 24, True)
@@ -76,7 +79,9 @@ async def test_a_report_agrees_with_the_matches(database, dice, sample):
             low, high = stats.ttest_1samp(means, 0).confidence_interval()
         else:  # the mean of the means against two opponents, which take turns: Welch's interval
             low, high = np.array(stats.ttest_ind(means[::2], -means[1::2], equal_var=False).confidence_interval()) / 2
-        assert (row.mean_points, row.mean_points_error) == pytest.approx(((low + high) / 2, (high - low) / 2))
+        unseen = stats.beta.ppf(0.975, 1, len(means)) * min(1 + abs(means.mean()), 2)  # Clopper and Pearson's bound
+        expected = (low + high) / 2, max((high - low) / 2, unseen)
+        assert (row.mean_points, row.mean_points_error) == pytest.approx(expected)
         times = [move.wall_ms for match in own for move in match.moves if move.bot == row.bot and move.wall_ms]
         assert (timing.moves, timing.max_ms, timing.mean_ms) == (len(times), max(times), round(np.mean(times), 4))
     for cell in report.cross_table:

@@ -1,8 +1,7 @@
 import asyncio
 import sqlite3
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -149,14 +148,15 @@ async def test_a_slow_bot_with_a_large_capacity_leaves_its_opponents_their_share
     assert {row["ranked_by"] for row in await arena.get("/leaderboard", tournament=1)} == {"rating"}
 
 
-async def test_a_pair_that_is_void_every_time_pauses_its_tournament_with_the_cause():
+async def test_a_pair_that_loses_its_worker_every_time_pauses_its_tournament_with_the_cause():
     tries = []
 
-    def always_void(matches, bots):
-        tries.append(matches)
-        return nullcontext(SimpleNamespace(is_void=True, settle=partial(asyncio.sleep, 0)))
+    def always_lost(spec, fixtures):
+        tries.append(fixtures)
+        return asyncio.ensure_future(asyncio.sleep(0))
 
-    async with running_arena("arena.db", resources=replace(Resources.of_this_machine(), host_of=always_void)) as arena:
+    cluster = SimpleNamespace(slots=1, room_for=lambda bots: 1, send=always_lost)
+    async with running_arena("arena.db", resources=replace(Resources.of_this_machine(), cluster=cluster)) as arena:
         await arena.bot("ada"), await arena.bot("bob")
         paused = await arena.until(await arena.create("ada", "bob"), lambda found: found["status"] == "paused")
     assert (len(tries), paused["finished_pairs"]) == (5, 0)

@@ -1,9 +1,11 @@
 import asyncio
+import itertools
 from collections import Counter
 from functools import partial
 
 import pytest
 
+from dicecup_server.store import ladders
 from dicecup_server.tournaments import ladder as keeper
 from dicecup_server.verify.tournament import verify
 from tests.support.arena import endings, eventually, running_arena
@@ -102,3 +104,23 @@ async def test_settings_that_cannot_be_honoured_are_refused(arena):
     ]:
         assert cause in (await arena.post("/ladder/start", settings)).json()["detail"]
     assert "no such ladder" in (await arena.http.get("/ladder")).json()["detail"]
+
+
+@pytest.mark.parametrize("rated", [0, 1])
+async def test_any_arena_mends_ratings_that_a_kill_has_left_behind(location, rated, monkeypatch):
+    store_ratings, calls = ladders.store_ratings, itertools.count()
+
+    async def killed_in_between(*arguments):
+        if next(calls) < rated:
+            await store_ratings(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ladders, "store_ratings", killed_in_between)
+        async with running_arena(location) as arena:
+            await arena.bot("ada"), await arena.bot("bob")
+            await arena.post("/ladder/start", NIM)
+            await eventually(lambda: "rests" in (arena.parts.ladder.state().note or ""))
+            assert (await arena.post("/ladder/stop")).json()["matches"] < 60
+    async with running_arena(location) as arena:
+        mended = await arena.get("/ladder", game="nim", rules=NIM["rules"])
+        assert [row["matches"] for row in mended["leaderboard"]] == [60, 60]

@@ -60,3 +60,11 @@ def test_pairings_that_go_first_play_their_pairs_in_a_row():
     pairings = [fixture[2:] for fixture in played]
     fresh_starts = sum(pairing not in pairings[max(0, at - 3) : at] for at, pairing in enumerate(pairings))
     assert fresh_starts < 2 * 66  # round by round, all 660 pairs would be
+
+
+def test_pairs_that_are_put_back_in_any_order_come_out_in_the_schedules():
+    queue, fixtures = filled(2, 9)
+    taken = [next(queue.drain()) for _ in range(6)]
+    for place in 0, 5, 2, 1, 4, 3:
+        queue.push(taken[place])
+    assert [*queue.drain()] == fixtures

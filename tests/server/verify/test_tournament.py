@@ -26,6 +26,7 @@ from tests.support.commands import json_of
         ("UPDATE tallies SET first_wins = first_wins + 1", "leaderboard"),
     ],
 )
+@pytest.mark.slow
 async def test_tampering_is_found(arena, tampering, problem):
     await arena.bot("ada"), await arena.bot("bob")
     tournament = await arena.create("ada", "bob", game="backgammon", pairs=2, luck=False)
@@ -53,6 +54,7 @@ async def test_a_running_tournament_cannot_be_verified(arena):
         ("UPDATE tournaments SET judge = 'an older judge'", None),
     ],
 )
+@pytest.mark.slow
 async def test_luck_is_worked_out_again_or_it_says_why_not(arena, tampering, problem):
     await arena.bot("ada"), await arena.bot("bob")
     await arena.until(

@@ -76,13 +76,10 @@ class CubefulLookahead(Lookahead):
 
     def static_values(self, position: str, outcome: cython.int) -> list[float]:
         """Of each legal play of side 0, in order."""
-        state = cython.declare(State)
         chances = cython.declare(Chances)
         theirs = cython.declare(cython.double[STATES])  # type: ignore[misc, valid-type]
-        self.kernel.read_turn(position, outcome, address(state))
-        count, values = self.kernel.plays(address(state), outcome, self.afters), []
-        self.nodes += 1 + count
-        for index in range(count):
+        values = []
+        for index in range(self.prepare_plays(position, outcome)):
             self.net.chances(self.afters + index, address(chances))
             self.turn(self.afters + index, address(chances), 1, 1, 1 << self.model.first_state, theirs)
             values.append(-theirs[self.model.first_state])
@@ -101,6 +98,7 @@ class CubefulLookahead(Lookahead):
         values = cython.declare(cython.double[STATES])  # type: ignore[misc, valid-type]
         outcome: cython.int
         self.kernel.read(position, address(state))
+        self.root = cast(pointer[Board], address(state))
         self.kernel.flip(address(state), address(after))
         side = side != 0
         first, found = self.model.first_state, []

@@ -3,7 +3,7 @@
 *Away* is the number of points that a player still needs.
 """
 
-from functools import cache
+from functools import cache, partial
 from statistics import NormalDist
 
 from dicecup_bots.backgammon.cube.efficiency import EFFICIENCIES
@@ -27,15 +27,14 @@ def stakes_in(rules: str, situation: Situation) -> Stakes:
 @cache
 def stakes_at(rules: CubeRules, cube: Cube, score: Score | None) -> Stakes:
     """Points are the game's for money. In a match they are the match's: 1 for a win, and -1 for a loss."""
+    return stakes_of(rules, cube, score, partial(points_after, score))
+
+
+def points_after(score: Score | None, won: int) -> float:
     if score is None:
-        return stakes_of(rules, cube, None, float)
+        return won
     away, their_away = score.length - score.mine, score.length - score.theirs
-    after_crawford = min(away, their_away) == 1
-
-    def points_after(won: int) -> float:
-        return 2 * winning_chance(away - max(won, 0), their_away + min(won, 0), after_crawford) - 1
-
-    return stakes_of(rules, cube, score, points_after)
+    return 2 * winning_chance(away - max(won, 0), their_away + min(won, 0), min(away, their_away) == 1) - 1
 
 
 @cache

@@ -9,7 +9,7 @@ from dicecup_bots.backgammon.linear import LinearEvaluator
 from dicecup_bots.backgammon.linear_weights import WEIGHTS
 from dicecup_bots.search.per_thread import kept_per_thread
 from dicecup_protocol import load_game
-from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.backgammon.compiled import CompiledBackgammon
 
 
 def rough_equities(position: str, stakes: Stakes) -> Equities:
@@ -36,4 +36,4 @@ def _gammon_chances(chance_to_win: float, loser: list[int], has_contact: bool) -
 
 @kept_per_thread
 def _evaluator() -> LinearEvaluator:
-    return LinearEvaluator(Backgammon("one-point").new_kernel(), WEIGHTS)
+    return LinearEvaluator(CompiledBackgammon("one-point").new_kernel(), WEIGHTS)

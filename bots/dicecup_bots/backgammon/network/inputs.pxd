@@ -1,6 +1,5 @@
 from libc.math cimport sqrt
-from libc.string cimport memcpy
-from dicecup_protocol.games.backgammon.board cimport BAR, HOME, OFF, Board, bit_count, highest_bit, turn_round
+from dicecup_protocol.games.backgammon.board cimport BAR, HOME, OFF, Board, at_least, bit_count, highest_bit, turn_round
 
 cdef enum:
     WINDOW = 12  # the points that a roll can reach without doubles
@@ -36,7 +35,7 @@ cdef unsigned char FULL_ROLLS[1 << WINDOW]
 
 cdef bint describe(Board* board, Inputs* out) noexcept nogil
 cdef bint has_contact(Board* board) noexcept nogil
-cdef unsigned int at_least(Board* board, int checkers) noexcept nogil
 cdef int describe_side(Board* board, SideInputs* out) noexcept nogil
 cdef void count_shots(Masks* masks, int on_bar, SideInputs* out) noexcept nogil
 cdef int full_rolls(unsigned int enemy_made, int point) noexcept nogil
+cdef int exponent_of(float number) noexcept nogil

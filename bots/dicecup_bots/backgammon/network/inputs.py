@@ -11,7 +11,16 @@ from cython import address, pointer
 if not cython.compiled:
     from dicecup_bots.backgammon.c_names import FULL_ROLLS, WINDOW, Inputs, Masks, SideInputs
     from dicecup_bots.search.c_names import sqrt
-    from dicecup_protocol.games.kernel.c_names import BAR, HOME, OFF, Board, bit_count, highest_bit, memcpy, turn_round
+    from dicecup_protocol.games.kernel.c_names import (
+        BAR,
+        HOME,
+        OFF,
+        Board,
+        at_least,
+        bit_count,
+        highest_bit,
+        turn_round,
+    )
 
 
 def describe(board: pointer[Board], out: pointer[Inputs]) -> cython.bint:
@@ -28,19 +37,6 @@ def describe(board: pointer[Board], out: pointer[Inputs]) -> cython.bint:
 def has_contact(board: pointer[Board]) -> cython.bint:
     enemy: cython.uint = ~at_least(board, 0)
     return highest_bit(enemy & -enemy) < highest_bit(at_least(board, 1) | 1)
-
-
-def at_least(board: pointer[Board], checkers: cython.int) -> cython.uint:
-    """A bit for each cell, bars included, that holds at least this number. Eight cells at a time."""
-    ones: cython.ulonglong = 0x0101010101010101
-    gather: cython.ulonglong = 0x0102040810204080  # multiplying by it moves each byte's lowest bit to the top byte
-    cells: cython.ulonglong = 0
-    mask: cython.uint = 0
-    for start in range(0, 32, 8):
-        memcpy(address(cells), cython.cast(cython.p_char, board) + start, 8)
-        raised = ((cells & 127 * ones) ^ 64 * ones) + (64 - checkers) * ones  # 128 + cell - checkers, in each byte
-        mask |= ((raised >> 7 & ones) * gather >> 56) << start
-    return mask & ((2 << BAR) - 1)
 
 
 def describe_side(board: pointer[Board], out: pointer[SideInputs]) -> cython.int:
@@ -86,31 +82,37 @@ def describe_side(board: pointer[Board], out: pointer[SideInputs]) -> cython.int
 def count_shots(masks: pointer[Masks], on_bar: cython.int, out: pointer[SideInputs]) -> cython.void:
     points: cython.uint = (1 << BAR) - 2
     blots: cython.uint = masks.enemy & ~masks.enemy_made & points & ((1 << out.rearmost) - 1)
+    out.shots, out.double_shots, out.pips_hit = 0, 0, 0
+    if not blots:
+        return
+    free: cython.uint = points & ~masks.enemy_made
+    landings = cython.declare(cython.uint[7])  # type: ignore[misc, valid-type]
+    ready = cython.declare(cython.uint[7])  # type: ignore[misc, valid-type]
+    reached = cython.declare(cython.uint[36])  # type: ignore[misc, valid-type]
+    for die in range(1, 7):
+        landings[die] = (1 << BAR if on_bar else masks.own) >> die & free
+        ready[die] = masks.own & points | landings[die] if landings[die] else 0  # for the next die
+        movers: cython.uint = ready[die]
+        for step in range(3):
+            movers |= movers >> die & free if step + max(on_bar, 1) < 4 else 0
+        reached[7 * (die - 1)] = landings[die] | movers
+        for other in range(1, die):
+            onward: cython.uint = ready[die] >> other | ready[other] >> die if on_bar < 2 else 0
+            reached[6 * die + other - 7] = reached[6 * other + die - 7] = landings[die] | landings[other] | onward
     shots: cython.int = 0
     double_shots: cython.int = 0
     pips: cython.int = 0
-    if blots:
-        free: cython.uint = points & ~masks.enemy_made
-        landings = cython.declare(cython.uint[7])  # type: ignore[misc, valid-type]
-        ready = cython.declare(cython.uint[7])  # type: ignore[misc, valid-type]
-        for die in range(1, 7):
-            landings[die] = (1 << BAR if on_bar else masks.own) >> die & free
-            ready[die] = masks.own & points | landings[die] if landings[die] else 0  # for the next die
-            hits: cython.uint = landings[die]
-            movers: cython.uint = ready[die]
-            for _ in range(4 - max(on_bar, 1)):
-                movers |= movers >> die & free
-            hits = (hits | movers) & blots
-            shots += hits != 0
-            double_shots += hits & (hits - 1) != 0
-            pips += highest_bit(hits | 1)
-            for other in range(1, die):
-                onward: cython.uint = ready[die] >> other | ready[other] >> die if on_bar < 2 else 0
-                hits = (landings[die] | landings[other] | onward) & blots
-                shots += 2 * (hits != 0)
-                double_shots += 2 * (hits & (hits - 1) != 0)
-                pips += 2 * highest_bit(hits | 1)
+    for roll in range(36):  # which the compiler does four at a time
+        hits: cython.int = reached[roll] & blots
+        shots += hits != 0
+        double_shots += hits & (hits - 1) != 0
+        pips += exponent_of(hits & ~(hits >> 1) | 1)
     out.shots, out.double_shots, out.pips_hit = shots, double_shots, pips // 4
+
+
+def exponent_of(number: cython.float) -> cython.int:
+    """As `highest_bit`, for which there is no vector instruction."""
+    return (cython.cast(pointer[cython.int], address(number))[0] >> 23) - 127
 
 
 def full_rolls(enemy_made: cython.uint, point: cython.int) -> cython.int:

@@ -28,12 +28,15 @@ cdef class Lookahead:
     cdef Candidate* candidates
     cdef bint prefilters_endings
     cdef bint is_sampled
+    cdef bint is_wide
+    cdef Board* root
     cdef int line
     cdef double deadline
     cdef double max_nodes
     cdef readonly long long nodes
     cdef readonly bint stopped
 
+    cdef int prepare_plays(self, str position, int outcome) except -1
     cdef double merit(self, Chances* chances) noexcept nogil
     cdef int places(self, Board* board, int plays) noexcept nogil
     cdef int enter(self, int outcome) noexcept nogil

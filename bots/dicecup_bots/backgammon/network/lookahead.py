@@ -41,12 +41,14 @@ class Lookahead:
     deadline: float
     max_nodes: float
     is_sampled: bool
+    is_wide: bool  # the plays of the root's own rolls are not prefiltered
+    root: pointer[Board]
     line: int  # a number for the rolls that lead to the position in hand
     nodes: int
     stopped: bool  # the deadline has passed or the nodes are spent, and results mean nothing
 
     def __init__(self, net: NetEvaluator, prefilters_endings: bool = False) -> None:
-        """Training and release 0.1.0's analyses have `prefilters_endings`, and repeat only with it."""
+        """Only the judge of release 0.1.0 `prefilters_endings`, which its stored analyses need in order to verify."""
         if net is None:
             raise TypeError("a lookahead needs a network")
         self.net, self.kernel, self.deadline, self.max_nodes = net, net.kernel, INFINITY, INFINITY
@@ -58,18 +60,31 @@ class Lookahead:
         free(self.afters)
         free(self.candidates)
 
-    def begin(self, deadline: cython.double, max_nodes: cython.double = INFINITY, sampled: cython.bint = False) -> None:
+    def begin(
+        self,
+        deadline: cython.double,
+        max_nodes: cython.double = INFINITY,
+        sampled: cython.bint = False,
+        wide: cython.bint = False,
+    ) -> None:
         """`deadline` is on the clock of `time.monotonic`."""
-        self.is_sampled, self.line = sampled, 0
+        self.is_sampled, self.is_wide, self.line = sampled, wide, 0
         self.deadline, self.max_nodes, self.nodes, self.stopped = deadline, max_nodes, 0, False
 
     def static_values(self, position: str, outcome: cython.int) -> list[float]:
         """Of each legal play, in order, for the mover."""
+        return [self.net.value(self.afters + index) for index in range(self.prepare_plays(position, outcome))]
+
+    def prepare_plays(self, position: str, outcome: cython.int) -> cython.int:
+        """Puts them all in `afters`, and returns how many there are."""
         state = cython.declare(State)
         self.kernel.read_turn(position, outcome, address(state))
         count = self.kernel.plays(address(state), outcome, self.afters)
         self.nodes += 1 + count
-        return [self.net.value(self.afters + index) for index in range(count)]
+        for index in range(count):
+            self.candidates[index].index = index
+        self.net.prepare(self.afters, self.candidates, count)
+        return count
 
     def appraise(self, position: str, depth: cython.int) -> tuple[float, list[float]]:
         """The points and chances of the player whose play reached `position`; at depth 1, the network's own."""
@@ -85,6 +100,7 @@ class Lookahead:
         chances = cython.declare(Chances)
         outcome: cython.int
         self.kernel.read(position, address(state))
+        self.root = cast(pointer[Board], address(state))
         won, values = self.kernel.finished(address(state)), []
         for outcome in outcomes:
             if not 0 <= outcome < self.kernel.outcomes:
@@ -144,6 +160,8 @@ class Lookahead:
 
     def places(self, board: pointer[Board], plays: cython.int) -> cython.int:
         """How many of the plays pass the prefilter."""
+        if self.is_wide and board == self.root:
+            return plays
         if not self.prefilters_endings and max(board.cell[OFF], -board.cell[THEIR_OFF]) >= ENDING_FROM:
             return plays
         kept: cython.int = KEPT_IN_CONTACT if has_contact(board) else KEPT_IN_RACE
@@ -178,6 +196,7 @@ class Lookahead:
             for index in range(count):
                 self.candidates[index].score = self.net.prefilter(self.afters + index)
             bring_forward(self.candidates, count, kept)
+        self.net.prepare(self.afters, self.candidates, kept)
         best: cython.double = -INFINITY
         best_is_known: cython.bint = False
         for rank in range(kept):

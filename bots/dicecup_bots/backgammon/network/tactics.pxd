@@ -1,6 +1,6 @@
 from libc.string cimport memset
-from dicecup_bots.backgammon.network.inputs cimport Inputs, at_least
-from dicecup_protocol.games.backgammon.board cimport BAR, HOME, Board, bit_count, highest_bit, turn_round
+from dicecup_bots.backgammon.network.inputs cimport Inputs
+from dicecup_protocol.games.backgammon.board cimport BAR, HOME, Board, at_least, bit_count, highest_bit, turn_round
 
 ctypedef unsigned long long Rolls  # a set, with a bit for each of the 36
 
@@ -61,4 +61,3 @@ cdef Rolls reaching(Forces* forces, unsigned int movers, int point) noexcept nog
 cdef Rolls making(Forces* forces, int point) noexcept nogil
 cdef Rolls with_dice(unsigned int one, unsigned int other) noexcept nogil
 cdef Rolls with_sum(unsigned int distances) noexcept nogil
-cdef int size(Rolls rolls) noexcept nogil

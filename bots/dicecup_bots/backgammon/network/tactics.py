@@ -23,8 +23,16 @@ if not cython.compiled:
         RollsByPoint,
         Tactics,
     )
-    from dicecup_bots.backgammon.network.inputs import at_least
-    from dicecup_protocol.games.kernel.c_names import BAR, HOME, Board, bit_count, highest_bit, memset, turn_round
+    from dicecup_protocol.games.kernel.c_names import (
+        BAR,
+        HOME,
+        Board,
+        at_least,
+        bit_count,
+        highest_bit,
+        memset,
+        turn_round,
+    )
 
 DOUBLES = sum(1 << 7 * die for die in range(6))
 
@@ -64,7 +72,7 @@ def count_rolls(board: pointer[Board], counts: pointer[RollCounts], by_point: po
     any_point: Rolls = 0
     for point in range(FIRST_TO_MAKE, FIRST_TO_MAKE + POINTS_TO_MAKE):
         rolls = making(address(forces), point)
-        by_point.making[point - FIRST_TO_MAKE] = size(rolls)
+        by_point.making[point - FIRST_TO_MAKE] = bit_count(rolls)
         any_point |= rolls
         blocking |= rolls if 3 <= point <= HOME + 1 else 0
         pointing |= rolls if forces.enemy_blots >> point & 1 else 0
@@ -77,24 +85,24 @@ def count_rolls(board: pointer[Board], counts: pointer[RollCounts], by_point: po
         point = highest_bit(targets)
         targets ^= 1 << point
         rolls = reaching(address(forces), forces.own, point)
-        by_point.hitting[point - 1] = size(rolls)
+        by_point.hitting[point - 1] = bit_count(rolls)
         hits |= rolls
         home_hits |= rolls if point <= HOME else 0
 
     anchoring: Rolls = 0
     for point in range(18, 22):
         anchoring |= making(address(forces), point)
-    counts.blocking, counts.pointing, counts.covering = size(blocking), size(pointing), size(covering)
-    counts.home_hits, counts.anchoring = size(home_hits), size(anchoring)
-    counts.good = size(hits | blocking | covering | anchoring)
-    counts.safe = 0 if forces.on_bar else size(safe_rolls(address(forces)) | any_point)
-    counts.dancing = 36 - size(with_dice(forces.entering, ALL_DICE if forces.on_bar < 2 else forces.entering))
+    counts.blocking, counts.pointing, counts.covering = bit_count(blocking), bit_count(pointing), bit_count(covering)
+    counts.home_hits, counts.anchoring = bit_count(home_hits), bit_count(anchoring)
+    counts.good = bit_count(hits | blocking | covering | anchoring)
+    counts.safe = 0 if forces.on_bar else bit_count(safe_rolls(address(forces)) | any_point)
+    counts.dancing = 36 - bit_count(with_dice(forces.entering, ALL_DICE if forces.on_bar < 2 else forces.entering))
 
     rearmost = BAR if forces.on_bar else highest_bit(forces.own | 1)
     distances: cython.uint = 0
     for distance in range(1, 13):
         distances |= (forces.made << distance >> rearmost & 1) << (distance - 1)
-    counts.joining = size(with_dice(distances, ALL_DICE) | with_sum(distances))
+    counts.joining = bit_count(with_dice(distances, ALL_DICE) | with_sum(distances))
     for die in range(1, 7):
         counts.awkward_dice += 6 * ((forces.builders >> die & forces.free) >> 3 == 0)
     counts.home_blots = 9 * min(bit_count(forces.blots & forces.ahead & ((2 << HOME) - 1)), 4)
@@ -151,14 +159,6 @@ def with_dice(one: cython.uint, other: cython.uint) -> Rolls:
 
 def with_sum(distances: cython.uint) -> Rolls:
     return SUM_IN[0][distances & ALL_DICE] | SUM_IN[1][distances >> 6 & ALL_DICE]
-
-
-def size(rolls: Rolls) -> cython.int:
-    """By adding neighbouring bits, as not every processor can count them."""
-    ones: Rolls = 0x0101010101010101
-    rolls -= rolls >> 1 & 0x55 * ones
-    rolls = (rolls & 0x33 * ones) + (rolls >> 2 & 0x33 * ones)
-    return (rolls + (rolls >> 4) & 0x0F * ones) * ones >> 56
 
 
 def _fill_tables() -> None:

@@ -12,7 +12,7 @@ from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.games import Dice
 
 
-class Decision(msgspec.Struct):
+class ScoredDecision(msgspec.Struct):
     position: str
     dice: Dice
     equity: dict[str, float]
@@ -22,7 +22,7 @@ class Decision(msgspec.Struct):
         return 1000 * (max(self.equity.values()) - self.equity[reached])
 
 
-def read_decisions(path: Path) -> list[Decision]:
+def read_decisions(path: Path) -> list[ScoredDecision]:
     game, decisions = load_game("backgammon"), []
     try:
         lines = path.read_text("utf-8-sig", errors="replace").splitlines()
@@ -31,16 +31,19 @@ def read_decisions(path: Path) -> list[Decision]:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                decisions.append(decision := msgspec.json.decode(line, type=Decision))
+                decisions.append(decision := msgspec.json.decode(line, type=ScoredDecision))
                 if set(decision.equity) != {play.position for play in game.legal(decision.position, decision.dice)}:
                     raise DicecupError("`equity` must have just the positions that the legal plays reach.")
-        except (msgspec.DecodeError, DicecupError) as mistake:
+        except msgspec.DecodeError as error:
+            problem = f"{error}. It must be a scored position, as scripts/score_positions.py makes."
+            raise DicecupError(f"{path}, line {number}: {problem}") from None
+        except DicecupError as mistake:
             raise DicecupError(f"{path}, line {number}: {mistake}") from None
     if not decisions:
         raise DicecupError(f"{path} holds no positions.")
     return decisions
 
 
-def static_loss(evaluate: Callable[[str], float], decisions: Sequence[Decision]) -> float:
+def static_loss(evaluate: Callable[[str], float], decisions: Sequence[ScoredDecision]) -> float:
     """The mean, for a player who takes the play that `evaluate` likes best. Ties must not go by the file's order."""
     return sum(decision.loss(max(sorted(decision.equity), key=evaluate)) for decision in decisions) / len(decisions)

@@ -17,12 +17,12 @@ import numpy as np
 from dicecup_bots.backgammon.network.evaluator import NetEvaluator
 from dicecup_bots.backgammon.network.tables import Tables
 from dicecup_bots.backgammon.network.weights import Weights, to_bytes
-from dicecup_bots.backgammon.training.quality import Decision, static_loss
+from dicecup_bots.backgammon.training.quality import ScoredDecision, static_loss
 from dicecup_bots.backgammon.training.refiner import Refiner
 from dicecup_bots.backgammon.training.stage import POSITIONS_A_CYCLE, Stage
 from dicecup_bots.backgammon.training.trainer import Trainer
 from dicecup_protocol import DicecupError
-from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.backgammon.compiled import CompiledBackgammon
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 60
@@ -66,7 +66,7 @@ class TrainingRun:
         elif output.exists():
             raise DicecupError(f"{output} exists already; remove it, or give another --output.")
 
-    def run(self, workers: int, decisions: Sequence[Decision] = ()) -> Iterator[Point]:
+    def run(self, workers: int, decisions: Sequence[ScoredDecision] = ()) -> Iterator[Point]:
         self._save()  # to find out now if that cannot be done
         cpu_start = time.process_time() - (self.curve[-1].core_seconds if self.curve else 0)
         saved_at, executor = time.monotonic(), ThreadPoolExecutor(workers)
@@ -92,8 +92,8 @@ class TrainingRun:
     def _start_refining(self) -> None:
         self.stage = Refiner(self.stage.weights, self.plan.seed, self.plan.refining_cycles)
 
-    def _loss(self, decisions: Sequence[Decision]) -> float:
-        net = NetEvaluator(Backgammon("money").new_kernel(), Tables(self.stage.weights))
+    def _loss(self, decisions: Sequence[ScoredDecision]) -> float:
+        net = NetEvaluator(CompiledBackgammon("money").new_kernel(), Tables(self.stage.weights))
         return static_loss(net.evaluate, decisions)
 
     def _save(self) -> None:
@@ -127,7 +127,7 @@ class TrainingRun:
         self.stage.cycle = refined if refined > 0 else len(self.curve)
 
     def _check_plan(self, version: int, saved: Plan) -> None:
-        """Until refining has begun, its length may change. So a checkpoint of release 0.1.0, which has none, fits."""
+        """Until refining has begun, its length may change."""
         fixed = 2 if len(self.curve) < saved.cycles else len(saved)
         if version != CHECKPOINT_VERSION or saved[:fixed] != self.plan[:fixed]:
             start = f"--cycles {saved.cycles}" if saved.cycles else "--from FILE"

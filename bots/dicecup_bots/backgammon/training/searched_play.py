@@ -57,7 +57,7 @@ class SearchedPlay:
     turns: list[SearchedTurn]
 
     def __init__(self, net: NetEvaluator, seed: int) -> None:
-        self.lookahead = Lookahead(net, prefilters_endings=True)
+        self.lookahead = Lookahead(net)
         self.net, self.kernel, self.random_state = net, net.kernel, seed
         self.kernel.read(START, address(self.start))
 

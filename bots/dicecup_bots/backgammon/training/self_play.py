@@ -40,7 +40,7 @@ class SelfPlay:
     steps: list[Step]
 
     def __init__(self, net: NetEvaluator, seed: int, all_rolls: bool) -> None:
-        self.lookahead = Lookahead(net, prefilters_endings=True)
+        self.lookahead = Lookahead(net)
         self.net, self.kernel, self.random_state, self.all_rolls = net, net.kernel, seed, all_rolls
         self.kernel.read(START, address(self.start))
 

@@ -16,7 +16,7 @@ from dicecup_bots.backgammon.network.tables import Tables
 from dicecup_bots.backgammon.network.weights import Weights
 from dicecup_bots.backgammon.training.learner import Learner
 from dicecup_bots.backgammon.training.losses import Samples, error_in_points
-from dicecup_protocol.games.backgammon.game import Backgammon
+from dicecup_protocol.games.backgammon.compiled import CompiledBackgammon
 
 POSITIONS_A_CYCLE = 8192
 MEMORY_CYCLES = 160  # the most that are learnt from
@@ -62,7 +62,7 @@ class Stage(ABC):
         tables = Tables(self.weights)
 
         def play(seed: int) -> Samples:
-            net = NetEvaluator(Backgammon("money").new_kernel(), tables, trusts_gammons=False)
+            net = NetEvaluator(CompiledBackgammon("money").new_kernel(), tables)
             return self._play(net, seed, POSITIONS_A_CYCLE // self.tasks_a_cycle)
 
         return [executor.submit(play, seed) for seed in rng.integers(2**63, size=self.tasks_a_cycle).tolist()]

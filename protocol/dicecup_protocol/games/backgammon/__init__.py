@@ -1,1 +1,1 @@
-"""Cubeless backgammon."""
+"""Backgammon, with or without the cube."""

@@ -1,17 +1,29 @@
-"""Backgammon as the referee sees it."""
+"""Backgammon as the referee sees it, in ordinary Python. compiled.py has the same rules, for speed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
 
 from dicecup_protocol.dice import Draws
+from dicecup_protocol.errors import DicecupError
 from dicecup_protocol.games.backgammon import notation_reader
 from dicecup_protocol.games.backgammon.gnubg_id import read_gnubg_id, write_gnubg_id
 from dicecup_protocol.games.backgammon.id_fields import IdFields, flipped_id
-from dicecup_protocol.games.backgammon.kernel import BackgammonKernel, checker_counts
+from dicecup_protocol.games.backgammon.plays import legal_plays
+from dicecup_protocol.games.backgammon.sides import (
+    CELLS,
+    CHECKERS,
+    HOME,
+    POINTS,
+    as_number,
+    read_sides,
+    spelt,
+    write_sides,
+)
 from dicecup_protocol.games.backgammon.xgid import is_xgid, read_xgid, write_xgid
 from dicecup_protocol.games.cube_rules import CUBE_RULES, LONGEST_MATCH
 from dicecup_protocol.games.decisions import other_side
-from dicecup_protocol.games.game import Board, Play
-from dicecup_protocol.games.kernel.compiled_game import CompiledGame
+from dicecup_protocol.games.game import Board, Game, Play, already_over
 from dicecup_protocol.games.situation import Decision, Dice, Score, Situation
 
 START = "4HPwATDgc/ABMA"
@@ -25,12 +37,11 @@ def read_id(text: str) -> IdFields:
     return read_gnubg_id(text) or (read_xgid(text) if is_xgid(text) else IdFields(text))
 
 
-class Backgammon(CompiledGame):
+class Backgammon(Game):
     """A win scores 1, a gammon 2 and a backgammon 3, times the cube. Under `one-point` each scores 1."""
 
     name = "backgammon"
     rule_names = ("money", "one-point", *CUBE_RULES)
-    _kernel: BackgammonKernel
 
     def __init__(self, rules: str) -> None:
         super().__init__(rules, 1 if rules == "one-point" else 3, ROLLS)
@@ -39,9 +50,6 @@ class Backgammon(CompiledGame):
     @classmethod
     def rules_in_words(cls) -> str:
         return f"money, one-point, cube, cube-jacoby, and match-1 to match-{LONGEST_MATCH}"
-
-    def new_kernel(self) -> BackgammonKernel:
-        return BackgammonKernel(self.max_points, self.rolls)
 
     def start(self, draws: Draws) -> str:
         return START
@@ -57,14 +65,39 @@ class Backgammon(CompiledGame):
         return OPENING_ROLLS if turn == 0 and position == START else ROLLS
 
     def canonical(self, position: str) -> str:
-        return super().canonical(read_id(position).position)
+        return write_sides(*(spelt(as_number(side)) for side in read_sides(read_id(position).position)))
 
-    def legal_as_json(self, position: str, dice: Dice) -> str:
-        return self._kernel.legal_as_json(position, self.outcome(dice))
+    def legal(self, position: str, dice: Dice) -> list[Play]:
+        mine, theirs = read_sides(position)
+        if not any(theirs):
+            raise already_over(position)
+        return legal_plays(mine, theirs, dice if type(dice) is tuple and dice in ROLLS else self.checked_dice(dice))
+
+    def legal_as_json(self, position: str, dice: Dice) -> bytes:
+        return msgspec.json.encode(self.legal(position, dice))
+
+    def result(self, position: str) -> int:
+        mine, theirs = read_sides(position)
+        if any(theirs):
+            return 0
+        if sum(mine) < CHECKERS or self.max_points == 1:
+            return 1
+        return 3 if any(mine[POINTS - HOME :]) else 2
 
     def board(self, position: str) -> Board:
-        mine, theirs = checker_counts(position)
-        return {"mine": mine, "theirs": theirs}
+        mine, theirs = read_sides(position)
+        return {"mine": [*mine], "theirs": [*theirs]}
+
+    def boards(self, positions: Iterable[str]) -> memoryview:
+        if isinstance(positions, str):
+            raise DicecupError("boards takes a list of positions; for one position, call board.")
+        written = self.boards_as_bytes(list(positions))
+        if not written:  # which cannot be cast
+            return memoryview(bytearray(2 * CELLS)).cast("b", (1, 2, CELLS))[:0]
+        return memoryview(written).cast("b", (len(written) // (2 * CELLS), 2, CELLS))
+
+    def boards_as_bytes(self, positions: list[str]) -> bytearray:
+        return bytearray().join(side for position in positions for side in read_sides(position))
 
     def plays_meant(self, position: str, move: str, legal: Sequence[Play]) -> list[Play]:
         return notation_reader.plays_meant(move, self.board(position), legal, self.board)

@@ -18,6 +18,7 @@ class IdFields(NamedTuple):
     score: Score | None = None
     is_doubled: bool = False
     jacoby: bool = False
+    is_beavered: bool = False  # the double has been answered by a beaver, and perhaps that by a raccoon
 
 
 def position_id(mine: list[int], theirs: list[int]) -> str:

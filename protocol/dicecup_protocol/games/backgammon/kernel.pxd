@@ -2,7 +2,7 @@ cimport cython
 from libc.string cimport memcmp, memcpy
 from dicecup_protocol.games.backgammon.board cimport (
     BAR, CELLS, CHECKERS, HOME, MAX_STEPS, OFF, THEIR_BAR, THEIR_OFF,
-    Board, highest_bit, pack_step, step_source, step_target, turn_round,
+    Board, at_least, hash_of, highest_bit, pack_step, step_source, step_target, take_step, turn_round,
 )
 from dicecup_protocol.games.backgammon.notation_writer cimport write_play
 from dicecup_protocol.games.backgammon.position_id cimport read_id, write_id
@@ -20,8 +20,8 @@ cdef struct Slot:
 
 cdef unsigned long long CELL_KEYS[CELLS]
 
+cdef int _up_to(int checkers, int most) noexcept nogil
 cdef int safety(int checkers) noexcept nogil
-cdef unsigned int table_index(Board* board) noexcept nogil
 
 @cython.final
 cdef class BackgammonKernel(Kernel):
@@ -30,6 +30,7 @@ cdef class BackgammonKernel(Kernel):
 
     cdef int dice[MAX_STEPS]
     cdef int dice_count, most_pips, found
+    cdef unsigned int open
     cdef State* out
     cdef Slot seen[TABLE_SIZE]
     cdef unsigned long long generation

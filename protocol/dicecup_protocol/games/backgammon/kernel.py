@@ -30,14 +30,16 @@ if not cython.compiled:
         State,
         Text,
         append_all,
+        at_least,
         finish,
+        hash_of,
         highest_bit,
         memcmp,
-        memcpy,
         pack_step,
         scramble,
         step_source,
         step_target,
+        take_step,
         turn_round,
     )
     from dicecup_protocol.games.kernel.kernel import Kernel
@@ -58,6 +60,7 @@ class BackgammonKernel(Kernel):
     dice_count: int
     most_pips: int
     found: int
+    open: int  # a bit for each point that the opponent has not made
     out: pointer[State]
     seen: list[Slot]
     generation: int  # slots of an earlier generation are empty, so the table is never cleared
@@ -70,10 +73,8 @@ class BackgammonKernel(Kernel):
     def plays(self, state: pointer[State], outcome: cython.int, out: pointer[State]) -> cython.int:
         board = cast(pointer[Board], state)
         high, low = self.high_die[outcome], self.low_die[outcome]
-        occupied: cython.uint = 0
-        for point in range(1, BAR + 1):
-            occupied |= (board.cell[point] > 0) << point
-        self.out, self.most_pips = out, -1
+        occupied: cython.uint = at_least(board, 1)
+        self.out, self.most_pips, self.open = out, -1, at_least(board, -1) & ((1 << BAR) - 2)
         self.dice_count = MAX_STEPS if high == low else 2
         self.dice[0], self.dice[1], self.dice[2], self.dice[3] = high, low, low, low
         self.extend(board, occupied, 0, 0, BAR)
@@ -92,35 +93,20 @@ class BackgammonKernel(Kernel):
         moved = cython.declare(Board)
         die = self.dice[played]
         sources: cython.uint = 1 << BAR if occupied >> BAR else occupied & ((2 << highest) - 1)
-        stuck: cython.bint = True
+        # Bearing off needs every checker home, and a die that is too large may only take the rearmost.
+        sources &= self.open << die | (0 if occupied >> (HOME + 1) else 1 << min(die, highest_bit(occupied | 1)))
+        if not sources:
+            self.keep(board, pips)
         while sources:
             source = highest_bit(sources)
             sources ^= 1 << source
-            target: cython.int = source - die
-            if target > 0 and board.cell[target] < -1:
-                continue
-            # Bearing off needs every checker home, and a die that is too large may only take the rearmost.
-            if target <= 0 and (occupied >> (HOME + 1) or (target < 0 and occupied >> (source + 1))):
-                break
-            stuck = False
-            moved = board[0]
-            moved.steps[played] = pack_step(source, die)
-            moved.cell[source] -= 1
-            now_occupied: cython.uint = occupied if moved.cell[source] else occupied ^ (1 << source)
-            if target <= 0:
-                moved.cell[OFF] += 1
-            else:
-                if moved.cell[target] == -1:
-                    moved.cell[target] = 0
-                    moved.cell[THEIR_BAR] -= 1
-                moved.cell[target] += 1
-                now_occupied |= 1 << target
+            target: cython.int = source - die if source > die else OFF
+            take_step(board, source, target, CELLS + played, pack_step(source, die), address(moved))
+            now_occupied: cython.uint = occupied ^ (board.cell[source] == 1) << source | 1 << target & ~(1 << OFF)
             if played + 1 == self.dice_count:
                 self.keep(address(moved), pips + die)
             else:
                 self.extend(address(moved), now_occupied, played + 1, pips + die, source)
-        if stuck:
-            self.keep(board, pips)
 
     def keep(self, board: pointer[Board], pips: cython.int) -> cython.void:
         """Only the plays that use the most pips are legal: that is both dice where possible, else the larger."""
@@ -136,7 +122,7 @@ class BackgammonKernel(Kernel):
 
     def is_repeat(self, board: pointer[Board]) -> cython.bint:
         """Whether this position has been kept already. If not, it is noted as the next play."""
-        index = table_index(board)
+        index: cython.uint = hash_of(board) >> (64 - TABLE_BITS)
         while self.seen[index].generation == self.generation:
             if memcmp(self.out + self.seen[index].play, board, CELLS) == 0:
                 return True
@@ -229,17 +215,6 @@ def safety(checkers: cython.int) -> cython.int:
     return 2 * (checkers > 1) - (checkers == 1)
 
 
-def table_index(board: pointer[Board]) -> cython.uint:
-    """Multiplicative hashing, eight cells at a time. The first 24 cells are enough to spread the plays."""
-    golden_ratio: cython.ulonglong = 0x9E3779B97F4A7C15
-    word: cython.ulonglong = 0
-    mixed: cython.ulonglong = 0
-    for start in range(3):
-        memcpy(address(word), address(board.cell[8 * start]), 8)
-        mixed = ((mixed >> 32) + mixed + word) * golden_ratio
-    return mixed >> (64 - TABLE_BITS)
-
-
 def checker_counts(position: str) -> tuple[list[int], list[int]]:
     """The mover's and the opponent's checkers, each on its own points 1 to 24 and then its bar."""
     board = cython.declare(Board)
@@ -249,3 +224,40 @@ def checker_counts(position: str) -> tuple[list[int], list[int]]:
         mine.append(max(0, board.cell[point]))
         theirs.append(max(0, -board.cell[BAR - point]))
     return mine, theirs
+
+
+def write_boards(positions: list[str]) -> bytearray:
+    """The `checker_counts` of each, one after another."""
+    board = cython.declare(Board)
+    turned = cython.declare(Board)
+    written = bytearray(2 * BAR * len(positions))
+    out: cython.p_char = written
+    for position in positions:
+        read_id(position, address(board))
+        turn_round(address(board), address(turned))
+        for point in range(BAR):
+            out[point], out[BAR + point] = max(0, board.cell[point + 1]), max(0, turned.cell[point + 1])
+        out += 2 * BAR
+    return written
+
+
+def outline(position: str) -> tuple[int, int, int]:
+    """Each side's rearmost point, the mover's first; and the fewest checkers that either has where they began."""
+    board = cython.declare(Board)
+    read_id(position, address(board))
+    mine: cython.int = 0
+    theirs: cython.int = 0
+    for point in range(1, BAR + 1):
+        mine, theirs = point if board.cell[point] > 0 else mine, point if board.cell[BAR - point] < 0 else theirs
+    unmoved = min(
+        _up_to(board.cell[6], 5) + _up_to(board.cell[8], 3) + _up_to(board.cell[13], 5) + _up_to(board.cell[24], 2),
+        _up_to(-board.cell[19], 5)
+        + _up_to(-board.cell[17], 3)
+        + _up_to(-board.cell[12], 5)
+        + _up_to(-board.cell[1], 2),
+    )
+    return mine, theirs, unmoved
+
+
+def _up_to(checkers: cython.int, most: cython.int) -> cython.int:
+    return max(0, min(checkers, most))

@@ -1,5 +1,5 @@
-from libc.string cimport memset
-from dicecup_protocol.games.backgammon.board cimport BAR, CHECKERS, HOME, OFF, THEIR_BAR, THEIR_OFF, Board, highest_bit
+from libc.string cimport memcpy, memset
+from dicecup_protocol.games.backgammon.board cimport BAR, CHECKERS, HOME, OFF, THEIR_BAR, THEIR_OFF, Board, lowest_bit
 from dicecup_protocol.games.backgammon.text cimport Text, append
 
 cdef enum:
@@ -7,7 +7,7 @@ cdef enum:
     KEY_BITS = 80
 
 cdef struct Key:
-    unsigned char byte[16]
+    unsigned char byte[24]  # with room to read eight from any of its ten
 
 cdef bytes BASE64, DIGIT_OF
 
@@ -17,3 +17,4 @@ cdef void read_id(str position, Board* out) except *
 cdef bint read_key(str position, Key* out) except -1
 cdef int read_side(Key* key, int bit, int sign, str position, Board* out) except -1
 cdef bint is_deadlocked(Board* board) noexcept
+cdef unsigned long long bits_from(Key* key, int bit) noexcept nogil

@@ -25,7 +25,8 @@ if not cython.compiled:
         Key,
         Text,
         append,
-        highest_bit,
+        lowest_bit,
+        memcpy,
         memset,
     )
 
@@ -64,9 +65,8 @@ def read_id(position: str, out: pointer[Board]) -> cython.void:
         raise BadPosition(f"{quoted(position)} is not a Position ID, which has 14 characters, like 4HPwATDgc/ABMA.")
     memset(out, 0, sizeof(Board))
     bits_read = read_side(address(key), read_side(address(key), 0, -1, position, out), 1, position, out)
-    for bit in range(bits_read, KEY_BITS):
-        if key.byte[bit >> 3] >> (bit & 7) & 1:
-            raise _impossible(position, "it goes on after the last checker")
+    if bits_from(address(key), bits_read) & ((1 << (KEY_BITS - bits_read)) - 1):
+        raise _impossible(position, "it goes on after the last checker")
     if out.cell[OFF] == CHECKERS:
         raise _impossible(position, "the player to move has no checkers")
     if is_deadlocked(out):
@@ -79,34 +79,37 @@ def read_key(position: str, out: pointer[Key]) -> cython.bint:
         return False
     memset(out, 0, sizeof(Key))
     digits: bytes = DIGIT_OF
+    pending: cython.uint = 0
+    seen: cython.int = 0
     for index in range(ID_LENGTH):
         digit: cython.int = digits[min(ord(position[index]), 127)]
-        if digit > 63:
-            return False
-        two_bytes: cython.int = digit << (10 - 6 * index % 8)
-        out.byte[6 * index // 8] |= two_bytes >> 8
-        out.byte[6 * index // 8 + 1] |= two_bytes
-    return True
+        pending, seen = pending << 6 | digit, seen | digit
+        if index & 3:  # which completes a byte
+            out.byte[6 * index // 8] = pending >> (6 * index + 6) % 8
+    return seen < 64
+
+
+def bits_from(key: pointer[Key], bit: cython.int) -> cython.ulonglong:
+    word: cython.ulonglong = 0
+    memcpy(address(word), address(key.byte[bit >> 3]), 8)
+    return word >> (bit & 7)
 
 
 def read_side(key: pointer[Key], bit: cython.int, sign: cython.int, position: str, out: pointer[Board]) -> cython.int:
     """Places one player's checkers, reading from `bit` on, and returns the first bit not read."""
     placed: cython.int = 0
-    for point in range(1, BAR + 1):
-        # With at most 15 checkers a side, `bit` stays below 80. Counting ones at once saves a branch for each.
-        at: cython.int = bit >> 3
-        ahead: cython.uint = (key.byte[at] | key.byte[at + 1] << 8 | key.byte[at + 2] << 16) >> (bit & 7)
-        count = highest_bit(ahead ^ (ahead + 1))
+    bits = bits_from(key, bit) | cython.cast(cython.ulonglong, 1) << 63  # so that there is always a next one
+    while (point := 1 + lowest_bit(bits) - placed) <= BAR:  # a checker's point is told by the zeros before it
         cell: cython.int = point if sign > 0 else BAR - point
-        if count * out.cell[cell] and placed < CHECKERS:
-            raise _impossible(position, f"both players have checkers on point {point}")
-        if placed + count > CHECKERS:
+        if placed == CHECKERS:
             raise _impossible(position, "a player has more than 15 checkers")
-        out.cell[cell] += sign * count
-        placed += count
-        bit += count + 1
+        if sign * out.cell[cell] < 0:
+            raise _impossible(position, f"both players have checkers on point {point}")
+        out.cell[cell] += sign
+        placed += 1
+        bits &= bits - 1
     out.cell[OFF if sign > 0 else THEIR_OFF] = sign * (CHECKERS - placed)
-    return bit
+    return bit + BAR + placed
 
 
 def is_deadlocked(board: pointer[Board]) -> cython.bint:

@@ -25,8 +25,10 @@ def is_xgid(text: str) -> bool:
 
 
 def read_xgid(text: str) -> IdFields:
-    found = _XGID.fullmatch(text)
-    if found is None:
+    """It may be followed by its diagram, as eXtreme Gammon copies it."""
+    line, _, diagram = text.strip().partition("\n")
+    found = _XGID.fullmatch(line.strip())
+    if found is None or _XGID.search(diagram):
         raise BadPosition(
             f"{quoted(text, 80)} is not an XGID, like XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10."
         )
@@ -42,9 +44,8 @@ def read_xgid(text: str) -> IdFields:
         lower, upper, cube, score = upper, lower, cube.flipped(), score.flipped()
     roll = tuple(int(die) for die in dice if die in "123456")
     position, is_doubled = position_id(lower, upper), dice == "D"
-    if length:
-        return IdFields(position, roll, cube, score, is_doubled)
-    return IdFields(position, roll, cube, None, is_doubled, jacoby=rule % 2 == 1)  # the next bit allows beavers
+    jacoby = not length and rule % 2 == 1  # the next bit allows beavers
+    return IdFields(position, roll, cube, score if length else None, is_doubled, jacoby, is_beavered=dice in ("B", "R"))
 
 
 def write_xgid(fields: IdFields, board: Board) -> str:

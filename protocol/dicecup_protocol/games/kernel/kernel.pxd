@@ -1,3 +1,4 @@
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from libc.stdlib cimport free, malloc
 
 cdef enum:
@@ -12,6 +13,10 @@ cdef inline unsigned long long scramble(unsigned long long bits) noexcept nogil:
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
     return bits ^ bits >> 31
+
+# A typed memoryview would double the C of every module that sees it.
+cdef inline void* address_of(object view) noexcept:
+    return PyMemoryView_GET_BUFFER(view).buf
 
 cdef void* allocate(size_t size) except NULL
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 import cython
 from cython import cast, pointer
 
-from dicecup_protocol.errors import BadPosition, quoted
+from dicecup_protocol.games.nim.game import LARGEST_HEAP, read_heaps
 
 if not cython.compiled:
     from dicecup_protocol.games.kernel.c_names import MAX_COUNTERS, SIZE_KEYS, Heaps, State, scramble
     from dicecup_protocol.games.kernel.kernel import Kernel
 
-LARGEST_HEAP = MAX_COUNTERS
-_has_position_shape = re.compile(r"[0-9]{1,100}(-[0-9]{1,100})*").fullmatch
+assert LARGEST_HEAP == MAX_COUNTERS  # which is all that `read_heaps` lets in
 
 for _size in range(MAX_COUNTERS + 1):
     SIZE_KEYS[_size] = scramble(scramble(_size))
@@ -93,16 +91,6 @@ class NimKernel(Kernel):
             else:
                 gone.append(size)
         return f"{gone[0]}->{'+'.join(map(str, made)) or 0}"
-
-
-def read_heaps(position: str) -> list[int]:
-    """The sizes of the heaps, smallest first, without empty ones."""
-    if not _has_position_shape(position):
-        raise BadPosition(f"{quoted(position)} is not a Nim position; write its heaps like 1-2-4.")
-    sizes = sorted(filter(None, map(int, position.split("-"))))
-    if sum(sizes) > MAX_COUNTERS:
-        raise BadPosition(f"The position {quoted(position)} is too large: Nim has at most {MAX_COUNTERS} counters.")
-    return sizes
 
 
 def add_heap(heaps: pointer[Heaps], size: cython.int) -> cython.void:

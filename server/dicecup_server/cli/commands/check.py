@@ -7,13 +7,14 @@ from typer import Argument, Option
 
 from dicecup_protocol import load_game
 from dicecup_protocol.addresses import DEFAULT_PORT
+from dicecup_server.cli.config import ConfigFile
 from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules, seconds
 from dicecup_server.cli.output import emit, print_json
 from dicecup_server.cli.running import run
 from dicecup_server.records.settings import Settings
 
 if TYPE_CHECKING:
-    from dicecup_client.check import Finding
+    from dicecup_runner.check import Finding
 
 
 def bot(
@@ -22,26 +23,28 @@ def bot(
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="Likewise.")] = DEFAULT_PORT,
     wait: Annotated[float, seconds("How long to wait for it to connect.")] = 300,
     move_time: Annotated[float, seconds("Time for an ordinary move.")] = Settings.move_time,
+    bank: Annotated[float, seconds("Extra time for a match, all of which one move may take.")] = Settings.bank,
     game: GameName = Settings.game,
     rules: Rules = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put a bot through the hard cases, and say what to fix. Exits with 1 if there is anything.
+    """Put a bot through the hard cases, and say what to fix. Exits with 1 if a grader would fail it.
 
     Without a BOT, it waits for one in any language to connect, with any token.
     """
-    from dicecup_server.studies.bot_check import check_bot
+    from dicecup_server.local.bot_check import check_bot
 
     async def examine() -> list["Finding"]:
         findings = []
-        async for finding in check_bot(description, load_game(game, rules), move_time, (host, port), wait):
+        async for finding in check_bot(description, load_game(game, rules), move_time, bank, (host, port), wait):
             findings.append(finding)
             if not as_json:
-                print(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.case}: {finding.detail}", flush=True)
+                print(finding, flush=True)
         return findings
 
     findings = run(examine())
-    is_sound = all(finding.ok for finding in findings)
+    is_sound = not any(finding.fails for finding in findings)
     if as_json:
         print_json({"ok": is_sound, "cases": findings})
     raise typer.Exit(0 if is_sound else 1)

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from dicecup_server.cli.options import AsJson, Cluster, Db, with_tournament_options
+from dicecup_server.cli.options import AsJson, AsMarkdown, Cluster, Db, with_tournament_options
 from dicecup_server.cli.output import emit, say
-from dicecup_server.cli.reports import print_report
+from dicecup_server.cli.reports import report_printer
 from dicecup_server.cli.running import run
-from dicecup_server.client.choice import DEFAULT_DB
+from dicecup_server.local.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, with_test
 from dicecup_server.records.reports import TestVerdict
 from dicecup_server.records.settings import Hypotheses, NewTournament, Scale
-from dicecup_server.studies.new_tournament import DEFAULT_H1, MOST_PAIRS_OF_A_TEST, with_test
+from dicecup_server.results.choice import DEFAULT_DB
 
 
 @with_tournament_options(without=("pairs", "format", "rounds", "seeds"))
@@ -20,9 +20,7 @@ def compare(
     tournament: NewTournament,
     new: Annotated[str, Argument(metavar="NEW", help="A bot as for `play`, or the name of a registered one.")],
     old: Annotated[str, Argument(metavar="OLD", help="Likewise.")],
-    pairs: Annotated[
-        int, Option("--pairs", "--max-pairs", metavar="N", help="Stop undecided here.")
-    ] = MOST_PAIRS_OF_A_TEST,
+    pairs: Annotated[int, Option(metavar="N", help="Stop undecided here.")] = MOST_PAIRS_OF_A_TEST,
     h0: Annotated[float, Option(metavar="GAP", help="A lead that is not worth having.")] = Hypotheses.h0,
     h1: Annotated[
         float | None, Option(metavar="GAP", help="A lead to find.  [default: 0.03 points, 10 elo or 20 nelo]")
@@ -34,6 +32,7 @@ def compare(
     allow_forfeits: Annotated[bool, Option("--allow-forfeits", help="Go on though a bot forfeits everything.")] = False,
     cluster: Cluster = None,
     db: Db = DEFAULT_DB,
+    as_markdown: AsMarkdown = False,
     as_json: AsJson = False,
 ) -> None:
     """Play two bots against each other until a sequential test decides.
@@ -42,13 +41,14 @@ def compare(
     everything is a mistake, which exits with 2.
     """
     from dicecup_server.cli.progress import ProgressBar
-    from dicecup_server.studies import compare as study
+    from dicecup_server.local import compare as study
 
+    for_people = report_printer(as_json, as_markdown)
     test = Hypotheses(h0=h0, h1=DEFAULT_H1[scale] if h1 is None else h1, scale=scale, alpha=alpha, beta=beta)
     report = run(
         study.compare(with_test(tournament, pairs, test), new, old, db, url, cluster, ProgressBar(), allow_forfeits)
     )
-    emit(study.with_verdict(report), as_json, lambda _: print_report(report))
+    emit(study.with_verdict(report), as_json, lambda _: for_people(report))
     if study.would_deeper_judge_pay(report):
         say("These bots are slow enough for --judge-depth 2 to pay: it needs about a third fewer matches.")
     raise typer.Exit(0 if report.test and report.test.verdict is TestVerdict.BETTER else 1)

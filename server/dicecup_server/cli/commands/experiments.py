@@ -6,22 +6,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.errors import DicecupError, listed
 from dicecup_server.cli.options import BOT_HELP, AsJson, Cluster, Db, with_tournament_options
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.running import run
-from dicecup_server.client.choice import DEFAULT_DB
 from dicecup_server.files.spreadsheet import rows_to_csv
 from dicecup_server.records.settings import NewTournament
-from dicecup_server.records.wording import counted
+from dicecup_server.records.wording import counted, twins_of_the_judge, within
+from dicecup_server.results.choice import DEFAULT_DB
 
 if TYPE_CHECKING:
-    from dicecup_server.studies.experiments.tune import Tuning
+    from dicecup_server.experiments.tune import Tuning
 
 FIXED_BY_EXPERIMENTS = "pairs", "format", "rounds", "seeds", "dice"
 # For each column that people see: its heading, its layout and a factor.
 COLUMNS = {
     "strength": ("Points a match", "+.3f", 1),
+    "solved": ("Solved", ",", 1),
     "mean_loss": ("Millipoints lost", ",.2f", 1000),
     "mean_ms": ("Ms a move", ",.2f", 1),
     "speedup": ("Speed-up", ".2f", 1),
@@ -65,8 +66,8 @@ def sweep(
     If it is stopped, the same command goes on from there.
     """
     from dicecup_server.cli.experiment_progress import ExperimentBar
-    from dicecup_server.studies.experiments import sweep as study
-    from dicecup_server.studies.experiments.sweep_plot import plot_of, plot_sweep
+    from dicecup_server.experiments import sweep as study
+    from dicecup_server.experiments.sweep_plot import plot_of, plot_sweep
 
     if as_json and as_csv:
         raise DicecupError("Give --json or --csv, not both.")
@@ -101,8 +102,8 @@ def tune(
     If it is stopped, the same command goes on from there.
     """
     from dicecup_server.cli.experiment_progress import ExperimentBar
-    from dicecup_server.studies.experiments import tune as study
-    from dicecup_server.studies.experiments.same_dice import Venue
+    from dicecup_server.experiments import tune as study
+    from dicecup_server.experiments.same_dice import Venue
 
     with ExperimentBar() as bar:
         found = run(study.tune(bot, param, against, pairs, new, Venue(db, cluster), plot, bar))
@@ -113,7 +114,7 @@ def tune(
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
     keys = [key for key in COLUMNS if any(row.get(key) is not None for row in rows)]
-    if "forfeits" in keys and not any(row["forfeits"] for row in rows):
+    if "forfeits" in keys and not any(row.get("forfeits") for row in rows):
         keys.remove("forfeits")
     print_table(
         ["Bot", *(COLUMNS[key][0] for key in keys)],
@@ -126,25 +127,42 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
         print(f"\nEach played {first['matches']:,} matches{luck}. Intervals are 95%. Seed: {first['dice_seed']}")
         if "mean_loss" in keys and first["game"] == "backgammon":
             print("Losses are by the judge, so they are too high for a bot that searches deeper than it does.")
+        twins = [row["bot"] for row in rows if row.get("mean_loss") == 0]
+        if sentence := twins_of_the_judge(twins, [first["judge"] or ""]):
+            print(sentence)
     else:
         print(f"\nMeans over {counted(first['positions'], 'position')}, on {first['processor']}. Intervals are 95%.")
+        for row in (row for row in rows if row.get("mended") is not None):
+            mended, broken = (
+                f"{row[key]:,}" + f" (lines {listed(str(row[f'{key}_lines']).split(), 20)})" * bool(row[key])
+                for key in ("mended", "broken")
+            )
+            print(f"Against {rows[-1]['bot']}, {row['bot']} has mended {mended} and broken {broken}.")
 
 
 def _cell(row: dict[str, Any], key: str) -> str | None:
+    from dicecup_server.experiments.sweep_plot import possible_values
+
     (_, layout, factor), error = COLUMNS[key], row.get(f"{key}_error") if key in WITH_INTERVALS else None
-    if row[key] is None:
+    if row.get(key) is None:
         return None
-    return format(row[key] * factor, layout) + ("" if error is None else f" ± {error * factor:{layout.lstrip('+')}}")
+    if error is None:
+        return format(row[key] * factor, layout)
+    sign = "+z" if key == "strength" else ""
+    return within(row[key] * factor, error * factor, *possible_values(key, row), int(layout[-2]), sign)
 
 
 def _print_tuning(found: "Tuning") -> None:
+    from dicecup_server.experiments.sweep_plot import possible_values
+
     print_table(
         ["Setting", "Best", "From", "To"],
         ([each.name, found.best[each.name], each.low, each.high] for each in found.parameters),
     )
     luck = ", with luck taken out" if found.judge else ""
     print(f"\n{found.bot}")
-    print(f"Gain over {found.start}: {found.gain:+.3f} ± {found.gain_error:.3f} points a match{luck}.")
+    most = 2 * possible_values("strength", found.origin)[1]
+    print(f"Gain over {found.start}: {within(found.gain, found.gain_error, -most, most, 3)} points a match{luck}.")
     verdict = "" if (found.gain or 0) > (found.gain_error or 0) else " They show no gain."
     print(f"That is a 95% interval, from {found.check_pairs:,} fresh pairs of each against {found.against}.{verdict}")
     print(f"Seed: {found.dice_seed}")

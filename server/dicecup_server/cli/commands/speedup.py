@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from dicecup_protocol import load_game
-from dicecup_server.cli.options import BOT_HELP, AsJson, GameName, Rules
+from dicecup_server.cli.config import ConfigFile
+from dicecup_server.cli.options import BOT_HELP, AsJson, AskingTime, GameName, Rules
 from dicecup_server.cli.output import emit, print_table
 from dicecup_server.cli.running import run
 from dicecup_server.records.settings import Settings
 from dicecup_server.records.wording import counted
 
 if TYPE_CHECKING:
-    from dicecup_server.studies.speedup import Speedup
+    from dicecup_server.experiments.speedup import Speedup
 
 
 def speedup(
@@ -26,19 +27,21 @@ def speedup(
         int | None, Option(metavar="N", min=1, max=256, help="Of the default parallel bot.  [default: all cores]")
     ] = None,
     seed: Annotated[str, Option(metavar="TEXT", help="Fixes the dice.")] = "speedup",
+    move_time: AskingTime = None,
     game: GameName = Settings.game,
     rules: Rules = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Time two bots on the same turns, and check that they choose alike."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from dicecup_server.studies import speedup as study
+    from dicecup_server.experiments import speedup as study
 
     with Progress(console=Console(stderr=True), auto_refresh=False) as progress:
         advance = partial(progress.update, progress.add_task("Timing", total=games), advance=1, refresh=True)
-        found = run(study.speedup(bots or [], load_game(game, rules), games, moves, workers, seed, advance))
+        found = run(study.speedup(bots or [], load_game(game, rules), games, moves, workers, seed, advance, move_time))
     emit(found, as_json, _print_speedup)
 
 

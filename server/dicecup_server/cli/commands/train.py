@@ -29,7 +29,7 @@ def train(
 ) -> None:
     """Train a backgammon network by self-play.
 
-    The defaults are those behind the shipped weights. Play the result with a bot's `weights=FILE`.
+    The defaults train as long as the shipped weights were trained. Play the result with a bot's `weights=FILE`.
     """
     import msgspec
     from rich.console import Console
@@ -38,7 +38,7 @@ def train(
     from dicecup_bots.backgammon.network.weights import read_weights
     from dicecup_bots.backgammon.training.quality import read_decisions
     from dicecup_bots.backgammon.training.run import Plan, TrainingRun
-    from dicecup_client.bot import available_cores
+    from dicecup_runner.description.bot import available_cores
 
     if start and (cycles or refine == 0):
         raise DicecupError("With --from there is only refining: give --refine N above 0, and no --cycles.")

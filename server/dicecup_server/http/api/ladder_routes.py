@@ -18,14 +18,15 @@ async def show_ladder(
     rules: str | None = None,
     versions: bool = False,
     history: bool = False,
+    season: str | None = None,
 ) -> Ladder:
     """By default the last that was started, with each bot's latest version, and without the ratings' histories."""
-    return await services.reader.ladder(Scope(None, game, rules), versions, history)
+    return await services.reader.ladder(Scope(None, game, rules), versions, history, season)
 
 
 @router.post("/start", dependencies=ADMIN)
 async def start_ladder(services: ServicesOf, settings: LadderSettings) -> Ladder:
-    """Starts the ladder of that game and rules, with the ratings that it had. Any other stops."""
+    """Starts the ladder of that game, rules and season, with the ratings that it had. Any other stops."""
     await services.control.start_ladder(settings)
     return await services.reader.ladder(Scope())
 

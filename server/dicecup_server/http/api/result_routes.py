@@ -4,9 +4,10 @@ from fastapi import APIRouter, Response
 
 from dicecup_protocol.addresses import API_PATH
 from dicecup_server.http.api.report_response import ReportResponse
-from dicecup_server.http.parameters import Number, ScopeOf, ServicesOf
+from dicecup_server.http.parameters import Number, ScopeOf, ServicesOf, WorstOf
 from dicecup_server.http.queueing import QueuedRoute
-from dicecup_server.records.reports import ErrorRate, Report, Standing, Timing
+from dicecup_server.records.losses import ErrorsBy, KindOfLoss
+from dicecup_server.records.reports import Blunder, ErrorRate, Report, Standing, Timing
 from dicecup_server.records.scope import TimingBy
 from dicecup_server.records.views import Distribution
 
@@ -39,7 +40,21 @@ async def show_error_rates(services: ServicesOf, scope: ScopeOf) -> list[ErrorRa
     return await services.reader.error_rates(scope)
 
 
+@router.get("/errors/kinds")
+async def list_losses_by_kind(
+    services: ServicesOf, scope: ScopeOf, by: ErrorsBy = ErrorsBy.PHASE, bot: str | None = None
+) -> list[KindOfLoss]:
+    """Each bot's decisions and losses, by phase or by the kind of cube error."""
+    return await services.reader.losses(scope, by, bot)
+
+
+@router.get("/errors/worst")
+async def list_worst_mistakes(services: ServicesOf, scope: ScopeOf, which: WorstOf) -> list[Blunder]:
+    """One bot's mistakes, the worst first. Each `kind` is a phase, or a kind of cube error."""
+    return await services.reader.worst(scope, which)
+
+
 @router.get("/timing/distributions")
 async def list_distributions(services: ServicesOf, scope: ScopeOf) -> list[Distribution]:
     """Each bot's move times, in bins on a logarithmic scale."""
-    return await services.spectators.distributions(scope)
+    return await services.reader.distributions(scope)

@@ -1,4 +1,4 @@
-"""Version 1 of the API. Each function's docstring is its description in /openapi.json."""
+"""The routes for bots and tournaments. Each function's docstring is its description in /openapi.json."""
 
 from http import HTTPStatus
 from typing import Annotated
@@ -9,13 +9,15 @@ from fastapi.security import HTTPBearer
 from dicecup_protocol.addresses import API_PATH
 from dicecup_server.http.parameters import Limit, Number, Offset, ServicesOf
 from dicecup_server.records import limits
-from dicecup_server.records.bots import Credentials, NewBot, RegisteredBot
+from dicecup_server.records.bots import Credentials, Joining, NewBot, NewName, RegisteredBot
 from dicecup_server.records.errors import Conflict
 from dicecup_server.records.reports import Tournament
 from dicecup_server.records.results import MatchRecord
 from dicecup_server.records.settings import NewExtension, NewTournament
 
 ADMIN = [Depends(HTTPBearer(auto_error=False))]  # only describes; the guard is what enforces it
+
+JOIN_PATH, JOIN_BYTES = f"{API_PATH}/join", 4096
 
 router = APIRouter(prefix=API_PATH)
 
@@ -43,10 +45,35 @@ async def register_bots(services: ServicesOf, bots: list[NewBot]) -> list[Creden
     return await services.control.register([bot.name for bot in bots])
 
 
+@router.post("/bots/rotate", dependencies=ADMIN)
+async def rotate_token(services: ServicesOf, bot: NewBot) -> Credentials:
+    """A new token for the same owner, who keeps the bot's uploads. Connections with the old one are closed."""
+    return await services.control.rotate(bot.name)
+
+
 @router.post("/bots/revoke", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
 async def revoke_token(services: ServicesOf, bot: NewBot) -> None:
-    """Closes the bot's connections. Its results stay, and it can be registered again."""
+    """Closes the bot's connections. Its results stay. Registering the name again erases its uploads."""
     await services.control.revoke(bot.name)
+
+
+@router.post("/bots/rename", status_code=HTTPStatus.NO_CONTENT, dependencies=ADMIN)
+async def rename_bot(services: ServicesOf, names: NewName) -> None:
+    """Everywhere, past results included. It keeps its token, its connections and its uploads."""
+    await services.control.rename(names.name, names.new_name)
+
+
+@router.post("/join", status_code=HTTPStatus.CREATED)
+async def join(services: ServicesOf, joining: Joining) -> Credentials:
+    """Registers a new name for whoever has the arena's join code. The token is shown this once."""
+    with services.door.admitting(joining.code, (await services.offers()).join_code):
+        return (await services.control.register([joining.name.strip()], True))[0]
+
+
+@router.get("/games")
+async def list_games(services: ServicesOf) -> list[tuple[str, str]]:
+    """Each game and set of rules that has had a tournament, the latest first."""
+    return await services.reader.games()
 
 
 @router.get("/tournaments")
@@ -101,7 +128,7 @@ async def delete_tournament(services: ServicesOf, tournament: Number) -> None:
 
 
 @router.post("/tournaments/{tournament}/analyse", dependencies=ADMIN)
-async def analyse_tournament(services: ServicesOf, tournament: Number, judge_depth: int | None = None) -> Tournament:
+async def analyse_tournament(services: ServicesOf, tournament: Number, judge_depth: float | None = None) -> Tournament:
     """Starts its luck analysis anew, with the arena's present judge; at the depth that it had, unless one is given."""
     await services.control.analyse(tournament, judge_depth)
     return await show_tournament(services, tournament)

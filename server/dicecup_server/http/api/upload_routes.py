@@ -12,6 +12,7 @@ from dicecup_server.http.parameters import Number, ServicesOf
 from dicecup_server.records.errors import Conflict
 from dicecup_server.records.settings import Settings
 from dicecup_server.records.uploads import Upload, Uploads
+from dicecup_server.results.versions import versions_of
 from dicecup_server.store import ladders, registry, uploads
 from dicecup_server.tournaments.hosting import NO_UPLOADS
 
@@ -53,13 +54,27 @@ async def upload_bot(
         raise DicecupError(f"{quoted(file)} is empty.")
     game = game or (await ladders.latest_settings(services.database) or Settings).game
     number = await services.control.submit(bot, file, game, code)
-    return next(each for each in (await uploads.of_bot(services.database, bot)).versions if each.version == number)
+    return await _one(services, bot, number)
 
 
 @router.get("")
 async def list_uploads(services: ServicesOf, bot: Owner) -> Uploads:
     """The bot's latest versions, each with the result of its check and its log."""
-    return await uploads.of_bot(services.database, bot)
+    return await versions_of(services.database, bot, await services.control.unbuildable(bot))
+
+
+@router.post("/{version}/use", status_code=HTTPStatus.ACCEPTED)
+async def use_version(services: ServicesOf, bot: Owner, version: Number) -> Upload:
+    """Goes back to a version. It is checked again, and then plays with the rating that it had."""
+    await services.control.use(bot, version)
+    return await _one(services, bot, version)
+
+
+@router.post("/withdraw")
+async def withdraw_bot(services: ServicesOf, bot: Owner, game: str | None = None) -> Uploads:
+    """From the ladder and from new tournaments, of one game or of all. It finishes those that have begun."""
+    await services.control.withdraw(bot, game)
+    return await list_uploads(services, bot)
 
 
 @router.get("/{version}/code", response_class=Response)
@@ -67,3 +82,7 @@ async def download_code(services: ServicesOf, bot: Owner, version: Number) -> Re
     """The file as it was uploaded."""
     code = await uploads.code_of(services.database, uploads.Version(bot, version))
     return Response(code.data, headers=PRIVATE, media_type="application/octet-stream")
+
+
+async def _one(services: ServicesOf, bot: str, number: int) -> Upload:
+    return next(each for each in (await list_uploads(services, bot)).versions if each.version == number)

@@ -1,15 +1,19 @@
 """All guests' matches, within their limits."""
 
+import asyncio
 import contextlib
+import logging
 import time
 from collections.abc import Mapping
+from typing import NoReturn
 
-from dicecup_client.bot import Bot
 from dicecup_protocol import DicecupError, load_game
 from dicecup_protocol.errors import listed, quoted
 from dicecup_protocol.games.registry import GAMES
+from dicecup_runner.description.bot import Bot
+from dicecup_server.hosting.host import Host
+from dicecup_server.http.guests import judge
 from dicecup_server.http.guests.table import GuestTable
-from dicecup_server.http.guests.worker import GuestWorker
 from dicecup_server.records import limits
 from dicecup_server.records.errors import NotFound, TooMany
 from dicecup_server.records.guests import NewGuestMatch
@@ -29,10 +33,16 @@ def games_of(bot: Bot) -> list[tuple[str, str]]:
     return found
 
 
+logger = logging.getLogger(__name__)
+
+
 class Guests:
     def __init__(self) -> None:
         self._tables: dict[str, GuestTable] = {}  # the oldest first
-        self._worker = GuestWorker()
+        self._judge = judge.GuestJudge()
+        # Each match has an opponent of its own, at the lowest priority, so that one that hangs holds up nobody else.
+        self._host = Host([0] * limits.GUESTS, limits.GUESTS, limits.HOSTED_IDLE_SECONDS, judge.NICENESS)
+        self._hosting: asyncio.Task[NoReturn] | None = None
 
     def open(self, new: NewGuestMatch, house: Mapping[str, Bot]) -> GuestTable:
         if new.bot not in house:
@@ -41,7 +51,11 @@ class Guests:
             raise DicecupError(f"Guests can play {listed(GAMES)}, not {quoted(new.game)}.")
         house[new.bot].check_game(game := load_game(new.game, new.rules))
         self._make_room()
-        table = GuestTable(house[new.bot], game, self._worker)
+        if self._hosting and self._hosting.done():
+            logger.error("The host of the guests' opponents failed.", exc_info=self._hosting.exception())
+            self._hosting = None
+        self._hosting = self._hosting or asyncio.create_task(self._host.run())
+        table = GuestTable(house[new.bot], game, self._host, self._judge)
         self._tables[table.id] = table
         return table
 
@@ -53,7 +67,9 @@ class Guests:
     def close(self) -> None:
         for table in self._tables.values():
             table.close()
-        self._worker.close()
+        self._judge.close()
+        if self._hosting:
+            self._hosting.cancel()
 
     def _make_room(self) -> None:
         settled = [table for table in self._tables.values() if table.is_settled]

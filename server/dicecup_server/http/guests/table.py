@@ -1,30 +1,31 @@
 """One guest's match. It has the same referee as any pair, with a person in one seat."""
 
 import asyncio
+import contextlib
 import itertools
 import logging
 import secrets
 import time
 from typing import cast
 
-import msgspec
-
 from dicecup_bots.judges import has_judge
-from dicecup_client.bot import Bot
 from dicecup_protocol import Game, Turn
 from dicecup_protocol.dice import commitment, new_secret
 from dicecup_protocol.games.situation import Decision
 from dicecup_protocol.messages import Move, Resign, decode_from_arena, encode
-from dicecup_server.client.replays import replay_of, replay_so_far
-from dicecup_server.http.guests.worker import GuestWorker
+from dicecup_runner.description.bot import Bot
+from dicecup_server.hosting.host import Host
+from dicecup_server.http.guests.judge import GuestJudge
 from dicecup_server.records import limits
 from dicecup_server.records.errors import Conflict
 from dicecup_server.records.guests import GuestMatch, GuestMove, GuestTurn, Option, Review
 from dicecup_server.records.results import MatchRecord
-from dicecup_server.records.settings import Settings
+from dicecup_server.records.settings import Odds, Settings
 from dicecup_server.records.views import Analysis
+from dicecup_server.referee.pair import RunnerSide
 from dicecup_server.referee.referee import Ask, Event, NoAnswer, Referee, Reply
 from dicecup_server.referee.spec import Fixture, TournamentSpec
+from dicecup_server.results.replays import replay_of, replay_so_far
 from dicecup_server.stats.mistakes import Mistakes
 
 logger = logging.getLogger(__name__)
@@ -34,13 +35,20 @@ FIXTURE = Fixture(0, 0, 0, 1)
 
 
 class GuestTable:
-    def __init__(self, bot: Bot, game: Game, worker: GuestWorker) -> None:
+    def __init__(self, bot: Bot, game: Game, host: Host, judge: GuestJudge) -> None:
         self.id = secrets.token_urlsafe(16)
         self.waiting_since: float | None = None  # for the guest
-        self._bot, self._game, self._worker = bot, game, worker
+        self._bot, self._game, self._judge = bot, game, judge
+        self._lent = contextlib.ExitStack()
+        self._opponent = RunnerSide(self._lent.enter_context(host.lending([bot]))[0].answer)
         self._guest = "Visitor" if bot.name == "Guest" else "Guest"
         self._seed, self._salt = new_secret(), new_secret()
-        settings = Settings(game=game.name, rules=game.rules, move_time=limits.GUEST_MOVE_SECONDS)
+        settings = Settings(
+            game=game.name,
+            rules=game.rules,
+            move_time=limits.GUEST_BOT_SECONDS,
+            odds=(Odds(0, limits.GUEST_MOVE_SECONDS),),
+        )
         spec = TournamentSpec(0, settings, [self._guest, bot.name], self._seed)
         who_begins = spec.dice(FIXTURE).opener(0, 0).below(2)
         self._referee = Referee(spec, FIXTURE, itertools.count(1), mirrors=[who_begins])
@@ -96,6 +104,7 @@ class GuestTable:
             seed=self._seed if record else None,
             analysis=self._analysis,
             review=self._review,
+            max_points=game.max_points,
         )
 
     def _reply(self, answer: Move | Resign | NoAnswer) -> None:
@@ -109,27 +118,29 @@ class GuestTable:
     def _go_on(self, events: list[Event]) -> None:
         ask = next((event for event in events if isinstance(event, Ask)), None)
         if ask is None:
+            self._lent.close()
             if self._analysis is Analysis.WAITING:
                 self.work = asyncio.create_task(self._analyse(self._referee.results[0]))
             return
-        turn = cast(Turn, decode_from_arena(encode(ask.turn)))
         if ask.side != GUEST_SIDE:
-            self.work = asyncio.create_task(self._ask_bot(turn))
+            self.work = asyncio.create_task(self._ask_bot(ask.turn))
             return
-        self._turn, self.waiting_since = turn, time.monotonic()
+        self._turn, self.waiting_since = cast(Turn, decode_from_arena(encode(ask.turn))), time.monotonic()
         self._timer = asyncio.get_running_loop().call_later(limits.GUEST_MOVE_SECONDS, self._reply, NoAnswer.SILENCE)
         if self._has_resigned:
             self.resign()
 
     async def _ask_bot(self, turn: Turn) -> None:
-        """The wait for the worker is no fault of the bot's, so it is charged nothing."""
-        start, hurried = time.monotonic(), msgspec.structs.replace(turn, time_ms=round(1000 * limits.GUEST_BOT_SECONDS))
-        answer = await self._worker.answer(self._bot, hurried)
-        self._go_on(self._referee.receive(Reply(answer, 0, 1000 * (time.monotonic() - start))))
+        try:
+            reply = await self._opponent.ask(turn)
+        except Exception:  # or the table would keep its place for ever
+            logger.exception("A guest's opponent failed through a fault of ours.")
+            reply = Reply(Resign(turn.id), 0)
+        self._go_on(self._referee.receive(reply))
 
     async def _analyse(self, match: MatchRecord) -> None:
         try:
-            judge, (turns,) = await self._worker.analyse(self._game.name, self._game.rules, match)
+            judge, (turns,) = await self._judge.analyse(self._game.name, self._game.rules, match)
         except Exception:
             logger.exception("A guest's match could not be analysed.")
             self._analysis = Analysis.FAILED

@@ -25,7 +25,7 @@ class Axis:
 
 
 def points_axis(standings: Sequence[Standing]) -> Axis:
-    """One scale for raw and adjusted points. A few pairs can give an interval wider than the game, which is cut."""
+    """One scale for raw and adjusted points. A very wide interval is cut, or it would dwarf the rest."""
     figures = [(row.mean_points, row.mean_points_error) for row in standings]
     figures += [(row.adjusted_points, row.adjusted_points_error) for row in standings]
     reach = max((abs(mean) + min(error or 0, 1) for mean, error in figures if mean is not None), default=0) or 1
@@ -33,7 +33,7 @@ def points_axis(standings: Sequence[Standing]) -> Axis:
 
 
 def elo_axis(standings: Sequence[Standing | Rating]) -> Axis:
-    ends = [end for row in standings if row.matches for end in (row.elo_low, row.elo_high)]
+    ends = [end for row in standings if row.matches for end in (row.elo_low, row.elo_high) if end is not None]
     return Axis(min([*ends, -1]), max([*ends, 1]))
 
 

@@ -15,8 +15,11 @@ from dicecup_server.records import limits, wording
 from dicecup_server.records.errors import Unavailable
 from dicecup_server.tournaments.hosting import Offers
 
+ROWS = 50  # of a list, on one page
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }

@@ -1,14 +1,11 @@
-"""Each page's address, and what goes on it."""
-
-from collections import defaultdict
+"""The pages about tournaments: each one's address, and what goes on it."""
 
 from fastapi import APIRouter, Depends, Response
 
 from dicecup_protocol.dice import DiceMode
-from dicecup_server.client.source import every_page
 from dicecup_server.http.pages.charts import TimeAxis, elo_axis, points_axis
 from dicecup_server.http.pages.games import every_game
-from dicecup_server.http.pages.rendering import note_root, page
+from dicecup_server.http.pages.rendering import ROWS, note_root, page
 from dicecup_server.http.parameters import Bots, Number, Offset, ScopeOf, ServicesOf
 from dicecup_server.http.queueing import QueuedRoute
 from dicecup_server.http.spectators import keeps_rolls_secret
@@ -16,25 +13,18 @@ from dicecup_server.records import limits
 from dicecup_server.records.errors import NotFound
 from dicecup_server.records.ladder import LadderSettings
 from dicecup_server.records.reports import Tournament
-from dicecup_server.records.scope import Scope
+from dicecup_server.records.scope import Scope, game_of
 from dicecup_server.records.settings import Format, Settings
+from dicecup_server.results.source import every_page
 from dicecup_server.stats.cross_table import cells_between
+from dicecup_server.stats.duels import conclusion
 
-ROWS = 50
 PAIRS_AT_A_GLANCE = 6
 CROSS_TABLE_AT_A_GLANCE = 12
 CROSS_TABLE_SIDE = 100
 BOTS_WITH_BLUNDERS = 30  # among more, a bot's blunders are behind a link
 
 router = APIRouter(route_class=QueuedRoute, dependencies=[Depends(note_root)], include_in_schema=False)
-
-
-@router.get("/")
-async def tournaments(services: ServicesOf, offset: Offset = 0) -> Response:
-    found = await services.reader.tournaments(offset, ROWS + 1, newest_first=True)
-    found = [await services.spectators.noting_if_abandoned(about) for about in found]
-    ladder = await services.reader.ladder(Scope()) if await services.reader.ladder_games() else None
-    return await page("tournaments.html", tournaments=found, ladder=ladder, offset=offset, rows=ROWS)
 
 
 @router.get("/tournaments/{number}")
@@ -45,6 +35,7 @@ async def tournament(services: ServicesOf, number: Number, blunders: str | None 
         "tournament.html",
         about=await spectators.noting_if_abandoned(report),
         is_secret=is_secret,
+        conclusion=[*conclusion(report)] if len(report.bots) == 2 else [],
         blunders_of=blunders,
         most_with_blunders=BOTS_WITH_BLUNDERS,
         live=await spectators.live_pairs(number, 0, PAIRS_AT_A_GLANCE),
@@ -100,6 +91,10 @@ async def leaderboard(
     services: ServicesOf, scope: ScopeOf, anchor: str | None = None, versions: bool = False
 ) -> Response:
     scope, boards = await _spelt_out(services, scope)
+    if scope.ladder:
+        ladder = await services.reader.ladder(scope, versions)
+        axis = elo_axis(ladder.leaderboard)
+        return await page("leaderboard.html", scope=scope, boards=boards, ladder=ladder, axis=axis, versions=versions)
     standings = await services.reader.leaderboard(scope, anchor, versions)
     axes = points_axis(standings), elo_axis(standings)
     return await page("leaderboard.html", scope=scope, boards=boards, standings=standings, axes=axes, versions=versions)
@@ -108,7 +103,7 @@ async def leaderboard(
 @router.get("/timing")
 async def timing(services: ServicesOf, scope: ScopeOf) -> Response:
     scope, boards = await _spelt_out(services, scope)
-    rows, distributions = await services.reader.timing(scope), await services.spectators.distributions(scope)
+    rows, distributions = await services.reader.timing(scope), await services.reader.distributions(scope)
     return await page(
         "timing.html",
         scope=scope,
@@ -120,36 +115,24 @@ async def timing(services: ServicesOf, scope: ScopeOf) -> Response:
     )
 
 
-@router.get("/bots")
-async def bots(services: ServicesOf, offset: Offset = 0) -> Response:
-    found = await services.reader.bots(offset, limits.PAGE_ITEMS + 1)
-    return await page("bots.html", bots=found, offset=offset, rows=limits.PAGE_ITEMS)
-
-
-@router.get("/bot")
-async def bot(services: ServicesOf, name: str, offset: Offset = 0) -> Response:
-    career, by_rules = await services.spectators.career(name), defaultdict(list)
-    for record in career.records:
-        by_rules[record.game, record.rules].append(record)
-    forfeits = await services.spectators.forfeits(name, offset, ROWS + 1)
-    ladders = [each for each in await services.reader.ladder_games() if each in by_rules]
-    return await page(
-        "bot.html", career=career, ladders=ladders, by_rules=by_rules, forfeits=forfeits, offset=offset, rows=ROWS
-    )
-
-
 @router.get("/admin")
 async def admin(services: ServicesOf) -> Response:
     """It holds nothing secret. Its forms call the API, whose guard asks for the token."""
-    found = [each for each in await every_page(services.reader.bots) if each.can_be_entered]
+    everybody = await every_page(services.reader.bots)
+    found = [each for each in everybody if each.can_be_entered]
+    ladder = await services.reader.ladder(Scope()) if await services.reader.every_ladder() else None
     return await page(
         "admin.html",
+        everybody=everybody,
+        seeds={
+            row.bot: seed for seed, row in enumerate(ladder.finalists({each.name for each in found}) if ladder else ())
+        },
         bots=found,
         games=every_game(),
         formats=Format,
         dice=DiceMode,
         settings=Settings(),
-        ladder=LadderSettings(),
+        ladder=ladder.settings if ladder else LadderSettings(),
     )
 
 
@@ -157,10 +140,15 @@ async def _about(services: ServicesOf, number: int) -> Tournament:
     return await services.spectators.noting_if_abandoned(await services.reader.tournament(number))
 
 
-async def _spelt_out(services: ServicesOf, scope: Scope) -> tuple[Scope, list[tuple[str, str]]]:
-    """The scope with its game and rules spelt out, by default the latest played; and all that have been played."""
-    boards = await services.reader.games()
+async def _spelt_out(services: ServicesOf, scope: Scope) -> tuple[Scope, list[Scope]]:
+    """With its game and rules, by default the latest played; and all the boards. A ladder's is of its own."""
+    played = await services.reader.games()
+    on_ladders = [*dict.fromkeys(each[:2] for each in await services.reader.every_ladder())]
+    boards = [*(Scope(None, *each) for each in sorted(played)), *(Scope(None, *each, True) for each in on_ladders)]
     if scope.tournament is not None:
         return scope, boards
-    game, rules = boards[0] if boards and scope == Scope() else await services.reader.game_of(scope)
-    return Scope(None, game, rules), sorted(boards)
+    if scope == Scope() and on_ladders and not played:
+        ladder = (await services.reader.ladder(scope)).settings
+        return Scope(None, ladder.game, ladder.rules, True), boards
+    chosen = played[0] if played and scope == Scope() else game_of(scope, sorted({*played, *on_ladders}))
+    return Scope(None, *chosen, chosen in on_ladders and (scope.ladder or chosen not in played)), boards

@@ -23,11 +23,12 @@ async def ladder(
     rules: str | None = None,
     versions: bool = False,
     bot: str | None = None,
+    season: str | None = None,
 ) -> Response:
     """With a `bot`, all of its versions and no others."""
-    if not (boards := await services.reader.ladder_games()):
+    if not (boards := await services.reader.every_ladder()):
         return await page("ladder.html", ladder=None)
-    found = await services.reader.ladder(Scope(None, game, rules), versions or bot is not None, history=True)
+    found = await services.reader.ladder(Scope(None, game, rules), versions or bot is not None, True, season)
     rows = [row for row in found.leaderboard if bot in (None, row.bot)]
     chart = RatingChart(rows) if rows else None
     return await page(
@@ -46,5 +47,8 @@ async def ladder(
 async def upload(services: ServicesOf) -> Response:
     if not (await services.offers()).uploads:
         raise NotFound(NO_UPLOADS)
-    usual = (await ladders.latest_settings(services.database) or Settings).game
-    return await page("upload.html", games=[*dict.fromkeys([usual, *(game for game, _ in every_game())])])
+    ladder = await ladders.latest_settings(services.database)
+    usual = (ladder or Settings).game
+    return await page(
+        "upload.html", ladder=ladder, games=[*dict.fromkeys([usual, *(game for game, _ in every_game())])]
+    )

@@ -41,7 +41,7 @@ class Swiss(Schedule):
 
 
 def swiss_pairings(so_far: Results, pairs_a_meeting: int) -> list[tuple[int, int]]:
-    entrants, leads, scores = len(so_far.bots), so_far.leads(), scores_of(so_far)
+    entrants, leads, scores = len(so_far.bots), so_far.leads, scores_of(so_far)
     met = np.zeros((entrants + 1, entrants + 1))
     np.add.at(met, (leads.first, leads.second), leads.pairs / pairs_a_meeting)
     met += met.T

@@ -54,7 +54,7 @@ def test_slots_and_sums_stay_within_their_tables():
         assert np.abs(encode(slots, len(first)) @ first).max() < 2**15 / SUM_SCALE
 
 
-@pytest.mark.parametrize("vector_bits", [128, 256])
+@pytest.mark.parametrize("vector_bits", [128, 256, 512])
 def test_values_depend_on_neither_the_instruction_set_nor_the_way_there(vector_bits):
     other = NetEvaluator(BACKGAMMON.new_kernel(), Tables(WEIGHTS), vector_bits)
     shuffled = random.Random(1).sample(POSITIONS, len(POSITIONS))
@@ -78,6 +78,7 @@ def test_a_side_with_eleven_off_is_far_ahead_of_one_whose_board_has_crashed(anch
     assert net.evaluate(position(crashed, {2: 1, 4: 3})) > 1.5
 
 
+@pytest.mark.slow
 def test_late_contact_of_random_play_is_never_valued_far_from_its_own_next_roll():
     def is_late_contact(start):
         mine, theirs = BACKGAMMON.board(start).values()

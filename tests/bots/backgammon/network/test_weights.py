@@ -1,9 +1,12 @@
+import math
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from dicecup_bots.backgammon.evaluators import net_evaluator
+from dicecup_bots.backgammon.filtered import lookahead, roll_values
 from dicecup_bots.backgammon.network.weights import FIRST_STAGE, SHIPPED, read_weights, to_bytes
 from dicecup_protocol import DicecupError
 from tests.support.positions import BACKGAMMON, START
@@ -41,3 +44,12 @@ def test_bad_files_are_refused(data, cause):
     Path("bad").write_bytes(data)
     with pytest.raises(DicecupError, match=cause):
         read_weights(Path("bad"))
+
+
+def test_the_place_of_a_weights_file_changes_nothing():
+    ending, copy = "XGID=-BBBaA--------------bbcbA-:0:0:1:00:0:0:0:0:10", Path(shutil.copy(FIRST_STAGE, "copy.weights"))
+    found = []
+    for weights in FIRST_STAGE, copy:
+        (search := lookahead("money", weights)).begin(math.inf)
+        found.append((roll_values(search, BACKGAMMON.canonical(ending), 3), search.nodes))
+    assert found[0] == found[1]

@@ -40,6 +40,7 @@ def test_a_learner_fits_a_simple_function():
 
 
 @pytest.mark.parametrize("all_rolls", [False, True])
+@pytest.mark.slow
 def test_the_first_targets_of_games_average_to_the_value_of_the_start(all_rolls):
     net = net_evaluator(BACKGAMMON.new_kernel())
     first = np.array([SelfPlay(net, seed, all_rolls).samples(1)["target"][0] for seed in range(150)])

@@ -25,8 +25,8 @@ async def test_every_change_needs_the_admin_token(arena, authorization):
     await arena.create("ada", "bob")
     before = await arena.get("/bots"), await arena.get("/tournaments/1/report") | {"note": None}
     changes = await operations(arena, reading=False)
-    open_ones = [change for change in changes if change[1].split("/")[5] in ("uploads", "guests")]
-    assert (len(changes), len(open_ones)) == (17, 4)
+    open_ones = [change for change in changes if change[1].split("/")[5] in ("uploads", "guests", "join")]
+    assert (len(changes), len(open_ones)) == (22, 7)
     for method, url in set(changes) - set(open_ones):
         headers = {"Authorization": authorization.format(bot=arena.tokens["ada"]).encode()}
         assert (await arena.http.request(method, url, headers=headers, json={"name": "ada"})).status_code == 401

@@ -38,19 +38,42 @@ async def test_an_arena_is_run_from_the_keyboard(arena, page):
     for name, status in ("Pause", "paused"), ("Resume", "running"):
         await press(page, name)
         await expect(page.locator("h1 .status")).to_have_text(status)
+    await page.get_by_label("More pairs").fill("7")
+    await page.get_by_role("button", name="Extend").dblclick()
+    await expect(page.get_by_label("More pairs")).to_have_value("")
     await press(page, "Extend")
     await expect(page.locator(".progress")).to_contain_text("of 14 pairs")
     await press(page, "Cancel")
     await expect(page.locator("h1 .status")).to_have_text("cancelled")
 
     await page.goto("/admin")
+    await page.get_by_label("Bot whose token is lost").select_option("cy")
+    await press(page, "New token")
+    arena.tokens["cy"] = await page.locator(".token").inner_text()
+    await arena.connect("cy")
+    for name in "di", "ed":
+        await fill(page, "Names, one on each line", name)
+        await press(page, "Register")
+        await expect(page.locator(f"#tokens [data-bot={name}]")).to_be_visible()
+    await expect(page.locator(".token")).to_have_count(3)
+    await page.get_by_label("Bot to rename").select_option("ed")
+    await fill(page, "New name", "Edna\n")
+    await expect(page.get_by_role("checkbox", name="Edna")).to_be_visible()
     await page.get_by_label("Bot to revoke").select_option("cy")
     await press(page, "Revoke")
-    await expect(page.get_by_role("checkbox")).to_have_count(2)
+    await expect(page.get_by_role("checkbox")).to_have_count(4)
     await press(page, "Start the ladder")
     await expect(page.locator("h1")).to_contain_text("Ladder backgammon, money running")
     await press(page, "Stop the ladder")
     await expect(page.locator("h1 .status")).to_have_text("stopped")
+
+    kept = {"anchor": "Edna", "pairs": 7, "luck": False}
+    await arena.post("/ladder/start", kept)
+    await page.goto(f"{arena.url}/admin")
+    await fill(page, "Seconds of rest", "45")
+    await press(page, "Start the ladder")
+    await expect(page.locator("h1")).to_contain_text("running")
+    assert (await arena.get("/ladder"))["settings"].items() >= (kept | {"rest": 45}).items()
 
 
 async def test_without_the_token_nothing_changes_and_nothing_secret_shows(arena, page):

@@ -1,5 +1,6 @@
 """A page is either current, or says that it is not."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,7 +8,7 @@ from contextlib import closing
 import pytest
 from playwright.async_api import expect
 
-from tests.support.arena import running_arena
+from tests.support.arena import ADMIN_TOKEN, eventually, running_arena
 from tests.support.browser import open_page, tab_to
 from tests.support.commands import free_port
 
@@ -84,3 +85,37 @@ async def test_a_bracket_follows_the_play(arena, page):
     await arena.finish(1)
     winner = (await arena.get("/tournaments/1/report"))["bracket"][-1]["winner"]
     await expect(page.locator(".champion")).to_have_text(f"{winner} wins the knockout.")
+
+
+async def test_a_comparison_has_its_margin_its_verdict_and_its_forfeits(arena, page):
+    await arena.bot("bob")
+    await arena.create("ada", "bob", pairs=5000, test={"h1": 0.25}, absent_after=600)
+    ada = await arena.connect("ada")
+    for _ in range(2):
+        await ada.send(type="resign", id=(await ada.next("turn"))["id"])
+    await arena.until(1, lambda found: found["finished_pairs"] == 1)
+    await arena.post("/tournaments/1/cancel")
+    await page.goto("/tournaments/1")
+    await expect(page.locator(".conclusion")).to_contain_text(
+        "stopped before the test could decide. Of its 2 matches, 2 ended"
+    )
+    await expect(page.locator(".conclusion")).to_contain_text("Test of 0 against 0.25 points")
+    await expect(page.locator("main")).not_to_contain_text("5,000")
+
+
+async def test_the_page_of_a_commands_tournament_says_what_it_cannot_show_or_do(arena, page, start):
+    command = start("play", "random", "mcts:time=5", "--game", "nim", "--move-time", 60, "--db", "arena.db")
+    await eventually(lambda: arena.get("/tournaments"))
+    await arena.until(1, lambda found: found["status"] == "running")
+    await page.goto("/tournaments/1/pairs/9")
+    await expect(page.get_by_text("is shown once it has ended")).to_be_visible()
+    await page.goto("/admin")
+    await page.get_by_label("Admin token").fill(ADMIN_TOKEN)
+    await page.get_by_role("button", name="Sign in").click()
+    await expect(page.get_by_text("You are signed in")).to_be_visible()
+    await page.goto("/tournaments/1")
+    await page.get_by_role("button", name="Pause").click()
+    await expect(page.locator(".steering")).to_contain_text("dicecup play --resume 1")
+    assert "ends the command" in page.questions[0]
+    await expect(page.get_by_role("button", name=re.compile("Extend|Resume"))).to_have_count(0)
+    command.kill()

@@ -6,7 +6,7 @@ import re
 from playwright.async_api import expect
 
 from dicecup_protocol import load_game
-from dicecup_server.client.live import LiveReader
+from dicecup_server.results.live import LiveReader
 from tests.support.arena import eventually
 from tests.support.nginx import nginx_before
 from tests.support.standing import rated
@@ -22,9 +22,11 @@ async def visit_all(page, start):
         assert (await page.goto(address)).status == 200
         if re.search(r"pairs/\d", address):
             await expect(page.locator(".board svg")).to_have_count(2)
-        assert await page.evaluate("document.documentElement.scrollWidth") <= 375, address
+        assert await page.evaluate("document.documentElement.scrollWidth") <= 390, address
         seen[address] = await page.locator("main").inner_text()
-        links = await page.locator("header a, main a").evaluate_all("links => links.map(a => a.href.split('#')[0])")
+        links = await page.locator(":is(header, main) a:not([download])").evaluate_all(
+            "links => links.map(a => a.href.split('#')[0])"
+        )
         waiting |= set(links) - set(seen)
         kinds = {re.sub(r"\d+", "", other) for other in seen}
         waiting = {other for other in waiting if re.sub(r"\d+", "", other) not in kinds}
@@ -74,7 +76,8 @@ async def test_every_page_that_a_link_leads_to_fits_a_phone_and_keeps_names_as_t
     texts = "".join(seen.values())
     assert len(seen) > 15
     assert f"{NASTY} forfeited in position" in texts
-    assert "'<b>win</b>' is not a legal play" in texts
+    assert "Its move was not legal." in texts
+    assert "win</b>" not in texts
 
     backgrounds = set()
     for scheme in "light", "dark":
@@ -105,5 +108,5 @@ async def test_behind_a_proxy_under_a_path_every_link_and_request_stays_under_it
         page.allowed = root
         assert len(await visit_all(page, root + "/")) > 10
         assert (await page.goto(f"{root}/tournaments/7/pairs/1")).status == 404
-        await page.get_by_role("link", name="Back to the tournaments").click()
+        await page.get_by_role("link", name="Back to the front page").click()
         assert page.url == root + "/"

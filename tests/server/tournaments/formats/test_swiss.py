@@ -52,6 +52,7 @@ def test_with_rounds_enough_everyone_meets_once(entrants):
     assert met == list(combinations(range(entrants), 2))
 
 
+@pytest.mark.slow
 async def test_a_swiss_goes_on_after_a_restart_as_it_would_have(location):
     names, settings = [*"abcd", "gone"], {"format": "swiss", "rounds": 3, "pairs": 2, "absent_after": 0.2}
     async with running_arena(location) as arena:

@@ -4,18 +4,16 @@
 //   data-confirm  a question to ask first
 //   data-then     a key of AFTERWARDS
 
-import { keepToken, keptToken, request } from "./api.js";
-import { html } from "./elements.js";
+import { complain, keepToken, keptToken, request, showToken } from "./api.js";
 import { refresh } from "./live.js";
-
-const tokenOf = ({ name, token }) => html("p", {}, html("bdi", {}, name), ": ", html("code", { class: "token" }, token));
 
 const AFTERWARDS = {
   open: ({ tournament }) => location.assign(new URL(`../tournaments/${tournament}`, import.meta.url)),
   ladder: () => location.assign(new URL("../ladder", import.meta.url)),
+  clear: (_, form) => form.reset(),
   tokens: (bots, form) => {
     form.reset();
-    form.querySelector("output").append(...bots.map(tokenOf), "Each token is shown only this once.");
+    [bots].flat().forEach(showToken);
   },
 };
 
@@ -38,7 +36,7 @@ function bodyOf(form) {
   const body = {};
   for (const field of form.querySelectorAll("[name]")) {
     const keys = field.name.split("."), key = keys.pop(), place = keys.reduce((outer, name) => (outer[name] ??= {}), body);
-    const value = field.type === "number" ? field.valueAsNumber : field.value;
+    const value = field.type === "number" ? field.valueAsNumber : field.type === "datetime-local" ? new Date(field.value) : field.value;
     if (field.type === "checkbox") place[key] ??= [...ticked].filter((box) => box.form === form && box.checked).map((box) => box.value);
     else if (field.hasAttribute("data-json")) Object.assign(place, JSON.parse(value));
     else if (field.value.trim()) place[key] = value;
@@ -73,15 +71,21 @@ document.addEventListener("submit", async (event) => {
   output.replaceChildren();
   await send(form).catch((error) => {
     const text = error.status === 401 ? "The admin token has changed. Sign out on the Admin page, and sign in again." : error.message;
-    output.replaceChildren(html("span", { class: "bad" }, text));
+    complain(output, { message: text, status: error.status });
   });
   sending.delete(form);
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (click) => {
+  const { target } = click;
+  if (click.detail > 1 && target.matches("[data-post] > button")) click.preventDefault(); // the second of a double click
   if (target.matches("[type=checkbox]")) tick(target, target.checked);
   if (!target.matches("[data-choose]")) return;
-  for (const box of target.form.querySelectorAll("[type=checkbox]")) tick(box, box.matches(target.dataset.choose));
+  const boxes = [...target.form.querySelectorAll("[type=checkbox]")];
+  for (const box of boxes) tick(box, box.matches(target.dataset.choose));
+  if (target.id !== "seed") return;
+  const best = boxes.filter((box) => box.dataset.seed < document.getElementById("finalists").valueAsNumber);
+  for (const box of best.sort((one, other) => one.dataset.seed - other.dataset.seed)) tick(box, true);
 });
 
 signIn(keptToken("admin"));

@@ -25,18 +25,18 @@ const bySeat = ({ board, seat }) => (seat ? [board.theirs, board.mine] : [board.
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const pips = (checkers) => sum(checkers.map((count, index) => count * (index + 1)));
 
-// Points are numbered from the first seat, whose home is at the lower right.
+// Here points are numbered from the first seat, whose home is at the lower right.
 function pointX(point) {
   const column = point > 12 ? point - 13 : 12 - point;
   return EDGE + (column + 0.5) * POINT + (column >= 6 ? BAR : 0);
 }
 
-function drawPoint(point) {
+function drawPoint(point, seat) {
   const x = pointX(point), isUp = point > 12;
   const [base, tip] = isUp ? [EDGE, EDGE + 172] : [HEIGHT - EDGE, HEIGHT - EDGE - 172];
   return [
     svg("path", { class: point % 2 ? "point odd" : "point", d: `M${x - POINT / 2} ${base}h${POINT}L${x} ${tip}Z` }),
-    svg("text", { x, y: isUp ? EDGE / 2 : HEIGHT - EDGE / 2 }, point),
+    svg("text", { x, y: isUp ? EDGE / 2 : HEIGHT - EDGE / 2 }, seat ? 25 - point : point),
   ];
 }
 
@@ -99,7 +99,7 @@ function drawBackgammon(view) {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
     svg("rect", { class: "frame", width: WIDTH, height: HEIGHT, rx: 10 }),
     [EDGE, RIGHT].map((x) => svg("rect", { class: "felt", x, y: EDGE, width: HALF, height: HEIGHT - 2 * EDGE })),
-    times(24, (index) => drawPoint(index + 1)),
+    times(24, (index) => drawPoint(index + 1, view.numberedFor)),
     now.map((checkers, seat) => [
       drawTray(seat, checkers),
       checkers.map((count, index) => {
@@ -143,7 +143,9 @@ function drawNim({ now, before, boards, dice, mover }) {
 function drawAnyGame({ now }) {
   const lines = Object.entries(now.board).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const heading = `As the ${now.seat ? "upper" : "lower"} player sees it`;
-  return { picture: html("pre", {}, [heading, ...lines].join("\n")), standings: ["", ""] };
+  const text = [heading, ...lines].join("\n");
+  const picture = now.picture ? html("figure", {}, html("img", { src: now.picture, alt: text }), html("figcaption", { class: "aside" }, heading)) : html("pre", {}, text);
+  return { picture, standings: ["", ""] };
 }
 
 export const painterFor = (game) => ({ backgammon: drawBackgammon, nim: drawNim })[game] ?? drawAnyGame;

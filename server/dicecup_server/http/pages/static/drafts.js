@@ -2,7 +2,7 @@
 //
 // A draft never changes. It has:
 //   board    as it would then be, from the guest's side
-//   spots    the places on the board that can be tapped, each with the `next` draft
+//   spots    the places on the board that can be tapped, each with the `next` draft; a checker has `targets` to be dragged to
 //   options  buttons, likewise
 //   move     once it is whole
 //   prompt   what to do next
@@ -42,17 +42,31 @@ function checkerDraft(start, turn) {
     return known.get(key);
   }
 
+  const legalSteps = ({ board, dice }) => stepsOf(board, dice).filter(canFinish).reverse(); // to bear off, the lower die is used if it will do
+
+  // Where one checker can go, by as few dice as it takes. If there are two ways and one hits, it must go step by step.
+  function endsFrom(state, point) {
+    const onward = (step, from) => legalSteps(step).filter((next) => next.from === from), ends = new Map();
+    for (let steps = onward(state, point), isFirst = true; steps.length; isFirst = false) {
+      for (const [to, ways] of Map.groupBy(steps, (step) => step.to)) {
+        if (!ends.has(to) && (isFirst || ways.every((way) => keyOf(way.board) === keyOf(ways[0].board)))) ends.set(to, ways[0]);
+      }
+      steps = steps.flatMap((step) => onward(step, step.to));
+    }
+    return [...ends.values()];
+  }
+
   function draft(board, dice, chosen = null) {
-    const steps = stepsOf(board, dice).filter(canFinish).reverse(); // to bear off, the lower die is used if it will do
-    const from = (point) => steps.filter((step) => step.from === point).filter((step, index, all) => all.findIndex(({ to }) => to === step.to) === index);
+    const steps = legalSteps({ board, dice });
     const after = (step) => () => draft(step.board, step.dice);
-    const targets = from(chosen).map((step) => ({ place: step.to, label: `To ${nameOf(step.to)}`.replace("To off", "Bear off"), look: "target", next: after(step) }));
+    const targets = endsFrom({ board, dice }, chosen).map((step) => ({ place: step.to, label: `To ${nameOf(step.to)}`.replace("To off", "Bear off"), look: "target", next: after(step) }));
     const sources = [...new Set(steps.map((step) => step.from))].filter((point) => !targets.some(({ place }) => place === point));
     const spots = sources.map((point) => ({
       place: point,
-      label: from(point).length > 1 ? `From ${nameOf(point)}` : `From ${nameOf(point)} to ${nameOf(from(point)[0].to)}`,
+      label: `From ${nameOf(point)}`,
       look: point === chosen ? "chosen" : "",
-      next: from(point).length > 1 ? () => draft(board, dice, point === chosen ? null : point) : after(from(point)[0]),
+      next: () => draft(board, dice, point === chosen ? null : point),
+      targets: () => draft(board, dice, point).spots.filter(({ look }) => look === "target"),
     }));
     const move = steps.length ? null : moves.get(keyOf(board));
     return {

@@ -12,3 +12,9 @@ export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+export function button(label, action, attributes = {}) {
+  const element = html("button", attributes, label);
+  element.addEventListener("click", action);
+  return element;
+}

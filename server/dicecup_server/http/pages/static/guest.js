@@ -1,15 +1,16 @@
 // A guest's side of a match. All that counts is on the arena, so a reload loses only a play that is not yet confirmed.
 
-import { API, request } from "./api.js";
+import { API, complain, request } from "./api.js";
 import { firstDraft } from "./drafts.js";
-import { html, svg } from "./elements.js";
+import { dragFrom } from "./dragging.js";
+import { button, html, svg } from "./elements.js";
 import { refresh } from "./live.js";
-import { describeAction, describeResult, drawView, lengthOf, viewOf, viewOfTurn } from "./matches.js";
+import { describeAction, describeResult, drawView, lengthOf, plural, viewOf, viewOfTurn } from "./matches.js";
 import { poll } from "./polling.js";
 
 const WAITING_MS = 200, IDLE_MS = 2000, LOGGED = 5;
 // Each move that the guest did not make is on view for this long.
-const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800;
+const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800, GAME_OVER_MS = 2500;
 const CUBE_PROMPTS = { double: "Double, or roll?", take: "You are doubled. Take, or drop?" };
 const byId = (id) => document.getElementById(id);
 const table = byId("table"), path = `/guests/${table.dataset.match}`;
@@ -21,12 +22,6 @@ let draftedTurn = null, answeredTurn = null;
 
 const match = () => state.matches[0];
 const turnInHand = () => (!stepping && state.turn?.id !== answeredTurn ? state.turn : null);
-
-function button(label, action, attributes = {}) {
-  const element = html("button", attributes, label);
-  element.addEventListener("click", action);
-  return element;
-}
 
 function redraft(next) {
   if (drafts.at(-1).isChoosing) drafts.pop(); // choosing a checker is no step of its own to undo
@@ -45,7 +40,7 @@ async function send(route, body) {
   try {
     await request("POST", `${path}/${route}`, { body });
   } catch (error) {
-    byId("refusal").textContent = error.message;
+    complain(byId("refusal"), error);
     answeredTurn = null;
     draw();
   }
@@ -58,19 +53,24 @@ function answer(move) {
   send("move", { turn: answeredTurn, move });
 }
 
-function drawSpots({ picture, areaOf }, spots) {
+// The points keep the guest's numbers throughout.
+const drawBoard = (view) => drawView(table, state.game, { ...view, numberedFor: 0 }, [state.guest, state.bot]);
+
+function drawSpots(painted, spots) {
+  const { picture, areaOf } = painted;
   picture.setAttribute("role", "group");
-  for (const { place, label, look, next } of spots) {
+  for (const { place, label, look, next, targets } of spots) {
     const spot = svg("rect", { class: `spot ${look}`, role: "button", tabindex: 0, "aria-label": label, rx: 5, ...areaOf(place) });
     spot.addEventListener("click", () => redraft(next));
+    if (targets) dragFrom(spot, painted, targets, (target) => (target ? redraft(target.next) : draw()));
     picture.append(spot);
   }
 }
 
-function drawTurn(turn, names) {
+function drawTurn(turn) {
   const view = viewOfTurn(match(), turn, state.guest), labelOf = (move) => move[0].toUpperCase() + move.slice(1);
   if (turn.decision !== "play") {
-    drawView(table, state.game, view, names);
+    drawBoard(view);
     byId("actions").append(...turn.legal.map(({ move }, index) => button(labelOf(move), () => answer(move), { class: index ? "" : "main" })));
     return CUBE_PROMPTS[turn.decision];
   }
@@ -79,7 +79,7 @@ function drawTurn(turn, names) {
   // Until the guest moves, the bot's last play stays marked.
   const last = viewOf(match(), shown, state.guest), isUntouched = board === view.now.board && last.mover === 1 && !last.ended;
   const marks = isUntouched ? { before: last.before, marked: 1 } : {};
-  drawSpots(drawView(table, state.game, { ...view, now: { board, seat: 0 }, dice, used, ...marks }, names), spots);
+  drawSpots(drawBoard({ ...view, now: { board, seat: 0 }, dice, used, ...marks }), spots);
   byId("options").append(...options.map(({ label, next }) => button(label, () => redraft(next))));
   byId("actions").append(
     button("Confirm", () => answer(move), move ? { class: "main" } : { disabled: "" }),
@@ -97,12 +97,12 @@ function describeEnd() {
 }
 
 function draw() {
-  const names = [state.guest, state.bot], turn = turnInHand(), isOver = !state.live && !stepping;
+  const turn = turnInHand(), isOver = !state.live && !stepping;
   const hadFocus = document.activeElement === document.body || (table.contains(document.activeElement) && document.activeElement !== byId("resign"));
   for (const id of ["options", "actions"]) byId(id).replaceChildren();
-  let prompt = isOver ? describeEnd() : stepping ? "…" : `${state.bot} is thinking.`;
-  if (turn) prompt = drawTurn(turn, names);
-  else if (stepping || !state.turn) drawView(table, state.game, viewOf(match(), isOver ? lengthOf(match()) : shown, state.guest), names);
+  let prompt = isOver ? describeEnd() : stepping ? (resultOfGame(shown) ?? "…") : state.turn ? "Sending your move…" : `${state.bot} is thinking.`;
+  if (turn) prompt = drawTurn(turn);
+  else if (stepping || !state.turn) drawBoard(viewOf(match(), isOver ? lengthOf(match()) : shown, state.guest));
   else table.querySelectorAll(".spot").forEach((spot) => spot.remove()); // the play that was sent stays on view
   byId("prompt").textContent = prompt;
   byId("resign").hidden = !state.live;
@@ -111,20 +111,29 @@ function draw() {
   if (isOver) refresh();
 }
 
-function log(move) {
-  if (move.move !== "roll") byId("log").append(describeAction(move));
-  if (byId("log").children.length > LOGGED) byId("log").firstChild.remove();
+// If the move of that number ended a game, and the match went on.
+function resultOfGame(number) {
+  const { moves, games, last_boards } = match(), game = moves[number - 1]?.game;
+  return last_boards[number] && `${games[game].winner} wins game ${game + 1}, for ${plural(games[game].points, "point")}.`;
+}
+
+function log(number) {
+  const move = match().moves[number - 1], result = resultOfGame(number);
+  const isMirrored = state.game === "backgammon" && move.bot !== state.guest;
+  const text = isMirrored ? move.move.replace(/(?<![(\d])\d+/g, (point) => 25 - point) : move.move;
+  if (text !== "roll") byId("log").prepend(describeAction({ ...move, move: text }));
+  if (result) byId("log").prepend(html("p", { class: "news" }, result));
+  while (byId("log").children.length > LOGGED) byId("log").lastChild.remove();
 }
 
 function step() {
   const move = match().moves[shown];
   stepping = null;
   if (move) {
+    log((shown += 1));
     const needsTime = move.move !== "roll" && (move.bot !== state.guest || move.wall_ms === null);
-    shown += 1;
-    log(move);
-    if (!needsTime) return step();
-    stepping = setTimeout(step, STEP_MS);
+    if (!needsTime && !resultOfGame(shown)) return step();
+    stepping = setTimeout(step, resultOfGame(shown) ? GAME_OVER_MS : STEP_MS);
   }
   draw();
 }
@@ -136,8 +145,9 @@ function show({ status, text }) {
     [state, stateText] = [JSON.parse(text), text];
     if (!before) {
       shown = match().moves.length;
-      match().moves.forEach(log);
+      match().moves.forEach((_, index) => log(index + 1));
     }
+    byId("refusal").replaceChildren();
     if (!stepping) step();
   }
   return state.live && (!state.turn || state.turn.id === answeredTurn) ? WAITING_MS : IDLE_MS;
@@ -154,5 +164,9 @@ document.addEventListener("keydown", (press) => {
   press.preventDefault();
 });
 
-byId("resign").addEventListener("click", () => confirm("Resign this match?") && send("resign"));
+byId("resign").addEventListener("click", () => {
+  const { cube, score } = match().states.at(-1);
+  const cost = score ? "the whole match" : plural(state.max_points * (cube?.value ?? 1), "point");
+  if (confirm(`Resign? You lose ${cost}.`)) send("resign");
+});
 const askNow = poll((options) => fetch(API + path, options), show);

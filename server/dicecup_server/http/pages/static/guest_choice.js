@@ -1,7 +1,6 @@
 // Starts a guest's match.
 
-import { API, request } from "./api.js";
-import { html } from "./elements.js";
+import { API, complain, request } from "./api.js";
 
 const byId = (id) => document.getElementById(id);
 const LAST = `${API} guest`;
@@ -26,7 +25,7 @@ byId("new").addEventListener("submit", async (event) => {
     localStorage.setItem(LAST, id);
     location.assign(pageOf(id));
   } catch (error) {
-    byId("new").querySelector("output").replaceChildren(html("span", { class: "bad" }, error.message));
+    complain(byId("new").querySelector("output"), error);
   }
   isStarting = false;
 });

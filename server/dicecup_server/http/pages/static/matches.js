@@ -11,24 +11,25 @@ export const lengthOf = (match) => match.moves.length + (match.forfeited ? 1 : 0
 const errorOf = (move) => move?.normalised_loss ?? move?.loss;
 export const isBlunder = (move) => errorOf(move) >= BLUNDER;
 export const isCubeError = (move) => move.decision !== "play" && errorOf(move) >= LEAST_ERROR;
-const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // `lower` is the name of the bot at the bottom. The API gives each board from the side of its state's `bot`.
 export function viewOf(match, turn, lower) {
   const seatOf = (bot) => (bot === lower ? 0 : 1);
-  const at = (number) => ({ board: match.boards[number], seat: seatOf(match.states[number].bot) });
+  const at = (number) => ({ board: match.boards[number], seat: seatOf(match.states[number].bot), picture: match.states[number].picture });
   const made = Math.min(turn, match.moves.length), move = turn > made ? null : match.moves[made - 1];
-  const last = move && match.last_boards[made], state = match.states[made], stakes = last ? match.states[made - 1] : state;
+  const hasEnded = match.ending === "played" && turn >= match.moves.length;
+  const last = move && match.last_boards[made], state = match.states[made], stakes = last || (move && hasEnded) ? match.states[made - 1] : state;
   const ownerOf = ({ cube, bot }) => ({ mine: seatOf(bot), theirs: 1 - seatOf(bot) })[cube.owner] ?? null;
   const scores = state.score && [state.score.mine, state.score.theirs];
   const cube = stakes.cube && { value: stakes.cube.value, owner: ownerOf(stakes), isOffered: move?.move === "double" };
-  const hasEnded = match.ending === "played" && turn >= match.moves.length;
   return {
     now: last ? { board: last, seat: 1 - seatOf(move.bot) } : at(made),
     before: at(move ? made - 1 : made),
     boards: match.boards,
     dice: move?.dice ?? (turn > made ? match.forfeited.dice : []),
     mover: seatOf(move?.bot ?? state.bot),
+    numberedFor: seatOf(move?.bot ?? (turn ? state.bot : lower)), // as its move is written
     cube: stakes.score?.crawford ? null : cube,
     scores: scores && (seatOf(state.bot) ? scores.toReversed() : scores),
     length: state.score?.length,
@@ -38,11 +39,10 @@ export function viewOf(match, turn, lower) {
   };
 }
 
-// The view of a turn that has yet to be answered.
+// The view of a turn that the lower player has yet to answer.
 export function viewOfTurn(match, { dice, decision }, lower) {
   const view = viewOf({ ...match, forfeited: { dice } }, match.moves.length + 1, lower);
-  if (decision === "take") return { ...view, mover: 1 - view.mover, cube: { ...view.cube, isOffered: true } };
-  return view;
+  return decision === "take" ? { ...view, mover: 1, cube: { ...view.cube, isOffered: true } } : { ...view, mover: 0 };
 }
 
 function describeStakes({ cube, length, isCrawford, game, ended }, names) {
@@ -96,6 +96,6 @@ export function describeResult(match) {
   const adjusted = match.adjusted_points?.[match.bots.indexOf(match.winner)];
   const luckless = adjusted === undefined ? "" : `; ${signed(adjusted)} with luck taken out`;
   const pointsOf = (isWinner) => match.games.reduce((sum, game) => sum + ((game.winner === match.winner) === isWinner ? game.points : 0), 0);
-  const what = !match.states[0].score ? plural(match.points, "point") : match.reason ? "the match" : `the match ${pointsOf(true)}–${pointsOf(false)}`;
+  const what = !match.states[0].score ? plural(match.points, "point") : match.reason ? "the match by forfeit" : `the match ${pointsOf(true)}–${pointsOf(false)}`;
   return `${match.winner} won ${what}${luckless}. ${match.reason ?? ""}`;
 }

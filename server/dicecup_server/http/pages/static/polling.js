@@ -1,5 +1,7 @@
 // Asks the arena again and again, and tells the reader whenever what is shown may be out of date.
 
+import { mendComplaints } from "./api.js";
+
 const SLOW_MS = 5000, GIVE_UP_MS = 60000, REST_AFTER_FAILURE_MS = 1500;
 const notices = new Map();
 
@@ -30,6 +32,7 @@ export function poll(ask, show) {
     }
     currentAt = new Date();
     notify(ask, null);
+    mendComplaints();
     // The longer an answer takes, the less often it is asked for, so that a crowd cannot pile up.
     return show(reply) + Math.min(performance.now() - started, SLOW_MS / 2);
   }

@@ -62,7 +62,8 @@ function nextPlace() {
 
 function drawGames(list, match, number) {
   const starts = [0, ...Object.keys(match.last_boards).map(Number)], now = starts.findLastIndex((start) => start < turnOf(number));
-  const names = match.states[0].score ? starts.map((_, game) => (match.games[game] ? `${game + 1}: ${match.games[game].winner} +${match.games[game].points}` : `${game + 1}`)) : [];
+  const resultOf = (game) => (match.reason && game === starts.length - 1 ? "cut short" : `${match.games[game].winner} +${match.games[game].points}`);
+  const names = match.states[0].score ? starts.map((_, game) => (match.games[game] ? `${game + 1}: ${resultOf(game)}` : `${game + 1}`)) : [];
   while (list.children.length > names.length) list.lastChild.remove();
   names.forEach((name, game) => {
     const link = (list.children[game] ?? list.appendChild(html("li", {}, html("a")))).firstChild;
@@ -76,7 +77,7 @@ function drawMatch(section, number) {
   const view = viewOf(match, turn, lower);
   const caption = move
     ? [describeAction(move), describeFacts(move)]
-    : [turn ? html("p", { class: "bad" }, html("bdi", {}, names[view.mover]), " forfeits here.") : html("p", {}, "The start.")];
+    : [turn ? html("p", { class: "bad" }, match.reason) : html("p", {}, "The start.")];
   const isAnalysed = match.moves.some((each) => each.value !== null);
   drawView(section, pair.game, view, names);
   drawGames(section.querySelector(".games"), match, number);
@@ -105,10 +106,11 @@ function draw() {
 
 const hashOf = (match, turn) => `#match=${match + 1}&turn=${turn === Infinity ? "end" : turn}`;
 
-let remembering;
+let remembering, wayBack = null;
 // A `jump` gets an entry of its own in the history, so that Back undoes it.
 function goTo(match, turn, { jump = false } = {}) {
   clearTimeout(remembering); // browsers limit how often the address may change
+  wayBack = null;
   if (jump) history.replaceState(null, "", hashOf(mirror, wanted));
   [mirror, wanted] = [match, turn === Infinity ? turn : Math.max(0, Math.min(turn, lengthOf(pair.matches[match])))];
   if (jump) history.pushState(null, "", hashOf(mirror, wanted));
@@ -116,11 +118,11 @@ function goTo(match, turn, { jump = false } = {}) {
   draw();
 }
 
-// Links from release 0.1.0 have only the turn, as in `#17` or `#end`.
 function readAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1).replace(/^(\d+|end)$/, "turn=$1"));
+  const fields = new URLSearchParams(location.hash.slice(1));
   if (location.hash && !fields.has("turn") && !fields.has("match")) return;
   clearTimeout(remembering);
+  wayBack = null;
   const turn = fields.get("turn") ?? (pair.live ? "end" : "0");
   wanted = turn === "end" ? Infinity : Math.max(Number.parseInt(turn) || 0, 0);
   const named = fields.has("match") ? fields.get("match") - 1 : pair.matches.findIndex((match) => wanted <= lengthOf(match));
@@ -134,7 +136,14 @@ function togglePlaying() {
 }
 
 const jumpTo = (place) => place && goTo(...place, { jump: true });
-const turnTo = (match) => pair.matches[match] && goTo(match, wanted === Infinity ? wanted : turnOf(match));
+
+// The other match may have ended earlier, so the way back is remembered until the next step.
+function turnTo(match) {
+  if (!pair.matches[match] || match === mirror) return;
+  const left = wanted;
+  goTo(match, wayBack ?? (wanted === Infinity ? wanted : turnOf(match)));
+  wayBack = left;
+}
 
 const ACTIONS = {
   first: () => goTo(mirror, 0),
@@ -149,7 +158,7 @@ const ACTIONS = {
 const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "on", End: "last", b: "later-blunder" };
 
 function onKey(press) {
-  const isTheirs = press.target.matches(press.key === " " ? "button, select, summary" : "select, textarea");
+  const isTheirs = press.target.matches(press.key === " " ? "button, select, summary" : "textarea");
   if (isTheirs || press.altKey || press.ctrlKey || press.metaKey) return;
   const key = press.key.length === 1 ? press.key.toLowerCase() : press.key;
   if (key === "m") turnTo(1 - mirror);
@@ -185,6 +194,7 @@ function show({ status, text }) {
       byId("cube-errors").hidden = byId("cube-errors").disabled = !pair.matches[0].states[0].cube;
       readAddress();
       listen();
+      byId("replay").inert = false; // until now, a click would have been lost
     }
     draw();
   }

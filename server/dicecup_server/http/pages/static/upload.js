@@ -1,7 +1,7 @@
 // The page on which a bot's owner uploads it, and reads how each version has fared.
 
-import { API, keepToken, keptToken, request } from "./api.js";
-import { html } from "./elements.js";
+import { API, complain, keepToken, keptToken, request } from "./api.js";
+import { button, html } from "./elements.js";
 import { poll } from "./polling.js";
 
 const REST_MS = 1000;
@@ -12,23 +12,33 @@ let askNow = null;
 
 async function download({ version, file }) {
   const response = await fetch(`${API}/uploads/${version}/code`, { headers: authorised() });
-  if (response.ok) html("a", { href: URL.createObjectURL(await response.blob()), download: file }).click();
+  if (!response.ok) throw new Error((await response.json().catch(() => null))?.detail ?? "The code cannot be fetched just now.");
+  html("a", { href: URL.createObjectURL(await response.blob()), download: file }).click();
+}
+
+function stateOf({ status, chosen, plays_in }) {
+  if (status !== "passed") return status === "waiting" ? ["paused", "being checked"] : ["failed", status];
+  return plays_in.length ? ["running", "playing"] : ["", chosen ? "ready" : "not in use"];
 }
 
 function drawVersion(upload, wasOpen) {
-  const [look, word] = upload.playing
-    ? ["running", "playing"]
-    : { waiting: ["paused", "being checked"], passed: ["", "replaced"], failed: ["failed", "failed"] }[upload.status];
-  const code = upload.has_code && html("button", {}, "Download ", upload.file);
-  if (code) code.addEventListener("click", () => download(upload));
+  const [look, word] = stateOf(upload), output = html("output");
+  const change = (path, question) => confirm(question) && request("POST", `/uploads/${path}`, { token: keptToken("bot") }).then(askNow);
+  const buttons = [
+    [upload.has_code, `Download ${upload.file}`, () => download(upload)],
+    [upload.chosen, "Withdraw", () => change(`withdraw?${new URLSearchParams({ game: upload.game })}`, "Leave the ladder, and new tournaments? You can come back, unless entries have closed.")],
+    [upload.has_code && !upload.chosen && ["passed", "benched"].includes(upload.status), "Use this version", () => change(`${upload.version}/use`, `Enter version ${upload.version} for ${upload.game}?`)],
+  ].map(([isOffered, label, action]) => isOffered && button(label, () => Promise.resolve(action()).catch((error) => complain(output, error))));
   return html(
     "section",
     { class: "panel version" },
     html("h3", {}, `Version ${upload.version} `, html("span", { class: `status ${look}` }, word)),
+    html("p", {}, upload.summary),
     html("p", { class: "aside" }, `${upload.game} · ${new Date(upload.created_at).toLocaleString()}`),
     upload.reason && html("p", { class: "reason bad" }, upload.status === "passed" && "Its latest fault: ", upload.reason),
     upload.log && html("details", wasOpen ? { open: "" } : {}, html("summary", {}, "What it printed"), html("pre", { tabindex: 0 }, upload.log)),
-    code,
+    html("p", { class: "buttons" }, buttons),
+    output,
   );
 }
 
@@ -39,6 +49,7 @@ function draw({ bot, versions }) {
     const json = JSON.stringify(upload), old = drawn.get(upload.version);
     if (old?.json === json) continue;
     const element = drawVersion(upload, old?.element.querySelector("details")?.open);
+    if (old?.json.includes('"status":"waiting"')) byId("upload").querySelector(".complaint")?.remove(); // that it has yet to be checked
     if (old) old.element.replaceWith(element);
     else byId("versions").prepend(element);
     drawn.set(upload.version, { json, element });
@@ -60,18 +71,16 @@ const ask = async (options) => (keptToken("bot") ? fetch(`${API}/uploads`, { ...
 function show({ status, text }) {
   if (status !== 200) {
     useToken(null);
-    complain(byId("token"), JSON.parse(text).detail);
+    complain(byId("token").querySelector("output"), { message: JSON.parse(text).detail });
   } else if (text && keptToken("bot")) draw(JSON.parse(text));
   return REST_MS;
 }
-
-const complain = (form, text) => form.querySelector("output").replaceChildren(html("span", { class: "bad" }, text));
 
 function onSubmit(form, action) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     form.querySelector("output").replaceChildren();
-    await action(form.querySelector("input")).catch((error) => complain(form, error.message));
+    await action(form.querySelector("input")).catch((error) => complain(form.querySelector("output"), error));
   });
 }
 
@@ -87,7 +96,11 @@ onSubmit(byId("upload"), async (input) => {
   const [file] = input.files, most = Number(byId("owner").dataset.mostBytes);
   if (file.size > most) throw new Error(`An upload may have ${most / 2 ** 20} MiB, and this one has ${(file.size / 2 ** 20).toFixed(1)}.`);
   const query = new URLSearchParams({ file: file.name, game: byId("upload").querySelector("select").value });
-  await request("POST", `/uploads?${query}`, { token: keptToken("bot"), body: file });
+  const bytes = await file.arrayBuffer().catch(() => {
+    input.value = "";
+    throw new Error("The file has changed since you chose it, or has gone. Choose it again.");
+  });
+  await request("POST", `/uploads?${query}`, { token: keptToken("bot"), body: new Blob([bytes]) });
   input.value = "";
   askNow();
 });

@@ -1,1 +1,0 @@
-"""Searching on a Dask cluster: `dask_pool` and `player` run beside the arena, and `dask_worker` on each worker."""

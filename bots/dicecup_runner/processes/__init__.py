@@ -1,0 +1,1 @@
+"""Workers, pipes, trees of processes, their clock, the sandbox and its limits."""

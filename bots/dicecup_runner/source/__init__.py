@@ -1,0 +1,1 @@
+"""From files to a bot: find, unpack, snapshot, fingerprint and build."""

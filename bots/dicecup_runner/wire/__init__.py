@@ -1,0 +1,1 @@
+"""A bot on an arena's websocket."""

@@ -1,1 +1,0 @@
-"""Results, from a running arena or from a database."""

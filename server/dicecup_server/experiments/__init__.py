@@ -1,0 +1,1 @@
+"""Questions about bots and positions: `sweep`, `tune`, `speedup`, `hint` and `rollout`."""

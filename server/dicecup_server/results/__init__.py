@@ -1,0 +1,1 @@
+"""Results, and the changes that a client asks for: on a running arena, or in a database."""
