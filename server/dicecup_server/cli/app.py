@@ -7,9 +7,10 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from dicecup_protocol.errors import DicecupError, in_words
 from dicecup_runner.processes.scratch import remove_abandoned
@@ -32,6 +33,17 @@ from dicecup_server.cli.log import log_to_standard_error, unblocked_standard_err
 from dicecup_server.cli.output import say
 
 MISTAKE_STATUS = 2
+ONLY_ONCE = ("BOT", "FILE", "FILE.toml")  # by their metavars
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The last of a repeated option wins, as usual. But whoever names two bots or two files means both."""
+        _, _, given = self.make_parser(ctx).parse_args([*args])
+        for option in given:
+            if given.count(option) > 1 and not option.multiple and option.metavar in ONLY_ONCE:
+                raise DicecupError(f"{option.opts[0]} can be given only once.")
+        return super().parse_args(ctx, args)
 
 
 def _group(summary: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -44,7 +56,7 @@ def _group(summary: str, *commands: Callable[..., None]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for command in commands:
-        group.command(command.__name__.rstrip("_"))(command)
+        group.command(command.__name__.rstrip("_"), cls=_Command)(command)
     return group
 
 
@@ -84,7 +96,7 @@ _bots = _group(
     bot.builtins,
 )
 _games = _group("Games of your own.")
-_bots.command("check")(check.bot)
+_bots.command("check", cls=_Command)(check.bot)
 _games.command("check")(check.game)
 app.add_typer(_bots, name="bot")
 app.add_typer(_games, name="game")

@@ -6,7 +6,7 @@ import typer
 from dicecup_protocol import DicecupError
 from dicecup_server.cli.app import app
 from tests.support.bots import write_files
-from tests.support.commands import json_of
+from tests.support.commands import json_of, mistake_of
 
 ROOT = typer.main.get_command(app)
 
@@ -55,3 +55,8 @@ def test_a_run_in_a_file():
     write_files({"runs/a.toml": 'bots = ["mine.py", "random"]\ngame = "nim"\npairs = 2\ndb = "a.db"'})
     report = json_of("play", "--config", "runs/a.toml")
     assert (report["bots"], report["finished_pairs"], Path("runs/a.db").exists()) == (["mine", "random"], 2, True)
+
+
+@pytest.mark.parametrize("option", ["--against", "--load", "--positions"])
+def test_a_second_bot_or_file_does_not_replace_the_first_without_a_word(option):
+    assert f"{option} can be given only once" in mistake_of("sweep", "star2", option, "a", f"{option}=b")
