@@ -14,7 +14,7 @@ import pytest
 import dicecup_server
 from dicecup_protocol import DicecupError
 from tests.support.arena import endings
-from tests.support.commands import free_port, json_of
+from tests.support.commands import dicecup, free_port, json_of, mistake_of
 from tests.support.outside import missing
 from tests.support.simulation import chance_of
 
@@ -104,6 +104,19 @@ def test_the_coin_race_plugs_in_conforms_and_is_played_from_a_script(plug_in):
     assert json_of("verify", 1)["ok"]
     with pytest.raises(DicecupError, match="from 2 to"):
         dicecup_server.play(["random"])
+
+
+@pytest.mark.slow
+def test_a_tournament_is_resumed_after_an_edit_to_its_game_unless_the_rules_have_changed(plug_in):
+    plug_in("pig")
+    fresh, source = {"timeout": 120}, Path("site/pig.py")  # each command must import the game anew
+    dicecup("play", "random", "random", "--game", "pig", "--pairs", 1, "--no-luck", **fresh)
+    dicecup("tournament", "extend", 1, "--pairs", 1, **fresh)
+    original = source.read_text()
+    source.write_text(original + "GOALS['to-100'] = 50\n")
+    assert "The rules of pig have changed" in mistake_of("play", "--resume", 1, **fresh)
+    source.write_text(original + "GAIN_A_TURN = 8\n")
+    assert json_of("play", "--resume", 1, **fresh)["finished_pairs"] == 2
 
 
 @pytest.mark.slow

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from dicecup_bots.catalog import parse_bot
-from dicecup_protocol import load_game
 from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.games.registry import GAMES
 from dicecup_runner.description.bot import Bot
 from dicecup_runner.preparing import built
 from dicecup_runner.wire.client_process import BotProcess
@@ -21,6 +21,7 @@ from dicecup_server.records.bots import OwnBot
 from dicecup_server.records.errors import Conflict, Unavailable
 from dicecup_server.records.reports import Report, Status, Tournament
 from dicecup_server.records.settings import NewTournament, Settings
+from dicecup_server.referee.spec import Fixture, TournamentSpec
 from dicecup_server.results.choice import DEFAULT_DB
 from dicecup_server.results.following import Inspector, Observer, until_settled
 from dicecup_server.results.live import LiveReader
@@ -32,10 +33,12 @@ from dicecup_server.store.lock import DatabaseLock
 from dicecup_server.store.registry import new_token
 from dicecup_server.store.tournaments import StoredTournament
 from dicecup_server.tournaments.resources import Resources
+from dicecup_server.verify.replay import replay
 
 logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 2.0
+PAIRS_REPLAYED = 20
 
 Processes = Mapping[str, BotProcess]
 
@@ -88,7 +91,8 @@ async def _resume(
             return await play_to_the_end(arena, tournament, observer)
     if not stored.own_bots:
         raise Conflict(f"Tournament {tournament} is among registered bots; `dicecup serve` carries it on.")
-    load_game(stored.spec.settings.game, stored.spec.settings.rules)
+    if stored.spec.game.name not in GAMES and not allow_changed:
+        await _check_rules(location, stored.spec)
     bots = {name: await _bot_again(name, own, allow_changed, cluster, at_hand) for name, own in stored.own_bots.items()}
     async with (
         launched({} if cluster else bots, stored.spec.settings) as processes,
@@ -107,6 +111,19 @@ async def analyse(location: str, tournament: int, judge_depth: float | None, obs
             raise Conflict(f"Tournament {tournament} has not ended; its analysis goes on when it does.")
         await arena.control.analyse(tournament, judge_depth)
         return await play_to_the_end(arena, tournament, observer)
+
+
+async def _check_rules(location: str, spec: TournamentSpec) -> None:
+    """By the stored matches and not by the source, since a plug-in's picture or estimate may change freely."""
+    async with Database(location) as database:
+        matches = await Reader(database).matches(spec.tournament, 0, PAIRS_REPLAYED)
+    for match in matches:
+        fixture = Fixture(match.pair, match.round, *sorted(map(spec.bots.index, match.bots)))
+        if problem := replay(spec, fixture, match):
+            raise Conflict(
+                f"The rules of {spec.game.name} have changed since this tournament began. In match {match.match}, "
+                f"{problem}. Put the game's code back, or give --allow-changed to go on."
+            )
 
 
 async def _bot_again(name: str, own: OwnBot, allow_changed: bool, cluster: str | None, at_hand: Sequence[Bot]) -> Bot:

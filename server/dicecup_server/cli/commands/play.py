@@ -48,7 +48,7 @@ def play(
         int | None, Option(metavar="ID", min=0, max=limits.LARGEST_ID, help="Go on with an interrupted tournament.")
     ] = None,
     allow_changed: Annotated[
-        bool, Option("--allow-changed", help="With --resume: go on even though a bot has changed.")
+        bool, Option("--allow-changed", help="With --resume: go on even though a bot or the game has changed.")
     ] = False,
     cluster: Cluster = None,
     db: Db = DEFAULT_DB,
