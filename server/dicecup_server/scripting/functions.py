@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from dicecup_protocol import load_game
-from dicecup_protocol.errors import DicecupError
+from dicecup_protocol.errors import DicecupError, quoted
 from dicecup_server.files.exports import ExportFormat
 from dicecup_server.files.positions import given_situations
 from dicecup_server.local import results
@@ -251,7 +251,7 @@ def hint(
     from dicecup_server.experiments.hint import hints
 
     played, dice = load_game(game, rules), [*roll] if isinstance(roll, tuple) else roll
-    situations = given_situations(played, _text(position), _text(dice), Path(positions) if positions else None)
+    situations = given_situations(played, _text(position), _text(dice), path_of(positions or None))
 
     async def job() -> list[object]:
         return [found async for found in hints(str(bot), played, situations, tree, _move_time(move_time))]
@@ -286,6 +286,8 @@ def _move_time(seconds: float | None) -> float | None:
 
 
 def path_of(given: AnyPath | None) -> Path | None:
+    if not isinstance(given, str | os.PathLike | None):
+        raise DicecupError(f"A file's path is needed, not {quoted(repr(given))}.")
     return None if given is None else Path(given)
 
 
@@ -306,8 +308,7 @@ def _scope(tournament: int | None, game: str | None, rules: str | None) -> Scope
 def new_tournament_of(arguments: Mapping[str, Any]) -> NewTournament:
     """From the arguments of a function such as `play`, which have the names of the settings."""
     settings = record_of(Settings, **{field.name: arguments.get(field.name) for field in fields(Settings)})
-    positions = Path(arguments["positions"]) if arguments["positions"] else None
-    return new_tournament(settings, _text(arguments["seed"]), positions)
+    return new_tournament(settings, _text(arguments["seed"]), path_of(arguments["positions"] or None))
 
 
 def _ask(

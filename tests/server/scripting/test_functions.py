@@ -65,7 +65,12 @@ def test_speedup():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"pairs": "many"}, "pairs cannot be 'many'"), ({"format": "ladder"}, "format"), ({"pairs": 0}, "at least 1")],
+    [
+        ({"pairs": "many"}, "pairs cannot be 'many'"),
+        ({"format": "ladder"}, "format"),
+        ({"pairs": 0}, "at least 1"),
+        ({"positions": ["3-4-5"]}, "path is needed"),
+    ],
 )
 def test_a_mistake_is_named(options, cause):
     with pytest.raises(DicecupError, match=cause):
