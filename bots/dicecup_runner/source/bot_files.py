@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
+from dicecup_protocol.games.registry import source_of_plug_in
 from dicecup_runner.faults import BotFault
 
 MOST_FILES = 20_000
@@ -78,3 +79,12 @@ def _texts_in(module: Path) -> list[str]:
     except (SyntaxError, ValueError):
         return []
     return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+
+
+def files_of_plug_in(game: str) -> dict[str, Path]:
+    """By their paths from where they are imported."""
+    return {
+        path.relative_to(top.parent).as_posix(): path
+        for top in source_of_plug_in(game)
+        for path in (files_in(top) if top.is_dir() else [top])
+    }

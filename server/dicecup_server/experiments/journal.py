@@ -14,9 +14,9 @@ import platformdirs
 
 from dicecup_protocol import Game
 from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.games.registry import GAMES, source_of_plug_in
+from dicecup_protocol.games.registry import GAMES
 from dicecup_runner.description.bot import Bot
-from dicecup_runner.source.bot_files import files_in
+from dicecup_runner.source.bot_files import files_of_plug_in
 from dicecup_runner.source.fingerprint import File, fingerprint_of
 
 Entry = TypeVar("Entry")
@@ -61,7 +61,7 @@ def open_journal(
         repr((Path.cwd(), *experiment(each), *clocks))
         for each in ([bot.fingerprint for bot in bots], [bot.former_fingerprint or bot.fingerprint for bot in bots])
     )
-    text += "" if game.name in GAMES else _fingerprint_of_plug_in(game.name)
+    text += "" if game.name in GAMES else fingerprint_of(map(File, files_of_plug_in(game.name).values()))
     path, *formers = (
         folder / f"{hashlib.sha256(each.encode()).hexdigest()[:32]}.jsonl"
         for each in (re.sub(VERSION, "", text), *_as_first_released(former_text))
@@ -82,11 +82,6 @@ def open_journal(
         yield Journal(file)
         path.unlink(missing_ok=True)
         path.with_suffix(".lock").unlink(missing_ok=True)
-
-
-def _fingerprint_of_plug_in(game: str) -> str:
-    places = source_of_plug_in(game)
-    return fingerprint_of(File(path) for place in places for path in (files_in(place) if place.is_dir() else [place]))
 
 
 def _as_first_released(text: str) -> Iterator[str]:

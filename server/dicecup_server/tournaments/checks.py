@@ -110,7 +110,9 @@ def _starts_without_dice(game: Game, positions: list[str]) -> int | None:
         return None
     if positions:
         return len(positions)
-    return 1 if len({game.start(Draws(str(seed), "start")) for seed in range(50)}) == 1 else None
+    starts = (game.start(Draws(str(seed), "start")) for seed in range(50))
+    first = next(starts)
+    return 1 if all(start == first for start in starts) else None
 
 
 @cache

@@ -184,9 +184,9 @@ def test_a_lost_record_or_database_is_a_sentence_with_the_way_on():
     dicecup("grade", "class", *NIM)
     Path("out/grades.db").unlink()
     assert "matches are missing. There is no database at out/grades.db" in mistake_of("grade", "class", *NIM)
-    Path("out/work/state.json").write_text("")
-    assert "to play the whole class again, delete out/work/state.json" in mistake_of("grade", "class", *NIM)
-    Path("out/work/state.json").unlink()
+    (state := Path("out", "work", "state.json")).write_text("")
+    assert f"to play the whole class again, delete {state}" in mistake_of("grade", "class", *NIM)
+    state.unlink()
     assert [row["matches"] for row in json_of("grade", "class", *NIM)["leaderboard"]] == [2, 2]
 
 

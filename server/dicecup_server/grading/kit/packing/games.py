@@ -7,8 +7,8 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import NamedTuple
 
 from dicecup_protocol.errors import DicecupError
-from dicecup_protocol.games.registry import plug_ins, source_of_plug_in
-from dicecup_runner.source.bot_files import files_in
+from dicecup_protocol.games.registry import plug_ins
+from dicecup_runner.source.bot_files import files_of_plug_in
 from dicecup_server.grading.kit.packing.contents import GAMES_FOLDER
 
 logger = logging.getLogger(__name__)
@@ -24,12 +24,8 @@ class PlugIn(NamedTuple):
 def plug_in_games(names: Iterable[str], is_needed: bool) -> list[PlugIn]:
     games = []
     for name in sorted(names):
-        entry, places = plug_ins()[name], source_of_plug_in(name)
-        paths = {
-            f"{GAMES_FOLDER}/{path.relative_to(place.parent).as_posix()}": path
-            for place in places
-            for path in (files_in(place) if place.is_dir() else [place])
-        }
+        entry = plug_ins()[name]
+        paths = {f"{GAMES_FOLDER}/{place}": path for place, path in files_of_plug_in(name).items()}
         if not paths or any(path.endswith(tuple(EXTENSION_SUFFIXES)) for path in paths):
             if is_needed:
                 raise DicecupError(f"The kit runs on any system, so it cannot carry {name}, which is not plain Python.")
