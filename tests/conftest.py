@@ -21,6 +21,9 @@ from tests.support.commands import COMMAND, dicecup
 from tests.support.outside import gnubg_program
 from tests.support.postgres import Postgres
 
+# Analysis and guests' opponents run at 19. Beside a test at 0 they would starve; at 14 they get a quarter.
+os.setpriority(os.PRIO_PROCESS, 0, max(14, os.nice(0)))
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
 

@@ -1,5 +1,7 @@
 """A Python file or folder: its settings, its modules, and what it may return."""
 
+from unittest.mock import ANY
+
 import pytest
 
 from dicecup_protocol.messages import Info
@@ -71,4 +73,4 @@ async def test_a_figure_that_cannot_be_stored_costs_only_that_figure():
     imports = "from fractions import Fraction\nfrom dicecup_protocol import Choice"
     write_files({"mine.py": f"{imports}\ndef choose(turn): return {choice}"})
     reply = await first_reply("mine.py")
-    assert (reply.move, reply.info) == ("8/5 6/5", Info(reply.info.think_ms, reply.info.cpu_ms, None, 2, None))
+    assert (reply.move, reply.info) == ("8/5 6/5", Info(ANY, ANY, None, 2, None, forgiven_ms=ANY))

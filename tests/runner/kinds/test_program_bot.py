@@ -1,6 +1,7 @@
 """Programs that behave, and programs that do not."""
 
 from pathlib import Path
+from unittest.mock import ANY
 
 import psutil
 import pytest
@@ -30,7 +31,7 @@ def each_turn(commands):
 async def test_a_move_message_is_taken_with_its_info():
     message = '{"type": "move", "id": 0, "move": "6/5 8/5", "info": {"nodes": 7, "value": 0.5, "cpu_ms": 2}}'
     reply = await first_reply(each_turn(f"printf '\\n%s\\r\\n' '{message}'"))
-    assert (reply.move, reply.info) == ("6/5 8/5", Info(reply.info.think_ms, 2, 7, None, 0.5))
+    assert (reply.move, reply.info) == ("6/5 8/5", Info(ANY, 2, 7, None, 0.5, forgiven_ms=ANY))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`dicecup serve` with bots in processes of their own, through crashes."""
 
+import asyncio
 import json
 import os
 import random
@@ -13,6 +14,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from dicecup_server.store import tournaments
+from dicecup_server.store.database import Database
 from tests.support.commands import dicecup, free_port, is_gone, json_of, lines_of, mistake_of, wait_for, without_times
 
 PATIENCE = 60  # seconds; the HTTP process gives way to play, so it starts slowly on a busy machine
@@ -36,6 +39,16 @@ class Served:
         return found[0]["finished_pairs"] if found else 0
 
 
+def pairs_in(location):
+    """Not over HTTP, or many more would be played while that process starts."""
+
+    async def read():
+        async with Database(location) as database:
+            return (await tournaments.load(database, 1)).finished_pairs
+
+    return asyncio.run(read())
+
+
 @pytest.fixture
 def serve(start, monkeypatch):
     port = free_port()
@@ -46,19 +59,21 @@ def serve(start, monkeypatch):
 @pytest.mark.slow
 def test_kills_at_random_moments_change_no_match(serve, start, location):
     arena, rng = serve(location), random.Random(1)
-    arena.connect("ada", "random"), arena.connect("bob", "mcts:simulations=80")
-    settings = "--game", "nim", "--rules", "dice", "--pairs", 900, "--seed", "x"
+    Path("ada.py").write_text("import time\ndef choose(turn): time.sleep(0.01); return turn.legal[-1]")  # sets the pace
+    arena.connect("ada", "ada.py"), arena.connect("bob", "mcts:simulations=80")
+    settings = "--game", "nim", "--rules", "dice", "--pairs", 120, "--seed", "x"
     waiting = start("tournament", "create", "ada", "bob", *settings, "--wait", "--json")
-    stored = 0
+    stored = wait_for(arena.finished_pairs, PATIENCE)
     for _ in range(4 if "://" in location else 8):
-        stored = wait_for(lambda: (now := arena.finished_pairs()) > stored and now)  # noqa: B023
+        stored = wait_for(lambda: (now := pairs_in(location)) > stored and now, PATIENCE)  # noqa: B023
         time.sleep(rng.uniform(0, 0.06))
         arena.process.kill()
         arena.process.wait()
+        before, stored = stored, pairs_in(location)
+        assert before <= stored < 120  # every kill came during play
         arena.restart()
-        assert stored <= arena.finished_pairs() < 900  # every kill came during play
     report = json.loads(waiting.communicate(timeout=120)[0])
-    calm = json_of("play", "random:name=ada", "mcts:simulations=80,name=bob", *settings, "--db", "calm.db")
+    calm = json_of("play", "ada.py", "mcts:simulations=80,name=bob", *settings, "--db", "calm.db")
     assert report["leaderboard"] == calm["leaderboard"]
     assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
     assert json_of("verify", 1)["ok"]
