@@ -82,6 +82,7 @@ PLAY = {
 
 
 @pytest.mark.parametrize("description", PLAY)
+@pytest.mark.slow
 async def test_a_bot_whose_play_changes_gets_another_fingerprint(description):
     """If this fails, set that bot's `plays_as_in` to the next version, and then pin both anew."""
     bot, choices = parse_bot(description), []

@@ -63,6 +63,7 @@ async def test_a_newer_database_is_refused(location):
         await running_arena(location).__aenter__()
 
 
+@pytest.mark.slow
 async def test_a_second_arena_is_refused_until_the_first_stops(location):
     async with running_arena(location):
         with pytest.raises(DicecupError, match="Another arena"):
@@ -71,6 +72,7 @@ async def test_a_second_arena_is_refused_until_the_first_stops(location):
         assert await arena.get("/bots") == []
 
 
+@pytest.mark.slow
 def test_other_files_are_left_alone():
     Path("notes.txt").write_text("Not a database, but long enough to be taken for the start of one. " * 3)
     assert "not a database" in mistake_of("db", "upgrade", "--db", "notes.txt")

@@ -12,6 +12,7 @@ LADDERS = sorted(Path(__file__).parents[1].glob("releases/*/ladder.json"))
 
 
 @pytest.mark.parametrize("file", LADDERS, ids=lambda file: file.parent.name)
+@pytest.mark.slow
 async def test_a_releases_ladder_keeps_its_ratings_and_verifies(file):
     shutil.copy(file.with_name("results.sqlite"), "copy.db")
     stored = json.loads(file.read_text())

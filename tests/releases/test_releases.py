@@ -37,6 +37,7 @@ def is_redone(key, value):
 
 
 @each("results.sqlite")
+@pytest.mark.slow
 async def test_its_database_opens_verifies_and_gives_the_same_results(file):
     shutil.copy(file, "copy.db")
     async with running_arena("copy.db") as arena:

@@ -16,6 +16,7 @@ from tests.support.threads import Threads
 
 
 @pytest.mark.parametrize(("name", "rules", "depth", "width"), [*SEARCH_CASES, ("backgammon", "money", 3, 5)])
+@pytest.mark.slow
 async def test_parallel_gives_the_same_play_value_and_nodes(name, rules, depth, width, monkeypatch):
     monkeypatch.setattr(deepening, "SHORTEST_TASK_MS", 0.0001)
     game, setup = load_game(name, rules), Setup(Expectimax, name, rules, NamedEvaluator("linear"), Options(width))

@@ -48,6 +48,7 @@ def test_values_equal_the_slow_version(name, rules, depth, width):
 
 
 @pytest.mark.parametrize(("position", "depth"), [("1-2-3", 6), ("3-4", 7), ("2-2-2-2", 7), ("8", 8), ("2-3-5", 5)])
+@pytest.mark.slow
 def test_star2_is_exact_in_deep_trees_with_dice(position, depth):
     """A wrong window shows only from depth 4 on."""
     game = load_game("nim", "dice")
@@ -69,6 +70,7 @@ def test_a_full_search_finds_the_published_winning_chance():
     assert (1 + sum(values) / 6) / 2 == pytest.approx(155 / 324)
 
 
+@pytest.mark.slow
 def test_node_counts_are_pinned():
     """A change that should alter nothing must leave these alone."""
     nim, opening = load_game("nim", "split"), (BACKGAMMON, START, (3, 1), 3)

@@ -39,6 +39,7 @@ def test_in_random_games_and_with_a_letter_changed(game):
         assert all_about(ours, text, dice) == all_about(game, text, dice)
 
 
+@pytest.mark.slow
 def test_in_backgammon_positions_that_random_games_seldom_reach():
     """Many blots, bearing off against contact, closed boards, and too many checkers."""
     ours, rng, playable = plain(BACKGAMMON), random.Random(1), 0

@@ -67,6 +67,7 @@ async def test_a_folders_environment_is_used_and_a_missing_module_names_it():
 
 
 @pytest.mark.parametrize("turn", [opening(), TAKE], ids=["play", "take"])
+@pytest.mark.slow
 async def test_the_turn_the_settings_the_rules_and_the_choice_are_the_same(turn):
     write_files({"mine/random.py": "OWN = 1"})
     ours, theirs = await under_both(SAYS_ALL, "fast=off,rate=2,book='7'", turn)
@@ -90,6 +91,7 @@ async def test_a_fault_has_the_same_reason(body, cause):
     assert theirs.reason == ours.reason
 
 
+@pytest.mark.slow
 async def test_its_processor_time_is_counted_and_a_hang_is_ended():
     busy = "import time\ndef choose(turn):\n    end = time.process_time() + 0.1 + (turn.time_ms < 200) * 99\n"
     write_files({"mine/bot.py": busy + "    while time.process_time() < end: pass\n    return turn.legal[0]"})

@@ -31,6 +31,7 @@ def repository(own_folder):
     git("branch", "old/one@work", "HEAD~1")
 
 
+@pytest.mark.slow
 async def test_a_folder_or_a_file_has_its_modules_of_that_commit_and_the_repository_stays_as_it_is():
     before, places = (
         git("status", "--porcelain"),

@@ -59,6 +59,7 @@ async def test_a_bot_that_starts_again_is_the_one_that_was_built_and_the_next_is
     "files",
     [{"bot.py": READS, "move.txt": "{}"}, {"bot.py": "def choose(t):\n import m; return m.M", "m.py": "M = '{}'"}],
 )
+@pytest.mark.slow
 async def test_a_python_bot_does_not_come_upon_an_edit_in_a_later_turn(files):
     write_files({name: text.replace("{}", OLD) for name, text in files.items()})
     async with Runner(await built(parse_bot("bot.py"))) as runner:

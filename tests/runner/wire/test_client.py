@@ -16,6 +16,7 @@ from tests.support.bots import PYTHON, playing, write_files
 from tests.support.commands import free_port
 
 
+@pytest.mark.slow
 async def test_it_comes_back_after_a_drop_and_loses_nothing(arena, monkeypatch):
     monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{free_port()}")  # which must be passed by
     await arena.bot("other", think=0.005)
@@ -71,6 +72,7 @@ def choose(turn):
 """
 
 
+@pytest.mark.slow
 async def test_a_match_stays_on_one_worker_and_what_the_bot_says_is_stored(arena):
     write_files({"mine.py": WHERE_AND_WHY})
     await arena.bot("other", capacity=3, think=0.001)
@@ -85,6 +87,7 @@ async def test_a_match_stays_on_one_worker_and_what_the_bot_says_is_stored(arena
     assert matches[0]["fingerprints"] == [parse_bot("mine.py").built().fingerprint, None]
 
 
+@pytest.mark.slow
 async def test_a_cancelled_tournaments_search_is_not_in_the_next_ones_way(arena):
     hanging = "import time\ndef choose(turn):\n    open('asked', 'w'); time.sleep(60 * (turn.position == '7'))"
     write_files({"mine.py": hanging + "\n    return turn.legal[0]"})

@@ -89,6 +89,7 @@ async def test_a_failing_analysis_says_so_and_stops_no_play(arena, monkeypatch):
             await follow(remote, await remote.tournament(tournament), Observer())
 
 
+@pytest.mark.slow
 async def test_a_test_whose_analysis_fails_is_paused_and_holds_up_nobody(arena, monkeypatch):
     monkeypatch.setattr(analyst.Analyst, "_analyse", lambda *_: 1 / 0)
     await arena.bot("ada"), await arena.bot("bob")
@@ -97,6 +98,7 @@ async def test_a_test_whose_analysis_fails_is_paused_and_holds_up_nobody(arena, 
     assert len(await arena.finish(await arena.create("ada", "bob"))) == 2
 
 
+@pytest.mark.slow
 async def test_a_stop_between_a_verdict_and_its_end_still_leaves_one_sample(location, monkeypatch):
     async def never(*_):
         await asyncio.Future()

@@ -70,6 +70,7 @@ def test_between_perfect_players_nothing_is_left_but_the_published_value_of_the_
         assert not any(note.loss or note.best for *_, note in notes)
 
 
+@pytest.mark.slow
 def test_resigning_on_bad_rolls_buys_no_luck():
     def sulk(ask):
         is_unlucky = load_judge("nim", "dice").luck(ask.turn.situation, Step(0, 0, Phase.PLAY)) < 0

@@ -84,6 +84,7 @@ def test_an_interrupted_play_leaves_no_process_and_can_be_resumed(start, how):
     assert without_times(lines_of("export", 1)) == without_times(lines_of("export", 1, "--db", "calm.db"))
 
 
+@pytest.mark.slow
 def test_broken_bots_forfeit_and_the_tournament_finishes():
     Path("cheat.py").write_text("print('noise')\ndef choose(turn): return 'win'")
     Path("crash.py").write_text("def choose(turn): raise KeyError('oops')")

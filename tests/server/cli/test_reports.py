@@ -41,6 +41,7 @@ def test_boards_take_the_only_rules_that_there_are_and_the_judges_twin_is_named(
     assert len(json_of("leaderboard")) == len(json_of("timing", "--game", "backgammon")) == 2
 
 
+@pytest.mark.slow
 def test_among_several_rules_a_board_lists_the_others():
     shutil.copy(Path(__file__).parents[2] / "releases/0.2.0/results.sqlite", "dicecup.db")
     assert re.search(r"This is backgammon \(money\)\. .* --rules match-3", dicecup("errors").stderr)
@@ -51,6 +52,7 @@ def test_among_several_rules_a_board_lists_the_others():
 
 
 @pytest.mark.parametrize("command", ["leaderboard --db", "export 1 --output", "moves --positions", "kit --output"])
+@pytest.mark.slow
 def test_a_path_that_is_too_long_is_a_sentence(command):
     shutil.copy(Path(__file__).parents[2] / "releases/0.2.0/results.sqlite", "dicecup.db")
     assert "too long" in mistake_of(*command.split(), "x" * 300)
@@ -59,6 +61,7 @@ def test_a_path_that_is_too_long_is_a_sentence(command):
 @pytest.mark.parametrize(
     "command", ["speedup dies.py random --games 1", "hint dies.py --position 4HPwATDgc/ABMA --roll 31"]
 )
+@pytest.mark.slow
 def test_a_bot_that_dies_without_an_arena_is_a_sentence(command):
     write_files({"dies.py": "import os\ndef choose(turn): os._exit(3)"})
     assert re.search(r"dies forfeited in position .*exited with status 3", mistake_of(*command.split()))

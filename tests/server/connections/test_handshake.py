@@ -119,6 +119,7 @@ async def test_a_flood_is_cut_off(arena, kind):
     assert await others_can_play(arena)
 
 
+@pytest.mark.slow
 async def test_a_peer_that_never_reads_is_cut_off(arena, monkeypatch):
     monkeypatch.setattr(limits, "UNREAD_BYTES", 100_000)
     deaf = await arena.connect("deaf", capacity=1000)

@@ -170,6 +170,7 @@ def test_a_missing_extra_is_named_before_any_play(monkeypatch):
 @pytest.mark.parametrize(
     "change", [{"mean_ms": "quick"}, {"speedup_error": [1]}, {"positions": None}, {"against": "x"}]
 )
+@pytest.mark.slow
 def test_saved_rows_of_a_wrong_type_are_named(change):
     row = {"bot": "a", "family": "a", "swept": "", "game": "nim", "positions": 1, "processor": "one", "mean_ms": 1}
     write_files({"sound.json": json.dumps([row]), "rows.json": json.dumps([row | change])})

@@ -36,6 +36,7 @@ async def both(arena, monkeypatch):
     return arena
 
 
+@pytest.mark.slow
 async def test_a_number_that_both_have_is_refused_by_every_change_and_both_are_named(both):
     for change in CHANGES.values():
         with pytest.raises(DicecupError, match=r"In dicecup\.db it is .* fay, gus.* On the arena it is .* ada, bob"):

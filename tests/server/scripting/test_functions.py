@@ -25,6 +25,7 @@ def is_exactly(kind, value):
     return msgspec.convert(value, kind) == value
 
 
+@pytest.mark.slow
 async def test_inside_a_running_loop_they_return_the_commands_json_as_declared():
     report = dicecup_server.play(
         ["random", "star2:eval=linear"], pairs=np.int64(2), seed=1, lag=None, db=Path("dicecup.db"), **NIM
@@ -42,6 +43,7 @@ async def test_inside_a_running_loop_they_return_the_commands_json_as_declared()
     assert is_exactly(list[rows.Match], matches)
 
 
+@pytest.mark.slow
 def test_compare_gives_the_verdict_beside_the_report():
     found = dicecup_server.compare("random", "random", game="nim", pairs=2, scale="elo")
     assert (found["verdict"], found["pairs"], found["settings"]["test"]["h1"]) == ("undecided", 2, 10)

@@ -24,6 +24,7 @@ async def revision(location):
         return await schema.revision_of(database)
 
 
+@pytest.mark.slow
 async def test_reading_leaves_an_earlier_releases_file_as_it_is_and_a_change_keeps_a_copy():
     original = Path(shutil.copy(RELEASES / "0.1.0/results.sqlite", "dicecup.db")).read_bytes()  # noqa: ASYNC240
     done = dicecup("leaderboard", "--json")

@@ -57,6 +57,7 @@ async def test_a_running_tournament_is_extended_without_losing_its_pair_in_fligh
     assert (await verify(arena.services.reader, 1)).ok
 
 
+@pytest.mark.slow
 async def test_an_extended_swiss_can_be_extended_again_before_it_has_finished(arena):
     wires = [await arena.connect(name) for name in "abcd"]
     await arena.create(*"abcd", format="swiss", rounds=2, move_time=60)
@@ -101,6 +102,7 @@ async def test_what_cannot_be_changed_is_refused_with_the_cause(arena):
     assert (await arena.delete("/tournaments/7")).status_code == 404
 
 
+@pytest.mark.slow
 async def test_after_a_delete_the_boards_are_as_if_it_had_never_been_played(location):
     async def boards():
         asked = [await arena.get(path, game="nim", rules="dice") for path in ("/leaderboard", "/timing", "/errors")]

@@ -40,6 +40,7 @@ def endings(db="dicecup.db"):
     return [match["ending"] for match in lines_of("export", 1, "--db", db)]
 
 
+@pytest.mark.slow
 async def test_a_bot_that_connects_is_started_afresh(arena):
     for name in "bob", "cy":
         await arena.bot(name)
@@ -48,6 +49,7 @@ async def test_a_bot_that_connects_is_started_afresh(arena):
     assert [match["ending"] for match in matches] == ["played"] * 18
 
 
+@pytest.mark.slow
 async def test_one_that_cannot_be_told_to_is_left_alone_and_the_test_can_tell(arena, monkeypatch):
     monkeypatch.setattr("dicecup_runner.description.bot.OutsideBot.may_remember", False)
     for name in "bob", "cy":

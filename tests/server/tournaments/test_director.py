@@ -33,6 +33,7 @@ async def test_a_tournament_may_be_created_before_its_bots_connect(arena):
     assert endings(await arena.finish(tournament)) == ["played"] * 2
 
 
+@pytest.mark.slow
 async def test_concurrency_is_obeyed_and_changes_no_match(arena):
     for name in "abc":
         await arena.bot(name, think=0.001, capacity=8)
@@ -45,6 +46,7 @@ async def test_concurrency_is_obeyed_and_changes_no_match(arena):
 
 
 @pytest.mark.parametrize(("cores_of_a", "expected"), [(1, 3), (2, 1), (8, 1)])
+@pytest.mark.slow
 async def test_no_more_cores_are_busy_than_the_budget_has(cores_of_a, expected):
     resources = Resources.of_this_machine()
     resources.budget.limit(3, {"a": cores_of_a, "b": 1})
@@ -140,6 +142,7 @@ async def test_rounds_advance_level_though_two_bots_are_quicker(arena):
     assert max(pairs) - min(pairs) <= 3
 
 
+@pytest.mark.slow
 async def test_a_slow_bot_with_a_large_capacity_leaves_its_opponents_their_share_of_seats(arena):
     await arena.connect("slow", capacity=100)
     await arena.bot("a", capacity=2), await arena.bot("b", capacity=2)
@@ -163,6 +166,7 @@ async def test_a_pair_that_loses_its_worker_every_time_pauses_its_tournament_wit
     assert "Pair 0, of ada and bob, lost a worker in each of 5 tries" in paused["note"]
 
 
+@pytest.mark.slow
 async def test_a_game_that_is_no_longer_installed_stops_only_what_needs_its_rules():
     async with running_arena("dicecup.db") as arena:
         await arena.bot("ada"), await arena.bot("bob")

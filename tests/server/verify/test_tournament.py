@@ -68,6 +68,7 @@ async def test_luck_is_worked_out_again_or_it_says_why_not(arena, tampering, pro
     assert problem in verification.problems[0] if problem else "an older judge" in verification.luck
 
 
+@pytest.mark.slow
 def test_the_first_releases_luck_is_worked_out_again_by_its_own_network():
     shutil.copy(Path(__file__).parents[2] / "releases/0.1.0/results.sqlite", "dicecup.db")
     verification = json_of("verify", 1)
