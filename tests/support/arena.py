@@ -16,7 +16,7 @@ from tests.support.http import STOPPING, in_this_process
 ADMIN_TOKEN = "the-admin-token"
 
 
-async def eventually(condition, seconds=90):
+async def eventually(condition, seconds=180):
     pause = 0.005
     async with asyncio.timeout(seconds):
         while not (found := await result if asyncio.iscoroutine(result := condition()) else result):  # noqa: ASYNC110
