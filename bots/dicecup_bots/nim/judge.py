@@ -7,7 +7,7 @@ from dicecup_bots.search.judge import Judge
 from dicecup_protocol import Game
 from dicecup_protocol.games.situation import Dice, Situation
 
-TURNS_KEPT = 2**14  # more than can follow from the starts that a seed draws
+TURNS_KEPT = 2**14  # in dice Nim, more than can follow from the starts that a seed draws
 
 
 class NimJudge(Judge):
